@@ -1,0 +1,183 @@
+/* clspai: sparse approximate inverse preconditioners on OpenCL devices.
+ *
+ * A call that can fail returns a status and leaves the cause in its context's message. A handle is written to `out`
+ * only on success, and every destroy call accepts NULL. A context, with the preconditioners made in it, belongs to one
+ * thread at a time and must outlive them. Matrices, options and reports belong to no context.
+ */
+#ifndef CLSPAI_H
+#define CLSPAI_H
+
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define CLSPAI_API __attribute__((visibility("default")))
+#else
+#define CLSPAI_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct clspai_context clspai_context;
+typedef struct clspai_matrix clspai_matrix;
+typedef struct clspai_options clspai_options;
+typedef struct clspai_preconditioner clspai_preconditioner;
+typedef struct clspai_report clspai_report;
+
+/* A solve that does not converge, or a check that fails, is a result in the report and not an error. */
+typedef enum {
+    CLSPAI_OK = 0,
+    CLSPAI_ERROR_ARGUMENT = 1,   /* a wrong call, option name or option value */
+    CLSPAI_ERROR_INPUT = 2,      /* a malformed file or CSR array, or one past a limit */
+    CLSPAI_ERROR_UNSUITABLE = 3, /* a valid matrix that the method cannot take */
+    CLSPAI_ERROR_FILE = 4,       /* a file that cannot be opened, read or written */
+    CLSPAI_ERROR_NO_DEVICE = 5,  /* no OpenCL device matches, or it lacks what is asked of it */
+    CLSPAI_ERROR_COMPILE = 6,    /* a kernel failed to build */
+    CLSPAI_ERROR_DEVICE = 7,     /* an OpenCL call failed */
+    CLSPAI_ERROR_MEMORY = 8      /* host or device memory ran out */
+} clspai_status;
+
+/* The element type of a caller's array. A complex number is its real part followed by its imaginary part. */
+typedef enum { CLSPAI_DOUBLE = 0, CLSPAI_FLOAT = 1, CLSPAI_COMPLEX_DOUBLE = 2, CLSPAI_COMPLEX_FLOAT = 3 } clspai_scalar;
+
+typedef enum { CLSPAI_INT32 = 0, CLSPAI_INT64 = 1 } clspai_index;
+
+/* M, its transpose, or its conjugate transpose. */
+typedef enum { CLSPAI_PLAIN = 0, CLSPAI_TRANSPOSE = 1, CLSPAI_ADJOINT = 2 } clspai_operation;
+
+CLSPAI_API const char *clspai_version(void);
+
+/* Contexts */
+
+/* Touches no device: the first call that needs one opens the default, unless one was opened before. */
+CLSPAI_API clspai_status clspai_context_create(clspai_context **out);
+CLSPAI_API void clspai_context_destroy(clspai_context *context);
+
+/* The cause of the last failure. Valid until the next call on this context. */
+CLSPAI_API const char *clspai_context_message(const clspai_context *context);
+
+/* Receives warnings and notices, one sentence or two with no final newline. Without a handler they are dropped. */
+typedef void (*clspai_notice_handler)(void *data, const char *text);
+CLSPAI_API void clspai_context_set_notice_handler(clspai_context *context, clspai_notice_handler handler, void *data);
+
+/* `choice` is an index into the list of devices, "gpu", "cpu" or part of a name. NULL takes CLSPAI_DEVICE from the
+ * environment, else the best GPU, else a CPU device. A context opens one device in its life. */
+CLSPAI_API clspai_status clspai_context_open_device(clspai_context *context, const char *choice);
+
+/* Reports "devices.0.name", "devices.0.type" and so on, for every device of every platform. */
+CLSPAI_API clspai_status clspai_context_list_devices(clspai_context *context, clspai_report **out);
+
+/* Proves that host and device agree on byte order, type sizes and layout, and that a kernel builds and runs right. */
+CLSPAI_API clspai_status clspai_context_test_device(clspai_context *context, clspai_report **out);
+
+/* Reports: ordered lists of named values, under the names of the command line's JSON keys. A dot in a name nests
+ * ("seconds.setup"), and a part that is a number indexes a list ("devices.0.name"). */
+
+typedef enum { CLSPAI_BOOLEAN = 0, CLSPAI_INTEGER = 1, CLSPAI_REAL = 2, CLSPAI_TEXT = 3 } clspai_kind;
+
+CLSPAI_API void clspai_report_destroy(clspai_report *report);
+CLSPAI_API int clspai_report_count(const clspai_report *report);
+
+/* NULL past the last value. */
+CLSPAI_API const char *clspai_report_name(const clspai_report *report, int position);
+CLSPAI_API clspai_kind clspai_report_kind(const clspai_report *report, int position);
+
+/* A boolean, integer or real value; NaN where the report has no such number. */
+CLSPAI_API double clspai_report_number(const clspai_report *report, const char *name);
+
+/* NULL where the report has no such text. Valid as long as the report. */
+CLSPAI_API const char *clspai_report_text(const clspai_report *report, const char *name);
+
+/* Matrices: CSR on the host, immutable */
+
+/* Copies and validates CSR arrays with indices from `base` (0 or 1). Rows may be unsorted; duplicates are summed.
+ * With NULL `values` every entry is 1, which serves for a pattern. */
+CLSPAI_API clspai_status clspai_matrix_create(clspai_context *context, int64_t rows, int64_t cols, clspai_index index,
+                                              int base, const void *row_starts, const void *columns,
+                                              clspai_scalar scalar, const void *values, clspai_matrix **out);
+
+/* `source` is a Matrix Market file, plain or compressed; "-" for standard input; or a model problem
+ * "gen:KIND:N[:SKEW]". */
+CLSPAI_API clspai_status clspai_matrix_read(clspai_context *context, const char *source, clspai_matrix **out);
+
+/* The file appears whole or not at all, and its values read back exactly. "-" is standard output. */
+CLSPAI_API clspai_status clspai_matrix_write(clspai_context *context, const clspai_matrix *matrix, const char *path);
+CLSPAI_API void clspai_matrix_destroy(clspai_matrix *matrix);
+
+CLSPAI_API int64_t clspai_matrix_rows(const clspai_matrix *matrix);
+CLSPAI_API int64_t clspai_matrix_cols(const clspai_matrix *matrix);
+CLSPAI_API int64_t clspai_matrix_entries(const clspai_matrix *matrix);
+CLSPAI_API int clspai_matrix_is_complex(const clspai_matrix *matrix);
+
+/* Fills the caller's arrays (rows + 1, entries and entries long) with sorted rows. A NULL array is skipped. */
+CLSPAI_API clspai_status clspai_matrix_export(clspai_context *context, const clspai_matrix *matrix, clspai_index index,
+                                              int base, void *row_starts, void *columns, clspai_scalar scalar,
+                                              void *values);
+
+/* Reports what `clspai info` prints. */
+CLSPAI_API clspai_status clspai_matrix_describe(clspai_context *context, const clspai_matrix *matrix,
+                                                clspai_report **out);
+
+/* Vectors: the caller's own arrays */
+
+/* Reads a Matrix Market row or column, or a plain column of numbers, as a matrix of one column. */
+CLSPAI_API clspai_status clspai_vector_read(clspai_context *context, const char *path, clspai_matrix **out);
+
+/* Writes a matrix of one column into `values`, zeros included. */
+CLSPAI_API clspai_status clspai_vector_export(clspai_context *context, const clspai_matrix *column,
+                                              clspai_scalar scalar, void *values);
+CLSPAI_API clspai_status clspai_vector_write(clspai_context *context, int64_t length, clspai_scalar scalar,
+                                             const void *values, const char *path);
+
+/* Options. Wherever a call takes options, NULL means the defaults. */
+
+CLSPAI_API clspai_status clspai_options_create(clspai_context *context, clspai_options **out);
+CLSPAI_API void clspai_options_destroy(clspai_options *options);
+
+/* Sets an option as the command line would, by its name without the leading dashes ("max-entries" or "max_entries").
+ * A switch takes "true" or "false", and NULL means "true". "pattern" takes a file. */
+CLSPAI_API clspai_status clspai_options_set(clspai_context *context, clspai_options *options, const char *name,
+                                            const char *value);
+CLSPAI_API clspai_status clspai_options_set_integer(clspai_context *context, clspai_options *options, const char *name,
+                                                    int64_t value);
+CLSPAI_API clspai_status clspai_options_set_real(clspai_context *context, clspai_options *options, const char *name,
+                                                 double value);
+
+/* Gives M the pattern of this matrix, which is copied. */
+CLSPAI_API clspai_status clspai_options_set_pattern(clspai_context *context, clspai_options *options,
+                                                    const clspai_matrix *pattern);
+
+/* Reports the table of options: "options.K.name", ".value" (what it takes; empty for a switch), ".group"
+ * ("preconditioner", "solver" or "run") and ".help". */
+CLSPAI_API clspai_status clspai_options_list(clspai_context *context, clspai_report **out);
+
+/* Preconditioners: M on the context's device */
+
+CLSPAI_API clspai_status clspai_preconditioner_create(clspai_context *context, const clspai_matrix *a,
+                                                      const clspai_options *options, clspai_preconditioner **out);
+CLSPAI_API void clspai_preconditioner_destroy(clspai_preconditioner *preconditioner);
+
+/* Reports the settings, the size, the row counts and the times. */
+CLSPAI_API clspai_status clspai_preconditioner_describe(const clspai_preconditioner *preconditioner,
+                                                        clspai_report **out);
+
+/* Downloads M; for fsai, the factor G. The matrix carries its settings, and clspai_matrix_write records them. */
+CLSPAI_API clspai_status clspai_preconditioner_export(clspai_preconditioner *preconditioner, clspai_matrix **out);
+
+/* Checks: on the host, against CXSparse */
+
+/* Compares `rows` rows of `m`, the longest among them, with the reference; 0 means every row. Options that are set
+ * override the settings that `m` carries. Reports "check.passed", "check.rows", "check.worst" and "residual". */
+CLSPAI_API clspai_status clspai_matrix_check(clspai_context *context, const clspai_matrix *a, const clspai_matrix *m,
+                                             const clspai_options *options, int64_t rows, clspai_report **out);
+
+/* The Frobenius norm of M A - I, of A M - I or of G A G^H - I, as the method and the side have it. */
+CLSPAI_API clspai_status clspai_matrix_residual(clspai_context *context, const clspai_matrix *a, const clspai_matrix *m,
+                                                const clspai_options *options, double *out);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

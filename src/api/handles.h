@@ -1,0 +1,44 @@
+/* What the public handles hold, and the argument checks that the public calls share. */
+#pragma once
+
+#include "base/status.h"
+#include "precond/options.h"
+#include "sparse/csr.h"
+
+struct clspai_context {
+    struct log log;
+    struct device *device; /* NULL until opened */
+};
+
+struct clspai_matrix {
+    struct csr csr;
+    bool is_pattern; /* read from a file that gave no values */
+    /* Of a preconditioner's matrix; else empty and false. */
+    char settings[SETTINGS_SIZE];
+    bool is_factor;        /* it holds G, and M = G^H G */
+    bool is_negative;      /* with is_factor: M = -G^H G */
+    struct csr unfiltered; /* of a filtered M that was exported and not read: M before the filter */
+};
+
+struct clspai_options {
+    struct options values;
+    struct csr pattern; /* what values.pattern points to */
+};
+
+/* The options as given, not yet resolved. */
+static inline struct options options_of(const clspai_options *options)
+{
+    return options ? options->values : (struct options){0};
+}
+
+/* Opens a public call: returns at once if `context` is NULL or `condition` on the other arguments does not hold. */
+#define REQUIRE(context, condition)                                                                                    \
+    do {                                                                                                               \
+        if (!(context))                                                                                                \
+            return CLSPAI_ERROR_ARGUMENT;                                                                              \
+        if (!(condition))                                                                                              \
+            return failure(&(context)->log, CLSPAI_ERROR_ARGUMENT, "%s needs %s", __func__, #condition);               \
+    } while (0)
+
+/* Opens the default device if none is open. */
+clspai_status context_device(clspai_context *context, struct device **out);

@@ -1,0 +1,90 @@
+#include "api/handles.h"
+#include "base/decimal.h"
+#include "base/memory.h"
+#include "base/report.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+clspai_status clspai_options_create(clspai_context *context, clspai_options **out)
+{
+    clspai_options *options;
+    clspai_status status;
+
+    REQUIRE(context, out != NULL);
+    TRY(allocate(&context->log, &options, 1));
+    *out = options;
+done:
+    return status;
+}
+
+void clspai_options_destroy(clspai_options *options)
+{
+    if (options)
+        csr_free(&options->pattern);
+    free(options);
+}
+
+clspai_status clspai_options_set(clspai_context *context, clspai_options *options, const char *name, const char *value)
+{
+    clspai_matrix *pattern = NULL;
+    enum option option;
+    clspai_status status;
+
+    REQUIRE(context, options != NULL && name != NULL);
+    TRY(options_find(&context->log, name, &option));
+    if (option == OPTION_PATTERN && value) {
+        TRY(clspai_matrix_read(context, value, &pattern));
+        TRY(clspai_options_set_pattern(context, options, pattern));
+    } else {
+        TRY(options_set(&context->log, &options->values, option, value));
+    }
+done:
+    clspai_matrix_destroy(pattern);
+    return status;
+}
+
+clspai_status clspai_options_set_integer(clspai_context *context, clspai_options *options, const char *name,
+                                         int64_t value)
+{
+    char text[DECIMAL_SIZE];
+
+    snprintf(text, sizeof text, "%" PRId64, value);
+    return clspai_options_set(context, options, name, text);
+}
+
+clspai_status clspai_options_set_real(clspai_context *context, clspai_options *options, const char *name, double value)
+{
+    char text[DECIMAL_SIZE];
+
+    decimal_format(value, text);
+    return clspai_options_set(context, options, name, text);
+}
+
+clspai_status clspai_options_set_pattern(clspai_context *context, clspai_options *options, const clspai_matrix *pattern)
+{
+    struct csr copy;
+    clspai_status status;
+
+    REQUIRE(context, options != NULL && pattern != NULL);
+    TRY(csr_copy(&context->log, &pattern->csr, &copy));
+    csr_free(&options->pattern);
+    options->pattern = copy;
+    OPTIONS_GIVE(&options->values, OPTION_PATTERN, pattern, &options->pattern);
+done:
+    return status;
+}
+
+clspai_status clspai_options_list(clspai_context *context, clspai_report **out)
+{
+    clspai_report *report = NULL;
+    clspai_status status;
+
+    REQUIRE(context, out != NULL);
+    TRY(report_create(&context->log, &report));
+    options_describe(report);
+    TRY(report_publish(&context->log, &report, out));
+done:
+    clspai_report_destroy(report);
+    return status;
+}

@@ -1,0 +1,26 @@
+#include "base/scalar.h"
+
+#include <string.h>
+
+void scalar_convert(size_t count, clspai_scalar from, const void *source, clspai_scalar to, void *target)
+{
+    size_t from_parts = scalar_is_complex(from) ? 2 : 1, to_parts = scalar_is_complex(to) ? 2 : 1;
+
+    if (from == to) {
+        if (count)
+            memcpy(target, source, count * scalar_size(to));
+        return;
+    }
+    for (size_t k = 0; k < count; k++)
+        for (size_t part = 0; part < to_parts; part++) {
+            size_t at = k * from_parts + part;
+            double value = 0;
+
+            if (part < from_parts)
+                value = scalar_is_single(from) ? ((const float *)source)[at] : ((const double *)source)[at];
+            if (scalar_is_single(to))
+                ((float *)target)[k * to_parts + part] = (float)value;
+            else
+                ((double *)target)[k * to_parts + part] = value;
+        }
+}

@@ -1,0 +1,76 @@
+/* The options, and the one table that names them for the command line, the bindings and saved files. */
+#pragma once
+
+#include "sparse/csr.h"
+
+enum method { METHOD_SPAI, METHOD_ISAI, METHOD_FSAI, METHOD_JACOBI, METHOD_NONE, METHOD_AUTO };
+enum side { SIDE_LEFT, SIDE_RIGHT };
+enum scale { SCALE_NONE, SCALE_DIAG, SCALE_MATCH };
+enum precision { PRECISION_DOUBLE, PRECISION_SINGLE };
+enum kernel_choice { KERNEL_AUTO, KERNEL_SCRATCH };
+enum solver { SOLVER_AUTO, SOLVER_CG, SOLVER_BICGSTAB, SOLVER_GMRES };
+enum apply_precision { APPLY_AUTO, APPLY_DOUBLE };
+
+enum option {
+    OPTION_METHOD,
+    OPTION_SIDE,
+    OPTION_POWER,
+    OPTION_THRESHOLD,
+    OPTION_PATTERN,
+    OPTION_MAX_ENTRIES,
+    OPTION_ADAPTIVE,
+    OPTION_EPS,
+    OPTION_STEP,
+    OPTION_SCALE,
+    OPTION_FILTER,
+    OPTION_PRECISION,
+    OPTION_KERNEL,
+    OPTION_MEMORY,
+    OPTION_SOLVER,
+    OPTION_RTOL,
+    OPTION_MAX_ITERS,
+    OPTION_RESTART,
+    OPTION_APPLY_PRECISION,
+    OPTION_REPEAT,
+    OPTION_COUNT
+};
+
+/* A zeroed struct has nothing set; options_resolve then gives every field its default. Copy it by assignment. */
+struct options {
+    uint32_t given; /* bit k: option k was set, and no default replaces it */
+    int method, side, scale, precision, kernel, solver, apply_precision; /* each holds the enum of its name */
+    int adaptive, power, max_entries, step, max_iters, restart, repeat;
+    double threshold, eps, filter, rtol;
+    int64_t memory;            /* bytes of work space; 0 leaves it to the device */
+    const struct csr *pattern; /* borrowed. NULL with OPTION_PATTERN given: a saved M's own pattern */
+};
+
+static inline bool options_given(const struct options *options, enum option option)
+{
+    return options->given >> option & 1;
+}
+
+/* Sets a field and marks it as given: OPTIONS_GIVE(&options, OPTION_EPS, eps, 0.2). */
+#define OPTIONS_GIVE(options, option, field, value) ((options)->field = (value), (options)->given |= 1U << (option))
+
+/* The option of that name, with dashes or underscores. */
+clspai_status options_find(struct log *log, const char *name, enum option *out);
+
+/* Parses and validates one value. OPTION_PATTERN is only marked as given: reading files is the caller's job. */
+clspai_status options_set(struct log *log, struct options *options, enum option option, const char *value);
+
+/* Fills in the defaults, which depend on the method and the precision, and refuses options that contradict. */
+clspai_status options_resolve(struct log *log, struct options *options);
+
+/* The word for the value of an option that is a choice, such as "spai". */
+const char *options_word(const struct options *options, enum option option);
+
+/* The flags that define M, from resolved options: "--method spai --side left ...". */
+enum { SETTINGS_SIZE = 320 };
+void options_format(const struct options *options, char settings[SETTINGS_SIZE]);
+
+/* Takes from such flags every option that is not given yet and that the given ones leave a meaning. */
+clspai_status options_inherit(struct log *log, struct options *options, const char *settings);
+
+/* Adds the table, as clspai_options_list describes it. */
+void options_describe(clspai_report *report);

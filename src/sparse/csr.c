@@ -1,0 +1,77 @@
+#include "sparse/csr.h"
+
+#include "base/memory.h"
+
+#include <string.h>
+
+clspai_status csr_create(struct log *log, int32_t rows, int32_t cols, int32_t entries, bool is_complex, struct csr *out)
+{
+    struct csr a = {.rows = rows, .cols = cols, .is_complex = is_complex};
+    clspai_status status;
+
+    TRY(allocate(log, &a.start, (size_t)rows + 1));
+    TRY(allocate(log, &a.column, entries));
+    TRY(allocate(log, &a.value, (size_t)entries * (is_complex ? 2 : 1)));
+    *out = a;
+    a = (struct csr){0};
+done:
+    csr_free(&a);
+    return status;
+}
+
+void csr_free(struct csr *a)
+{
+    free(a->start);
+    free(a->column);
+    free(a->value);
+    *a = (struct csr){0};
+}
+
+clspai_status csr_copy(struct log *log, const struct csr *a, struct csr *out)
+{
+    size_t entries = (size_t)csr_entries(a);
+    clspai_status status;
+
+    TRY(csr_create(log, a->rows, a->cols, csr_entries(a), a->is_complex, out));
+    memcpy(out->start, a->start, ((size_t)a->rows + 1) * sizeof *a->start);
+    memcpy(out->column, a->column, entries * sizeof *a->column);
+    memcpy(out->value, a->value, entries * (a->is_complex ? 2 : 1) * sizeof *a->value);
+done:
+    return status;
+}
+
+clspai_status csr_transpose(struct log *log, const struct csr *a, struct csr *out)
+{
+    clspai_status status;
+
+    TRY(csr_create(log, a->cols, a->rows, csr_entries(a), a->is_complex, out));
+    /* start[j] is first the end of row j, and moves to its beginning as the row fills from the back. */
+    for (int32_t p = 0; p < csr_entries(a); p++)
+        out->start[a->column[p]]++;
+    for (int32_t j = 0; j < a->cols; j++)
+        out->start[j + 1] += out->start[j];
+    for (int32_t i = a->rows - 1; i >= 0; i--)
+        for (int32_t p = a->start[i]; p < a->start[i + 1]; p++) {
+            int32_t q = --out->start[a->column[p]];
+
+            out->column[q] = i;
+            csr_set_value(out, (size_t)q, csr_value(a, (size_t)p));
+        }
+done:
+    return status;
+}
+
+int32_t csr_find(const struct csr *a, int32_t row, int32_t column)
+{
+    int32_t low = a->start[row], high = a->start[row + 1];
+
+    while (low < high) {
+        int32_t middle = low + (high - low) / 2;
+
+        if (a->column[middle] < column)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < a->start[row + 1] && a->column[low] == column ? low : -1;
+}

@@ -1,0 +1,46 @@
+/* Compressed sparse rows on the host. */
+#pragma once
+
+#include "base/status.h"
+
+#include <complex.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Indices count from 0. Each row's columns ascend strictly, and every value is finite. A zeroed struct owns nothing. */
+struct csr {
+    int32_t rows, cols;
+    bool is_complex;
+    int32_t *start; /* rows + 1 */
+    int32_t *column;
+    double *value; /* one double an entry, or two if complex */
+};
+
+static inline int32_t csr_entries(const struct csr *a)
+{
+    return a->start[a->rows];
+}
+
+static inline double complex csr_value(const struct csr *a, size_t entry)
+{
+    return a->is_complex ? a->value[2 * entry] + a->value[2 * entry + 1] * I : a->value[entry];
+}
+
+static inline void csr_set_value(struct csr *a, size_t entry, double complex value)
+{
+    a->value[a->is_complex ? 2 * entry : entry] = creal(value);
+    if (a->is_complex)
+        a->value[2 * entry + 1] = cimag(value);
+}
+
+/* Zeroed arrays with room for `entries`. */
+clspai_status csr_create(struct log *log, int32_t rows, int32_t cols, int32_t entries, bool is_complex,
+                         struct csr *out);
+void csr_free(struct csr *a);
+clspai_status csr_copy(struct log *log, const struct csr *a, struct csr *out);
+
+/* Not conjugated. */
+clspai_status csr_transpose(struct log *log, const struct csr *a, struct csr *out);
+
+/* The position of entry (row, column), or -1. */
+int32_t csr_find(const struct csr *a, int32_t row, int32_t column);

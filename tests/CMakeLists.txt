@@ -1,0 +1,21 @@
+find_library(CMOCKA_LIBRARY cmocka)
+if(NOT CMOCKA_LIBRARY)
+  message(STATUS "cmocka is not installed: the tests are not built")
+  return()
+endif()
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support})
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC clspai_internal ${CMOCKA_LIBRARY})
+
+# tests/io/test_read.c becomes the program and the test io_read, with the label io.
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
+foreach(file IN LISTS files)
+  string(REGEX REPLACE "(.*)/test_(.*)\\.c" "\\1_\\2" name ${file})
+  get_filename_component(label ${file} DIRECTORY)
+  add_executable(${name} ${file})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES LABELS ${label})
+endforeach()

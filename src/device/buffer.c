@@ -1,0 +1,159 @@
+#include "device/buffer.h"
+
+#include "base/memory.h"
+#include "device/error.h"
+
+#define MIB(bytes) ((double)(bytes) / (1 << 20))
+
+static void destroy(struct buffer *buffer)
+{
+    if (buffer->memory)
+        clReleaseMemObject(buffer->memory);
+    if (!buffer->is_callers)
+        buffer->device->bytes_held -= buffer->bytes;
+    free(buffer);
+}
+
+void buffers_trim(struct device *device)
+{
+    while (device->idle) {
+        struct buffer *buffer = device->idle;
+
+        device->idle = buffer->next_idle;
+        destroy(buffer);
+    }
+}
+
+/* The smallest idle buffer that fits with at most an eighth to spare, or NULL. */
+static struct buffer *take_idle(struct device *device, size_t bytes)
+{
+    struct buffer **best = NULL, *buffer;
+
+    for (struct buffer **link = &device->idle; *link; link = &(*link)->next_idle)
+        if ((*link)->bytes >= bytes && (*link)->bytes - bytes <= bytes / 8 &&
+            (!best || (*link)->bytes < (*best)->bytes))
+            best = link;
+    if (!best)
+        return NULL;
+    buffer = *best;
+    *best = buffer->next_idle;
+    buffer->references = 1;
+    return buffer;
+}
+
+/* Drivers put off allocating until first use. The host flag and the migration make them fail here instead. */
+static cl_int obtain(struct device *device, size_t bytes, cl_mem *out)
+{
+    cl_mem_flags flags = CL_MEM_READ_WRITE | (device->info.type == CL_DEVICE_TYPE_CPU ? CL_MEM_ALLOC_HOST_PTR : 0);
+    cl_int code;
+    cl_mem memory;
+
+    if (device->bytes_held + bytes > device->info.global_memory)
+        return CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    memory = clCreateBuffer(device->context, flags, bytes, NULL, &code);
+    if (code != CL_SUCCESS)
+        return code;
+    if (!(device->info.type & CL_DEVICE_TYPE_CPU))
+        code = clEnqueueMigrateMemObjects(device->queue, 1, &memory, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL,
+                                          NULL);
+    if (code == CL_SUCCESS)
+        *out = memory;
+    else
+        clReleaseMemObject(memory);
+    return code;
+}
+
+clspai_status buffer_create(struct device *device, size_t bytes, struct buffer **out)
+{
+    struct buffer *buffer;
+    cl_int code;
+    clspai_status status = CLSPAI_OK;
+
+    bytes = MAX(bytes, 16);
+    if ((buffer = take_idle(device, bytes))) {
+        *out = buffer;
+        return CLSPAI_OK;
+    }
+    if (bytes > device->info.largest_buffer)
+        FAIL(device->log, CLSPAI_ERROR_MEMORY,
+             "out of device memory: a buffer of %.1f MiB is needed, and %s allows at most %.1f MiB in one; try a "
+             "sparser pattern, --precision single or another --device",
+             MIB(bytes), device->info.name, MIB(device->info.largest_buffer));
+    TRY(allocate(device->log, &buffer, 1));
+    code = obtain(device, bytes, &buffer->memory);
+    if (code != CL_SUCCESS && device->idle) {
+        buffers_trim(device);
+        code = obtain(device, bytes, &buffer->memory);
+    }
+    if (code != CL_SUCCESS) {
+        status = opencl_status(device->log, code, "allocating a buffer");
+        FAIL(device->log, status, "%s (%.1f MiB asked for, %.1f of %.1f MiB in use)", device->log->message, MIB(bytes),
+             MIB(device->bytes_held), MIB(device->info.global_memory));
+    }
+    buffer->device = device;
+    buffer->bytes = bytes;
+    buffer->references = 1;
+    device->allocations++;
+    device->bytes_held += bytes;
+    device->bytes_peak = MAX(device->bytes_peak, device->bytes_held);
+    *out = buffer;
+    buffer = NULL;
+done:
+    free(buffer);
+    return status;
+}
+
+clspai_status buffer_ensure(struct device *device, size_t bytes, struct buffer **buffer)
+{
+    struct buffer *old = *buffer;
+
+    if (old && old->bytes >= bytes)
+        return CLSPAI_OK;
+    /* What has been outgrown is of no more use, so it skips the pool. */
+    if (old && --old->references == 0)
+        destroy(old);
+    *buffer = NULL;
+    return buffer_create(device, bytes, buffer);
+}
+
+clspai_status buffer_adopt(struct device *device, cl_mem memory, size_t bytes, const char *what, struct buffer **out)
+{
+    struct buffer *buffer = NULL;
+    cl_context context;
+    size_t size;
+    clspai_status status;
+
+    if (!memory || clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size, &size, NULL) != CL_SUCCESS ||
+        clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL) != CL_SUCCESS ||
+        context != device->context)
+        FAIL(device->log, CLSPAI_ERROR_ARGUMENT, "%s is not a buffer of the queue's OpenCL context", what);
+    if (size < bytes)
+        FAIL(device->log, CLSPAI_ERROR_ARGUMENT, "%s holds %zu bytes, but must hold %zu", what, size, bytes);
+    TRY(allocate(device->log, &buffer, 1));
+    TRY(opencl_status(device->log, clRetainMemObject(memory), "retaining the caller's buffer"));
+    *buffer = (struct buffer){.device = device, .memory = memory, .bytes = size, .references = 1, .is_callers = true};
+    *out = buffer;
+    buffer = NULL;
+done:
+    free(buffer);
+    return status;
+}
+
+struct buffer *buffer_retain(struct buffer *buffer)
+{
+    if (buffer)
+        buffer->references++;
+    return buffer;
+}
+
+void buffer_release(struct buffer *buffer)
+{
+    if (!buffer || --buffer->references > 0)
+        return;
+    if (buffer->is_callers) {
+        destroy(buffer);
+        return;
+    }
+    buffer->next_idle = buffer->device->idle;
+    buffer->device->idle = buffer;
+}

@@ -1,0 +1,47 @@
+/* Device memory. Allocation stalls a GPU, so a released buffer waits in the device's pool until buffers_trim. */
+#pragma once
+
+#include "device/device.h"
+
+struct buffer {
+    struct device *device;
+    cl_mem memory;
+    size_t bytes; /* at least what was asked for */
+    int references;
+    bool is_callers;
+    struct buffer *next_idle;
+};
+
+/* The contents are undefined. */
+clspai_status buffer_create(struct device *device, size_t bytes, struct buffer **out);
+
+/* Keeps *buffer if it is large enough, else replaces it, contents and all. It may be NULL. */
+clspai_status buffer_ensure(struct device *device, size_t bytes, struct buffer **buffer);
+
+/* Retains the caller's memory, which must hold `bytes`. `what` names it in messages. */
+clspai_status buffer_adopt(struct device *device, cl_mem memory, size_t bytes, const char *what, struct buffer **out);
+
+/* Both accept NULL. */
+struct buffer *buffer_retain(struct buffer *buffer);
+void buffer_release(struct buffer *buffer);
+
+/* Gives the idle buffers back to the driver. */
+void buffers_trim(struct device *device);
+
+/* These two wait. */
+clspai_status buffer_write(struct buffer *buffer, size_t offset, size_t bytes, const void *source);
+clspai_status buffer_read(struct buffer *buffer, size_t offset, size_t bytes, void *target);
+
+/* These two only queue. Offsets and sizes are multiples of 4. */
+clspai_status buffer_zero(struct buffer *buffer, size_t offset, size_t bytes);
+clspai_status buffer_copy(struct buffer *source, size_t source_offset, struct buffer *target, size_t target_offset,
+                          size_t bytes);
+
+/* A new buffer that holds `source`. */
+clspai_status buffer_upload(struct device *device, const void *source, size_t bytes, struct buffer **out);
+
+/* Like buffer_write and buffer_read from offset 0, converting `count` values between the two sides' types. */
+clspai_status buffer_write_values(struct buffer *buffer, clspai_scalar stored, size_t count, clspai_scalar given,
+                                  const void *source);
+clspai_status buffer_read_values(struct buffer *buffer, clspai_scalar stored, size_t count, clspai_scalar wanted,
+                                 void *target);

@@ -1,0 +1,105 @@
+#include "device/device.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "device/buffer.h"
+#include "device/error.h"
+#include "device/program.h"
+
+static clspai_status create(struct log *log, const struct device_info *info, struct device **out)
+{
+    struct device *device;
+    clspai_status status;
+
+    TRY(allocate(log, &device, 1));
+    device->log = log;
+    device->info = *info;
+    device->serial = !(info->type & CL_DEVICE_TYPE_GPU);
+    device->group = device->serial ? 64 : 256;
+    while (device->group > 1 && (size_t)device->group > MIN(info->max_group, info->max_items[0]))
+        device->group /= 2;
+    device->profiles = getenv("CLSPAI_PROFILE") != NULL;
+    *out = device;
+done:
+    return status;
+}
+
+clspai_status device_open(struct log *log, const char *choice, struct device **out)
+{
+    struct device_info *devices = NULL;
+    struct device *device = NULL;
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, 0, 0};
+    int count, chosen;
+    cl_int code;
+    clspai_status status;
+
+    TRY(device_list(log, &devices, &count));
+    TRY(device_choose(log, devices, count, choice, &chosen));
+    TRY(create(log, &devices[chosen], &device));
+    properties[1] = (cl_context_properties)device->info.platform;
+    device->context = clCreateContext(properties, 1, &device->info.id, NULL, NULL, &code);
+    TRY(opencl_status(log, code, "opening the device"));
+    device->queue = clCreateCommandQueue(device->context, device->info.id, 0, &code);
+    TRY(opencl_status(log, code, "creating a queue"));
+    *out = device;
+    device = NULL;
+done:
+    device_close(device);
+    free(devices);
+    return status;
+}
+
+clspai_status device_adopt(struct log *log, cl_command_queue queue, struct device **out)
+{
+    const char *doing = "taking over the caller's queue";
+    struct device_info info;
+    struct device *device = NULL;
+    cl_command_queue_properties properties;
+    cl_context context;
+    cl_device_id id;
+    clspai_status status;
+
+    TRY(opencl_status(log, clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, NULL),
+                      doing));
+    TRY(opencl_status(log, clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, NULL), doing));
+    TRY(opencl_status(log, clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &id, NULL), doing));
+    if (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
+        FAIL(log, CLSPAI_ERROR_ARGUMENT, "the queue runs out of order; clspai needs an in-order queue");
+    TRY(device_query(log, id, &info));
+    TRY(create(log, &info, &device));
+    TRY(opencl_status(log, clRetainContext(context), doing));
+    device->context = context;
+    TRY(opencl_status(log, clRetainCommandQueue(queue), doing));
+    device->queue = queue;
+    *out = device;
+    device = NULL;
+done:
+    device_close(device);
+    return status;
+}
+
+/* Releasing has no one to report to, so its statuses are dropped, here and wherever a handle is released. */
+void device_close(struct device *device)
+{
+    if (!device)
+        return;
+    if (device->queue)
+        clFinish(device->queue);
+    programs_destroy(device);
+    buffers_trim(device);
+    if (device->queue)
+        clReleaseCommandQueue(device->queue);
+    if (device->context)
+        clReleaseContext(device->context);
+    free(device);
+}
+
+clspai_status device_finish(struct device *device)
+{
+    return opencl_status(device->log, clFinish(device->queue), "waiting for the device");
+}
+
+double device_clock(const struct device *device)
+{
+    return clock_now() - device->compile_seconds;
+}

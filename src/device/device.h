@@ -1,0 +1,66 @@
+/* An open OpenCL device, with one in-order queue. */
+#pragma once
+
+#include "base/status.h"
+
+#include <CL/cl.h>
+#include <stdbool.h>
+
+struct device_info {
+    cl_platform_id platform;
+    cl_device_id id;
+    char name[256], vendor[256], driver[256], version[256];
+    cl_device_type type;
+    cl_uint compute_units, clock_mhz;
+    size_t max_group, max_items[3];
+    cl_ulong local_memory, global_memory, largest_buffer;
+    bool has_fp64;
+    bool shares_host_memory;
+    bool rounds_fp32_correctly; /* in division and square root, when asked to */
+    bool is_little_endian;
+    int nvidia_generation; /* the major compute capability under NVIDIA's own driver, else 0 */
+};
+
+struct device {
+    struct log *log;
+    struct device_info info;
+    cl_context context;
+    cl_command_queue queue;
+
+    bool serial;   /* tune for a CPU: few work-items, each on contiguous memory */
+    int group;     /* GROUP in kernels: a power of two, the work-group size of those that name no other */
+    bool profiles; /* CLSPAI_PROFILE is set: wait for each launch, and give its time as a notice */
+
+    struct program *programs;
+    double compile_seconds; /* spent building or loading programs so far */
+
+    struct buffer *idle; /* released buffers that wait to be used again */
+    size_t bytes_held, bytes_peak;
+    int64_t allocations, launches;
+};
+
+/* The caller frees *out. Finding no device is not a failure. */
+clspai_status device_list(struct log *log, struct device_info **out, int *count);
+
+/* Fails with the remedy for a machine with no device. */
+clspai_status device_none_found(struct log *log);
+clspai_status device_query(struct log *log, cl_device_id id, struct device_info *out);
+const char *device_type_word(const struct device_info *info);
+
+/* `choice` is as clspai_context_open_device takes it. */
+clspai_status device_choose(struct log *log, const struct device_info *devices, int count, const char *choice,
+                            int *out);
+clspai_status device_open(struct log *log, const char *choice, struct device **out);
+
+/* Works on the caller's queue, its context and its device, and retains them. */
+clspai_status device_adopt(struct log *log, cl_command_queue queue, struct device **out);
+void device_close(struct device *device);
+
+/* Waits for everything queued. */
+clspai_status device_finish(struct device *device);
+
+/* Wall time that stands still while programs are built. */
+double device_clock(const struct device *device);
+
+/* Adds "selftest.NAME" for each proof, and fails if one does not hold. */
+clspai_status device_selftest(struct device *device, clspai_report *report);

@@ -1,0 +1,16 @@
+/* OpenCL's error codes as statuses with a cause and a remedy. */
+#pragma once
+
+#include "base/status.h"
+
+#include <CL/cl.h>
+
+/* `doing` completes "while ...". */
+clspai_status opencl_failure(struct log *log, cl_int code, const char *doing);
+
+static inline clspai_status opencl_status(struct log *log, cl_int code, const char *doing)
+{
+    if (code == CL_SUCCESS)
+        return CLSPAI_OK;
+    return opencl_failure(log, code, doing) == CLSPAI_ERROR_MEMORY ? CLSPAI_ERROR_MEMORY : CLSPAI_ERROR_DEVICE;
+}

@@ -50,6 +50,10 @@ target_compile_definitions(clspai_internal PUBLIC CL_TARGET_OPENCL_VERSION=120
 target_link_libraries(clspai_internal PUBLIC OpenCL::OpenCL LibArchive::LibArchive Threads::Threads
                       ${CXSPARSE_LIBRARY} m)
 
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.c)
+add_executable(clspai EXCLUDE_FROM_ALL ${program_sources})
+target_link_libraries(clspai PRIVATE clspai_internal)
+
 if(CLSPAI_TESTS)
   enable_testing()
   add_subdirectory(tests)

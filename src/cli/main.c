@@ -1,0 +1,91 @@
+#include "arguments.h"
+#include "files.h"
+#include "help.h"
+#include "report/json.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+const struct command *const commands[] = {&devices_command, &info_command,  &gen_command,
+                                          &build_command,   &check_command, NULL};
+
+enum exit_code { EXIT_DONE, EXIT_FELL_SHORT, EXIT_USAGE, EXIT_INPUT, EXIT_DEVICE };
+
+static enum exit_code exit_code(const struct run *run, clspai_status status)
+{
+    switch (status) {
+    case CLSPAI_OK:
+        return run->fell_short ? EXIT_FELL_SHORT : EXIT_DONE;
+    case CLSPAI_ERROR_ARGUMENT:
+        return EXIT_USAGE;
+    case CLSPAI_ERROR_INPUT:
+    case CLSPAI_ERROR_UNSUITABLE:
+    case CLSPAI_ERROR_FILE:
+        return EXIT_INPUT;
+    default:
+        return EXIT_DEVICE;
+    }
+}
+
+static clspai_status execute(struct run *run)
+{
+    FILE *out = files_output_is_standard(run) ? stderr : stdout;
+    clspai_status status;
+
+    TRY(arguments_apply(run));
+    TRY(files_vet_output(run));
+    status = run->command->execute(run);
+    if (run->result.incomplete)
+        TRY(complain(run, CLSPAI_ERROR_MEMORY, "out of memory"));
+    if (status != CLSPAI_OK && !run->fell_short)
+        goto done;
+    (flags_given(&run->flags, "json") ? json_print : run->command->print)(out, &run->result);
+done:
+    return status;
+}
+
+static clspai_status dispatch(struct run *run, int count, char **words)
+{
+    clspai_status status;
+
+    TRY(run_create_context(run, &run->context));
+    if (flags_create(run->context, &run->flags) != CLSPAI_OK)
+        TRY(complain(run, CLSPAI_ERROR_MEMORY, "out of memory"));
+    TRY(arguments_parse(run, count, words));
+    if (flags_given(&run->flags, "version"))
+        printf("clspai %s\n", clspai_version());
+    else if (flags_given(&run->flags, "help") && run->command)
+        help_print_command(stdout, run->command, &run->flags);
+    else if (flags_given(&run->flags, "help"))
+        help_print_overview(stdout);
+    else if (run->command)
+        TRY(execute(run));
+    else {
+        help_print_overview(stderr);
+        TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "no command was given"));
+    }
+    if (fflush(stdout) != 0 || ferror(stdout))
+        TRY(complain(run, CLSPAI_ERROR_FILE, "cannot write to standard output: %s", strerror(errno)));
+done:
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    struct run run = {0};
+    clspai_status status;
+
+    /* Past a limit on file size, a write then fails and cleans up, where the signal would leave half a file. */
+    signal(SIGXFSZ, SIG_IGN);
+    status = dispatch(&run, argc - 1, argv + 1);
+    if (status != CLSPAI_OK && !run.complained)
+        run_complain(&run, "%s", clspai_context_message(run.context));
+    if (status == CLSPAI_ERROR_ARGUMENT && argc > 1)
+        fprintf(stderr, "See 'clspai %s%s--help'.\n", run.command ? run.command->name : "", run.command ? " " : "");
+    result_free(&run.result);
+    clspai_options_destroy(run.options);
+    flags_free(&run.flags);
+    clspai_context_destroy(run.context);
+    return (int)exit_code(&run, status);
+}

@@ -1,0 +1,130 @@
+#include "text.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+enum { LABEL_WIDTH = 16 };
+
+struct figure text_count(double count)
+{
+    struct figure figure = {0};
+    char digits[21], *next = figure.text;
+
+    snprintf(digits, sizeof digits, "%.0f", count);
+    for (size_t k = 0, length = strlen(digits); k < length; k++) {
+        if (k > 0 && (length - k) % 3 == 0)
+            *next++ = ',';
+        *next++ = digits[k];
+    }
+    return figure;
+}
+
+/* Three digits, or as many as stand before the point. */
+static struct figure with_unit(double number, const char *unit)
+{
+    struct figure figure;
+
+    snprintf(figure.text, sizeof figure.text, number < 100 ? "%.3g %s" : "%.0f %s", number, unit);
+    return figure;
+}
+
+struct figure text_bytes(double bytes)
+{
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB"};
+    int unit = 0;
+
+    for (; unit < 3 && bytes >= 1024; unit++)
+        bytes /= 1024;
+    return with_unit(bytes, units[unit]);
+}
+
+struct figure text_seconds(double seconds)
+{
+    return seconds < 1 ? with_unit(1e3 * seconds, "ms") : with_unit(seconds, "s");
+}
+
+void text_line(FILE *out, const char *label, const char *format, ...)
+{
+    va_list arguments;
+
+    fprintf(out, "%-*s", LABEL_WIDTH, label);
+    va_start(arguments, format);
+    vfprintf(out, format, arguments);
+    va_end(arguments);
+    fputc('\n', out);
+}
+
+void text_group(FILE *out, const char *label, const struct result *result, const char *prefix,
+                struct figure (*format)(double))
+{
+    size_t length = strlen(prefix);
+    bool begun = false;
+
+    for (int k = 0; k < result->count; k++) {
+        const struct value *value = &result->values[k];
+
+        if (strncmp(value->name, prefix, length) != 0 || !(value->number > 0))
+            continue;
+        fprintf(out, "%-*s%s %s", begun ? 0 : LABEL_WIDTH, begun ? ", " : label, value->name + length,
+                format(value->number).text);
+        begun = true;
+    }
+    if (begun)
+        fputc('\n', out);
+}
+
+static struct figure count_of(const struct result *result, const char *name)
+{
+    return text_count(result_number(result, name));
+}
+
+void text_matrix(FILE *out, const struct result *result)
+{
+    text_line(out, "size", "%s x %s", count_of(result, "rows").text, count_of(result, "cols").text);
+    text_line(out, "entries", "%s", count_of(result, "entries").text);
+    text_line(out, "field", "%s", result_text(result, "field"));
+    text_line(out, "symmetric", "%s", result_number(result, "symmetric") > 0 ? "yes" : "no");
+    text_line(out, "longest row", "%s", count_of(result, "longest_row").text);
+    text_line(out, "zero diagonals", "%s", count_of(result, "zero_diagonals").text);
+    text_line(out, "Frobenius norm", "%.12g", result_number(result, "frobenius"));
+}
+
+static bool holds_factor(const struct result *result)
+{
+    return strcmp(result_text(result, "method"), "fsai") == 0;
+}
+
+void text_preconditioner(FILE *out, const struct result *result)
+{
+    text_line(out, "device", "%s", result_text(result, "device"));
+    text_line(out, "settings", "%s", result_text(result, "settings"));
+    text_line(out, holds_factor(result) ? "G" : "M", "%s rows, %s entries, fill %.3g", count_of(result, "rows").text,
+              count_of(result, "entries").text, result_number(result, "fill"));
+    text_group(out, "rows by kernel", result, "rows_by_kernel.", text_count);
+    for (int k = 0; k < result->count; k++) {
+        const struct value *value = &result->values[k];
+
+        if (strncmp(value->name, "rows_", 5) == 0 && !strchr(value->name, '.') && value->number > 0)
+            text_line(out, "rows", "%s %s", text_count(value->number).text, value->name + 5);
+    }
+    text_group(out, "device memory", result, "memory.", text_bytes);
+}
+
+static const char *residual_formula(const struct result *result)
+{
+    if (holds_factor(result))
+        return " = ||G A G^H - I||_F";
+    if (!result_has(result, "side"))
+        return "";
+    return strcmp(result_text(result, "side"), "right") == 0 ? " = ||A M - I||_F" : " = ||M A - I||_F";
+}
+
+void text_check(FILE *out, const struct result *result)
+{
+    if (result_has(result, "residual"))
+        text_line(out, "residual", "%.6g%s", result_number(result, "residual"), residual_formula(result));
+    if (result_has(result, "check.passed"))
+        text_line(out, "check", "%s on %s rows; the worst is at %.3g times its tolerance",
+                  result_number(result, "check.passed") > 0 ? "passed" : "FAILED", count_of(result, "check.rows").text,
+                  result_number(result, "check.worst"));
+}

@@ -1,0 +1,26 @@
+/* Text for people: a label and its facts on each line, with units. */
+#pragma once
+
+#include "result.h"
+
+#include <stdio.h>
+
+/* Returned by value, so that several fit in one call of printf. */
+struct figure {
+    char text[32];
+};
+
+struct figure text_count(double count);     /* 1,234,567 */
+struct figure text_bytes(double bytes);     /* 1.5 GiB */
+struct figure text_seconds(double seconds); /* 12.3 ms */
+
+void text_line(FILE *out, const char *label, const char *format, ...) __attribute__((format(printf, 3, 4)));
+
+/* One line for the values under `prefix` that are not zero, as "read 1 ms, setup 2 ms". */
+void text_group(FILE *out, const char *label, const struct result *result, const char *prefix,
+                struct figure (*format)(double));
+
+/* The lines for the values that these calls report, as far as the result holds them. */
+void text_matrix(FILE *out, const struct result *result);         /* clspai_matrix_describe */
+void text_preconditioner(FILE *out, const struct result *result); /* clspai_preconditioner_describe */
+void text_check(FILE *out, const struct result *result);          /* clspai_matrix_check */

@@ -1,0 +1,57 @@
+#include "command.h"
+
+#include <stdarg.h>
+#include <time.h>
+
+void run_complain(struct run *run, const char *format, ...)
+{
+    va_list arguments;
+
+    flockfile(stderr);
+    fputs("clspai: error: ", stderr);
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    fputc('\n', stderr);
+    funlockfile(stderr);
+    run->complained = true;
+}
+
+static void print_notice(void *data, const char *text)
+{
+    (void)data;
+    fprintf(stderr, "clspai: %s\n", text);
+}
+
+clspai_status run_create_context(struct run *run, clspai_context **out)
+{
+    if (clspai_context_create(out) != CLSPAI_OK)
+        return complain(run, CLSPAI_ERROR_MEMORY, "out of memory");
+    clspai_context_set_notice_handler(*out, print_notice, NULL);
+    return CLSPAI_OK;
+}
+
+clspai_status run_keep(struct run *run, clspai_status status, clspai_report **report)
+{
+    if (status == CLSPAI_OK) {
+        result_add_report(&run->result, "", *report);
+        clspai_report_destroy(*report);
+        *report = NULL;
+    }
+    return status;
+}
+
+double run_clock(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void run_add_seconds(struct run *run, const char *name, double start)
+{
+    double before = result_has(&run->result, name) ? result_number(&run->result, name) : 0;
+
+    result_set_number(&run->result, name, CLSPAI_REAL, before + (run_clock() - start));
+}

@@ -37,3 +37,18 @@ INLINE int find_entry(PATTERN(a), int i, int j)
 
     return p < end && a_column[p] == j ? p : -1;
 }
+
+/* For kernels that give each row 2^shift work-items. */
+INLINE long lanes_row(int shift)
+{
+    return get_global_id(0) >> shift;
+}
+
+INLINE int lanes_lane(int shift)
+{
+    return get_local_id(0) & ((1 << shift) - 1);
+}
+
+/* Visits this work-item's share of row i. Unsigned, so that stepping past the last entry cannot overflow. */
+#define LANES_EACH(p, start, i, shift)                                                                                 \
+    for (uint p = (uint)start[i] + lanes_lane(shift), p##_end = start[i + 1]; p < p##_end; p += 1 << shift)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/status.h"
-#include "precond/options.h"
+#include "precond/preconditioner.h"
 #include "sparse/csr.h"
 
 struct clspai_context {
@@ -23,6 +23,14 @@ struct clspai_matrix {
 struct clspai_options {
     struct options values;
     struct csr pattern; /* what values.pattern points to */
+};
+
+struct clspai_preconditioner {
+    clspai_context *context;
+    struct preconditioner *built;
+    struct device_csr a; /* empty if M was not built from it */
+    double compile_seconds, upload_seconds, download_seconds;
+    size_t peak_bytes;
 };
 
 /* The options as given, not yet resolved. */

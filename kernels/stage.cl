@@ -1,0 +1,131 @@
+/* Transposing, permuting and scaling.
+ *
+ * Computes  the transpose in four steps: count the columns, scatter the entries to them in whatever order the atomics
+ *           give, sort the long rows, and place each entry by its rank. The result does not depend on that order.
+ * Mapping   a work-item an entry, or 2^shift work-items a row; a work-group for each row past LONGEST_RANKED
+ * Twin      csr_transpose in src/sparse/csr.c, and src/sparse/scaling.h
+ */
+#include "scalar.cl"
+
+KERNEL count_columns(int entries, global const int *restrict column, global int *length, global int *restrict arrival)
+{
+    size_t p = get_global_id(0);
+
+    if (p < entries)
+        arrival[p] = atomic_inc(&length[column[p]]);
+}
+
+/* An unsorted entry is (its column in the transpose, its position in a). */
+KERNEL scatter_to_columns(int rows, int shift, PATTERN(a), global const int *restrict arrival,
+                          global const int *restrict start, global int2 *restrict unsorted)
+{
+    long i = lanes_row(shift);
+
+    if (i < rows)
+        LANES_EACH (p, a_start, i, shift)
+            unsorted[start[a_column[p]] + arrival[p]] = (int2)((int)i, (int)p);
+}
+
+/* One pass of a bitonic network in which every comparison ascends, so that it sorts any length. */
+INLINE void order_pairs(global int2 *row, uint length, uint mask)
+{
+    for (uint k = get_local_id(0); k < length; k += GROUP) {
+        uint partner = k ^ mask;
+
+        if (partner > k && partner < length && row[partner].x < row[k].x) {
+            int2 later = row[k];
+
+            row[k] = row[partner];
+            row[partner] = later;
+        }
+    }
+}
+
+/* Each work-group looks through GROUP rows. */
+KERNEL sort_long_rows(int rows, global const int *restrict start, global int2 *unsorted)
+{
+    long first = get_group_id(0) * GROUP, last = min(first + GROUP, (long)rows);
+
+    for (long i = first; i < last; i++) {
+        uint length = start[i + 1] - start[i], reach = length > LONGEST_RANKED ? length : 0;
+
+        for (uint run = 1; run < reach; run *= 2)
+            for (uint distance = run; distance > 0; distance /= 2) {
+                order_pairs(unsorted + start[i], length, distance == run ? 2 * run - 1 : distance);
+                barrier(CLK_GLOBAL_MEM_FENCE);
+            }
+    }
+}
+
+KERNEL place_in_order(int rows, int shift, global const int2 *restrict unsorted, global const scalar *restrict a_value,
+                      global const int *restrict start, global int *restrict column, global scalar *restrict value,
+                      global int *restrict source)
+{
+    long i = lanes_row(shift);
+
+    if (i >= rows)
+        return;
+    int first = start[i], last = start[i + 1];
+
+    LANES_EACH (p, start, i, shift) {
+        int2 entry = unsorted[p];
+        int place = p;
+
+        if (last - first <= LONGEST_RANKED) {
+            place = first;
+            for (int q = first; q < last; q++)
+                place += unsorted[q].x < entry.x;
+        }
+        column[place] = entry.x;
+        source[place] = entry.y;
+        if (value)
+            value[place] = a_value[entry.y];
+    }
+}
+
+/* Without `source`, leaves the lengths in `start`. */
+KERNEL permute_rows(int rows, global const int *restrict row_of, PATTERN(a), global int *start, global int *column,
+                    global int *source)
+{
+    size_t i = get_global_id(0);
+
+    if (i >= rows)
+        return;
+    int first = a_start[row_of[i]], length = a_start[row_of[i] + 1] - first;
+
+    if (!source) {
+        start[i] = length;
+        return;
+    }
+    for (int k = 0; k < length; k++) {
+        column[start[i] + k] = a_column[first + k];
+        source[start[i] + k] = first + k;
+    }
+}
+
+KERNEL gather_values(int entries, global const int *restrict source, global const scalar *restrict from,
+                     global scalar *restrict to)
+{
+    size_t p = get_global_id(0);
+
+    if (p < entries)
+        to[p] = from[source[p]];
+}
+
+/* The factors' mantissas and exponents are applied apart, so that only the result can leave the range. */
+KERNEL scale_values(int rows, int shift, MATRIX(a), global const real *restrict row_scale,
+                    global const real *restrict column_scale, global scalar *restrict value)
+{
+    long i = lanes_row(shift);
+
+    if (i >= rows)
+        return;
+    int row_exponent, column_exponent;
+    real row_mantissa = frexp(row_scale ? row_scale[i] : (real)1, &row_exponent);
+
+    LANES_EACH (p, a_start, i, shift) {
+        real mantissa = row_mantissa * frexp(column_scale[a_column[p]], &column_exponent);
+
+        value[p] = clamp(ldexp(a_value[p] * mantissa, row_exponent + column_exponent), -REAL_MAX, REAL_MAX);
+    }
+}

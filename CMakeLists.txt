@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(clspai VERSION 0.1.0 LANGUAGES C CXX)
 
 option(CLSPAI_TESTS "Build the tests, where cmocka is installed" ON)
+option(CLSPAI_BENCH "Build the benchmarks' peers, where CUDA is installed" ON)
 option(CLSPAI_WERROR "Treat warnings as errors" OFF)
 option(CLSPAI_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -53,6 +54,10 @@ target_link_libraries(clspai_internal PUBLIC OpenCL::OpenCL LibArchive::LibArchi
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.c)
 add_executable(clspai EXCLUDE_FROM_ALL ${program_sources})
 target_link_libraries(clspai PRIVATE clspai_internal)
+
+if(CLSPAI_BENCH)
+  add_subdirectory(bench)
+endif()
 
 if(CLSPAI_TESTS)
   enable_testing()

@@ -1,0 +1,62 @@
+# shellcheck shell=bash disable=SC2034
+# What the project needs, by the names of Debian and Ubuntu, and how ./dev installs it.
+
+build_packages=(gcc g++ libc6-dev cmake ninja-build ocl-icd-opencl-dev pocl-opencl-icd libsuitesparse-dev libarchive-dev)
+test_packages=(libcmocka-dev oclgrind python3 python3-pytest python3-scipy)
+lint_packages=(shellcheck python3-venv)
+
+# Each release of these has its own opinions, so the versions are fixed.
+clang_version=14
+python_linters=(ruff==0.17.8 mypy==2.5.0)
+
+has_apt() {
+  command -v apt-get >/dev/null && command -v dpkg-query >/dev/null
+}
+
+# Runs apt-get as root, on standard error.
+apt_get() {
+  local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o DPkg::Lock::Timeout=300 "$@")
+  [ "$(id -u)" -eq 0 ] || command=(sudo "${command[@]}")
+  "${command[@]}" </dev/null >&2
+}
+
+is_installed() {
+  dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+}
+
+install_packages() {
+  local package missing=()
+  if ! has_apt; then
+    say "this is not Debian or Ubuntu. If the next step fails, install your system's counterparts of: $*"
+    return
+  fi
+  for package; do
+    is_installed "$package" || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  if [ "$(id -u)" -ne 0 ] && ! command -v sudo >/dev/null; then
+    say "there is no sudo. If the next step fails, have root run: apt-get install ${missing[*]}"
+    return
+  fi
+  say "installing with apt-get: ${missing[*]}"
+  apt_get update || say "some package lists could not be updated; going on with those at hand"
+  apt_get install --no-install-recommends "${missing[@]}"
+}
+
+# The clang tools in the fixed version, where the system offers it.
+install_clang_tools() {
+  local suffix=
+  if has_apt && apt-cache show "clang-tidy-$clang_version" >/dev/null 2>&1; then
+    suffix=-$clang_version
+  fi
+  install_packages "clang-format$suffix" "clang-tidy$suffix"
+}
+
+# install_python_linters FOLDER
+install_python_linters() {
+  [ "$(cat "$1/installed" 2>/dev/null)" != "${python_linters[*]}" ] || return 0
+  say "installing with pip, in $1: ${python_linters[*]}"
+  python3 -m venv --clear "$1"
+  "$1/bin/pip" install --quiet "${python_linters[@]}"
+  echo "${python_linters[*]}" >"$1/installed"
+}

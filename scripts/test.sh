@@ -1,0 +1,147 @@
+# shellcheck shell=bash disable=SC2154
+# ./dev test and ./dev format.
+
+work=$root/build/test
+failures=()
+
+# step NAME COMMAND...: a failure is noted and the run goes on, so that one run shows all that is wrong.
+step() {
+  local name=$1 start=$SECONDS
+  shift
+  echo "== $name"
+  if "$@"; then
+    echo "== $name: passed in $((SECONDS - start)) s"
+  else
+    echo "== $name: FAILED after $((SECONDS - start)) s"
+    failures+=("$name")
+  fi
+}
+
+# The project's files with these endings, a line each: sources 'c|h'.
+sources() {
+  find . \( -name '.?*' -o -path './build' -o -path './build-*' \) -prune -o -type f -print | grep -E "\.($1)\$" | sort
+}
+
+clang_tool() {
+  command -v "$1-$clang_version" || echo "$1"
+}
+
+# with_clang TOOL ARGS: runs the tool on the files named on standard input, on every core.
+with_clang() {
+  local tool
+  tool=$(clang_tool "$1")
+  xargs -P "$jobs" -n 8 "$tool" "${@:2}" 2>&1 | sed '/^[0-9]* warnings\{0,1\} generated\.$/d' && return
+  "$tool" --version | grep "version [0-9]" | grep -qv "version $clang_version\." || return 1
+  say "the findings of $1 are only advice here: the code is held to version $clang_version"
+}
+
+lint_layout() {
+  sources 'c|h|cpp|cu|cl' | with_clang clang-format --dry-run --Werror
+}
+
+# Files that this machine cannot compile, for want of an optional package, are not in the list.
+lint_c() {
+  configure_for_tests plain &&
+    sources 'c|cpp' | while read -r file; do
+      if grep -qF "${file#.}\"" "$work/plain/compile_commands.json"; then echo "$file"; fi
+    done | with_clang clang-tidy -p "$work/plain" --quiet
+}
+
+lint_python() {
+  "$work/linters/bin/ruff" check --quiet && "$work/linters/bin/ruff" format --check --quiet
+}
+
+lint_types() {
+  sources py | grep -v '/tests/' | xargs "$work/linters/bin/mypy"
+}
+
+lint_shell() {
+  sources sh | xargs shellcheck --external-sources dev .ci/run
+}
+
+install_linters() {
+  install_packages "${lint_packages[@]}"
+  install_clang_tools
+  install_python_linters "$work/linters"
+}
+
+test_lint() {
+  install_linters
+  step clang-format lint_layout
+  step layers python3 scripts/check_layers.py
+  step ruff lint_python
+  step mypy lint_types
+  step shellcheck lint_shell
+  step clang-tidy lint_c
+}
+
+# configure_for_tests plain|sanitize
+configure_for_tests() {
+  local sanitize=OFF type=Release
+  if [ "$1" = sanitize ]; then
+    sanitize=ON type=Debug
+  fi
+  configure "$work/$1" -DCLSPAI_WERROR=ON -DCLSPAI_SANITIZE=$sanitize -DCMAKE_BUILD_TYPE=$type \
+    -DCMAKE_C_FLAGS_DEBUG=-O1 -DCMAKE_CXX_FLAGS_DEBUG=-O1
+}
+
+build_for_tests() {
+  configure_for_tests "$1" && quietly cmake --build "$work/$1" --parallel "$jobs"
+}
+
+run_ctest() {
+  build_for_tests "$1" && (cd "$work/$1" && ctest --parallel "$jobs" --timeout 900 --output-on-failure --no-tests=error)
+}
+
+test_plain() {
+  step "tests" run_ctest plain
+}
+
+test_sanitize() {
+  step "tests under ASan and UBSan" run_ctest sanitize
+}
+
+# tests/precond/test_kernels.c is the program precond_kernels.
+run_oclgrind() {
+  build_for_tests plain &&
+    sources c | sed -n "s|^\./tests/\([^/]*\)/test_\(.*kernels.*\)\.c\$|\1_\2|p" |
+    CLSPAI_TEST_SMALL=1 xargs -P "$jobs" -I NAME scripts/oclgrind.sh "$work/plain/tests/NAME"
+}
+
+test_oclgrind() {
+  step "kernels under Oclgrind" run_oclgrind
+}
+
+dev_test() {
+  local part
+  [ $# -gt 0 ] || set -- lint plain sanitize oclgrind
+  for part; do
+    if ! declare -F "test_$part" >/dev/null; then
+      usage >&2
+      exit 2
+    fi
+  done
+  if [ -n "${CLSPAI_SHARED:-}" ]; then
+    CLSPAI_SHARED=$(cd "$CLSPAI_SHARED" && pwd)
+  fi
+  cd "$root" || exit
+  install_packages "${build_packages[@]}" "${test_packages[@]}"
+  # Every part finds the kernels that another has compiled.
+  export POCL_CACHE_DIR=$work/cache/pocl CLSPAI_CACHE_DIR=$work/cache/clspai
+  mkdir -p "$POCL_CACHE_DIR" "$CLSPAI_CACHE_DIR"
+  for part; do
+    "test_$part"
+  done
+  if [ ${#failures[@]} -gt 0 ]; then
+    printf 'dev: FAILED: %s\n' "${failures[@]}" >&2
+    exit 1
+  fi
+  say "everything passed in $SECONDS s"
+}
+
+dev_format() {
+  cd "$root" || exit
+  install_linters
+  sources 'c|h|cpp|cu|cl' | with_clang clang-format -i
+  "$work/linters/bin/ruff" format --quiet
+}

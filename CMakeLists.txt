@@ -28,6 +28,7 @@ endif()
 
 find_package(OpenCL REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(Threads REQUIRED)
 find_path(CXSPARSE_INCLUDE_DIR cs.h PATH_SUFFIXES suitesparse REQUIRED)
 find_library(CXSPARSE_LIBRARY cxsparse REQUIRED)
@@ -48,7 +49,7 @@ target_include_directories(clspai_internal PUBLIC include src)
 target_include_directories(clspai_internal SYSTEM PRIVATE ${CXSPARSE_INCLUDE_DIR})
 target_compile_definitions(clspai_internal PUBLIC CL_TARGET_OPENCL_VERSION=120
                            PRIVATE CLSPAI_VERSION="${PROJECT_VERSION}")
-target_link_libraries(clspai_internal PUBLIC OpenCL::OpenCL LibArchive::LibArchive Threads::Threads
+target_link_libraries(clspai_internal PUBLIC OpenCL::OpenCL LibArchive::LibArchive ZLIB::ZLIB Threads::Threads
                       ${CXSPARSE_LIBRARY} m)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.c)

@@ -130,6 +130,12 @@ CLSPAI_API clspai_status clspai_vector_export(clspai_context *context, const cls
 CLSPAI_API clspai_status clspai_vector_write(clspai_context *context, int64_t length, clspai_scalar scalar,
                                              const void *values, const char *path);
 
+/* Files */
+
+/* Writes `size` bytes as matrices are written: whole or not at all, compressed if the name ends in .gz, .bz2, .xz,
+ * .zst or .zip, and to standard output for "-". */
+CLSPAI_API clspai_status clspai_file_write(clspai_context *context, const char *path, const void *bytes, int64_t size);
+
 /* Options. Wherever a call takes options, NULL means the defaults. */
 
 CLSPAI_API clspai_status clspai_options_create(clspai_context *context, clspai_options **out);

@@ -13,6 +13,7 @@ struct clspai_context {
 struct clspai_matrix {
     struct csr csr;
     bool is_pattern; /* read from a file that gave no values */
+    bool is_integer; /* read from a file that declared its values integers */
     /* Of a preconditioner's matrix; else empty and false. */
     char settings[SETTINGS_SIZE];
     bool is_factor;        /* it holds G, and M = G^H G */

@@ -6,6 +6,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+static inline bool scalar_is_valid(clspai_scalar scalar)
+{
+    return (unsigned)scalar <= CLSPAI_COMPLEX_FLOAT;
+}
+
 static inline bool scalar_is_complex(clspai_scalar scalar)
 {
     return scalar == CLSPAI_COMPLEX_DOUBLE || scalar == CLSPAI_COMPLEX_FLOAT;

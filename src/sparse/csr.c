@@ -19,6 +19,22 @@ done:
     return status;
 }
 
+clspai_status csr_allocate_rows(struct log *log, struct csr *a)
+{
+    int64_t entries = 0;
+    clspai_status status;
+
+    for (int32_t i = 0; i < a->rows; i++) {
+        if ((entries += a->start[i + 1]) > INT32_MAX)
+            FAIL(log, CLSPAI_ERROR_INPUT, "the matrix has more than the limit of %d entries", INT32_MAX);
+        a->start[i + 1] = (int32_t)entries;
+    }
+    TRY(allocate(log, &a->column, entries));
+    TRY(allocate(log, &a->value, (size_t)entries * csr_parts(a)));
+done:
+    return status;
+}
+
 void csr_free(struct csr *a)
 {
     free(a->start);

@@ -21,6 +21,12 @@ static inline int32_t csr_entries(const struct csr *a)
     return a->start[a->rows];
 }
 
+/* The doubles in one value. */
+static inline size_t csr_parts(const struct csr *a)
+{
+    return a->is_complex ? 2 : 1;
+}
+
 static inline double complex csr_value(const struct csr *a, size_t entry)
 {
     return a->is_complex ? a->value[2 * entry] + a->value[2 * entry + 1] * I : a->value[entry];
@@ -36,6 +42,9 @@ static inline void csr_set_value(struct csr *a, size_t entry, double complex val
 /* Zeroed arrays with room for `entries`. */
 clspai_status csr_create(struct log *log, int32_t rows, int32_t cols, int32_t entries, bool is_complex,
                          struct csr *out);
+
+/* From the length of each row i in start[i + 1], makes `start` and allocates `column` and `value`. */
+clspai_status csr_allocate_rows(struct log *log, struct csr *a);
 void csr_free(struct csr *a);
 clspai_status csr_copy(struct log *log, const struct csr *a, struct csr *out);
 

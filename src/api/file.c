@@ -1,0 +1,16 @@
+#include "api/handles.h"
+#include "io/output.h"
+
+clspai_status clspai_file_write(clspai_context *context, const char *path, const void *bytes, int64_t size)
+{
+    struct output *output = NULL;
+    clspai_status status;
+
+    REQUIRE(context, path != NULL && size >= 0 && (bytes != NULL || size == 0));
+    TRY(output_open(&context->log, path, &output));
+    TRY(output_write(output, bytes, (size_t)size));
+    TRY(output_commit(output));
+done:
+    output_close(output);
+    return status;
+}

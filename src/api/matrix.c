@@ -1,0 +1,146 @@
+#include "api/handles.h"
+#include "base/memory.h"
+#include "base/report.h"
+#include "base/scalar.h"
+#include "io/market.h"
+#include "sparse/arrays.h"
+#include "sparse/model.h"
+#include "sparse/properties.h"
+
+#include <string.h>
+
+_Static_assert((int)MARKET_SETTINGS_SIZE == (int)SETTINGS_SIZE, "a file's settings must fit a matrix's");
+
+static bool is_index(clspai_index index)
+{
+    return index == CLSPAI_INT32 || index == CLSPAI_INT64;
+}
+
+static enum field field_of(const clspai_matrix *matrix)
+{
+    if (matrix->csr.is_complex)
+        return FIELD_COMPLEX;
+    if (matrix->is_pattern)
+        return FIELD_PATTERN;
+    return matrix->is_integer ? FIELD_INTEGER : FIELD_REAL;
+}
+
+clspai_status clspai_matrix_create(clspai_context *context, int64_t rows, int64_t cols, clspai_index index, int base,
+                                   const void *row_starts, const void *columns, clspai_scalar scalar,
+                                   const void *values, clspai_matrix **out)
+{
+    clspai_matrix *matrix = NULL;
+    clspai_status status;
+
+    REQUIRE(context, row_starts != NULL && out != NULL);
+    REQUIRE(context, base == 0 || base == 1);
+    REQUIRE(context, is_index(index) && scalar_is_valid(scalar));
+    TRY(allocate(&context->log, &matrix, 1));
+    TRY(csr_import(&context->log, rows, cols, (struct array_format){index, base, scalar}, row_starts, columns, values,
+                   &matrix->csr));
+    *out = matrix;
+    matrix = NULL;
+done:
+    clspai_matrix_destroy(matrix);
+    return status;
+}
+
+clspai_status clspai_matrix_read(clspai_context *context, const char *source, clspai_matrix **out)
+{
+    clspai_matrix *matrix = NULL;
+    struct market market = {0};
+    clspai_status status;
+
+    REQUIRE(context, source != NULL && out != NULL);
+    TRY(allocate(&context->log, &matrix, 1));
+    TRY(model_is_named(source) ? model_create(&context->log, source, &market.csr)
+                               : market_read(&context->log, source, false, &market));
+    matrix->csr = market.csr;
+    matrix->is_pattern = market.notes.field == FIELD_PATTERN;
+    matrix->is_integer = market.notes.field == FIELD_INTEGER;
+    matrix->is_factor = market.notes.is_factor;
+    matrix->is_negative = market.notes.is_negative;
+    memcpy(matrix->settings, market.notes.settings, sizeof matrix->settings);
+    *out = matrix;
+    matrix = NULL;
+done:
+    clspai_matrix_destroy(matrix);
+    return status;
+}
+
+clspai_status clspai_matrix_write(clspai_context *context, const clspai_matrix *matrix, const char *path)
+{
+    struct market_notes notes;
+
+    REQUIRE(context, matrix != NULL && path != NULL);
+    notes = (struct market_notes){field_of(matrix), .is_factor = matrix->is_factor, .is_negative = matrix->is_negative};
+    memcpy(notes.settings, matrix->settings, sizeof notes.settings);
+    return market_write(&context->log, path, &matrix->csr, &notes);
+}
+
+void clspai_matrix_destroy(clspai_matrix *matrix)
+{
+    if (!matrix)
+        return;
+    csr_free(&matrix->csr);
+    csr_free(&matrix->unfiltered);
+    free(matrix);
+}
+
+int64_t clspai_matrix_rows(const clspai_matrix *matrix)
+{
+    return matrix ? matrix->csr.rows : 0;
+}
+
+int64_t clspai_matrix_cols(const clspai_matrix *matrix)
+{
+    return matrix ? matrix->csr.cols : 0;
+}
+
+int64_t clspai_matrix_entries(const clspai_matrix *matrix)
+{
+    return matrix ? csr_entries(&matrix->csr) : 0;
+}
+
+int clspai_matrix_is_complex(const clspai_matrix *matrix)
+{
+    return matrix && matrix->csr.is_complex;
+}
+
+clspai_status clspai_matrix_export(clspai_context *context, const clspai_matrix *matrix, clspai_index index, int base,
+                                   void *row_starts, void *columns, clspai_scalar scalar, void *values)
+{
+    REQUIRE(context, matrix != NULL);
+    REQUIRE(context, base == 0 || base == 1);
+    REQUIRE(context, is_index(index) && scalar_is_valid(scalar));
+    return csr_export(&context->log, &matrix->csr, (struct array_format){index, base, scalar}, row_starts, columns,
+                      values);
+}
+
+clspai_status clspai_matrix_describe(clspai_context *context, const clspai_matrix *matrix, clspai_report **out)
+{
+    clspai_report *report = NULL;
+    const struct csr *a;
+    bool is_symmetric;
+    clspai_status status;
+
+    REQUIRE(context, matrix != NULL && out != NULL);
+    a = &matrix->csr;
+    is_symmetric = csr_is_symmetric(a, false);
+    TRY(report_create(&context->log, &report));
+    report_integer(report, a->rows, "rows");
+    report_integer(report, a->cols, "cols");
+    report_integer(report, csr_entries(a), "entries");
+    report_real(report, csr_frobenius(a), "frobenius");
+    report_text(report, field_name(field_of(matrix)), "field");
+    report_boolean(report, is_symmetric, "symmetric");
+    report_boolean(report, a->is_complex ? csr_is_symmetric(a, true) : is_symmetric, "hermitian");
+    report_integer(report, csr_longest_row(a), "longest_row");
+    report_integer(report, csr_zero_diagonals(a), "zero_diagonals");
+    if (matrix->settings[0])
+        report_text(report, matrix->settings, "settings");
+    TRY(report_publish(&context->log, &report, out));
+done:
+    clspai_report_destroy(report);
+    return status;
+}

@@ -1,0 +1,10 @@
+/* Telling the main matrix of an archive from the files that accompany it. */
+#pragma once
+
+#include <stdbool.h>
+
+/* False for a hidden file, such as the resource forks that macOS adds, and for an empty name. */
+bool member_is_visible(const char *path);
+
+/* Positive if `path` is more likely the main matrix than `other`, negative if less, 0 if the names do not tell. */
+int member_compare(const char *path, const char *other);

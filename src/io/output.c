@@ -1,0 +1,141 @@
+#include "io/output.h"
+
+#include "base/memory.h"
+#include "io/draft.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+static const struct compression {
+    const char *extension;
+    int format, filter;
+    const char *options;
+} compressions[] = {
+    {".gz", ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_GZIP, "gzip:!timestamp"},
+    {".bz2", ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_BZIP2, ""},
+    {".xz", ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_XZ, ""},
+    {".zst", ARCHIVE_FORMAT_RAW, ARCHIVE_FILTER_ZSTD, ""},
+    {".zip", ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE, ""},
+};
+
+struct output {
+    struct log *log;
+    const char *path;
+    struct draft draft;
+    struct archive *archive; /* NULL for a plain file */
+    int error;               /* the errno of a write for the archive that failed */
+};
+
+static clspai_status cannot_write(const struct output *output, const char *cause)
+{
+    return failure(output->log, CLSPAI_ERROR_FILE, "%s: cannot write: %s",
+                   strcmp(output->path, "-") == 0 ? "standard output" : output->path, cause);
+}
+
+static clspai_status archive_failure(const struct output *output)
+{
+    const char *cause = output->error ? strerror(output->error) : archive_error_string(output->archive);
+
+    return cannot_write(output, cause ? cause : "compression failed");
+}
+
+/* Bytes after a failure are dropped and not refused, since libarchive leaks its buffers if it cannot flush them. */
+static la_ssize_t take_compressed(struct archive *archive, void *data, const void *bytes, size_t size)
+{
+    struct output *output = data;
+
+    (void)archive;
+    if (!output->error && !draft_write(&output->draft, bytes, size))
+        output->error = errno;
+    return (la_ssize_t)size;
+}
+
+static const struct compression *compression_of(const char *path)
+{
+    const char *extension = strrchr(path, '.');
+
+    for (int k = 0; extension && k < COUNT(compressions); k++)
+        if (strcasecmp(extension, compressions[k].extension) == 0)
+            return &compressions[k];
+    return NULL;
+}
+
+static clspai_status start_compression(struct output *output, const struct compression *compression)
+{
+    struct archive *archive = output->archive = archive_write_new();
+    struct archive_entry *entry = archive_entry_new();
+    const char *slash = strrchr(output->path, '/'), *name = slash ? slash + 1 : output->path;
+    char member[NAME_MAX + 1];
+    clspai_status status = CLSPAI_OK;
+
+    if (!archive || !entry)
+        FAIL(output->log, CLSPAI_ERROR_MEMORY, "out of host memory starting to compress %s", output->path);
+    snprintf(member, sizeof member, "%.*s", (int)(strrchr(name, '.') - name), name);
+    archive_entry_set_pathname(entry, member);
+    archive_entry_set_mode(entry, AE_IFREG | 0644);
+    if (archive_write_set_format(archive, compression->format) < ARCHIVE_WARN ||
+        archive_write_add_filter(archive, compression->filter) < ARCHIVE_WARN ||
+        archive_write_set_options(archive, compression->options) < ARCHIVE_WARN ||
+        archive_write_set_bytes_in_last_block(archive, 1) < ARCHIVE_WARN ||
+        archive_write_open(archive, output, NULL, take_compressed, NULL) < ARCHIVE_WARN ||
+        archive_write_header(archive, entry) < ARCHIVE_WARN)
+        TRY(archive_failure(output));
+done:
+    archive_entry_free(entry);
+    return status;
+}
+
+clspai_status output_open(struct log *log, const char *path, struct output **out)
+{
+    const struct compression *compression = compression_of(path);
+    struct output *output = NULL;
+    clspai_status status;
+
+    TRY(allocate(log, &output, 1));
+    output->log = log;
+    output->path = path;
+    if (!draft_open(&output->draft, path))
+        TRY(cannot_write(output, strerror(errno)));
+    if (compression)
+        TRY(start_compression(output, compression));
+    *out = output;
+    output = NULL;
+done:
+    output_close(output);
+    return status;
+}
+
+clspai_status output_write(struct output *output, const void *bytes, size_t size)
+{
+    enum { LARGEST_WRITE = 1 << 30 }; /* the compressors count in 32 bits */
+
+    if (!output->archive)
+        return draft_write(&output->draft, bytes, size) ? CLSPAI_OK : cannot_write(output, strerror(errno));
+    for (size_t at = 0; at < size; at += LARGEST_WRITE)
+        if (archive_write_data(output->archive, (const char *)bytes + at, MIN(size - at, LARGEST_WRITE)) < 0 ||
+            output->error)
+            return archive_failure(output);
+    return CLSPAI_OK;
+}
+
+clspai_status output_commit(struct output *output)
+{
+    if (output->archive && (archive_write_close(output->archive) != ARCHIVE_OK || output->error))
+        return archive_failure(output);
+    return draft_commit(&output->draft) ? CLSPAI_OK : cannot_write(output, strerror(errno));
+}
+
+void output_close(struct output *output)
+{
+    if (!output)
+        return;
+    /* An archive that was given up must not get its trailer, which would make it look whole in a pipe. */
+    output->error = ECANCELED;
+    archive_write_free(output->archive);
+    draft_close(&output->draft);
+    free(output);
+}

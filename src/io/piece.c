@@ -1,0 +1,210 @@
+#include "io/piece.h"
+
+#include "base/decimal.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+struct entry {
+    int32_t index[2]; /* from 1 */
+    double value[2];
+};
+
+struct parser {
+    struct piece *piece;
+    const struct header *header;
+    int32_t limit[2];
+    int values; /* on a line */
+    int64_t line;
+};
+
+/* Records the piece's fault, and is false. */
+PRINTF_LIKE(2, 3) static bool refuse(const struct parser *parser, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(parser->piece->cause, sizeof parser->piece->cause, format, arguments);
+    va_end(arguments);
+    parser->piece->fault_line = parser->line;
+    return false;
+}
+
+static inline void sight(const struct parser *parser, int64_t *first_line)
+{
+    if (*first_line == 0)
+        *first_line = parser->line;
+}
+
+static inline char *skip_blanks(char *at)
+{
+    while (*at == ' ' || *at == '\t')
+        at++;
+    return at;
+}
+
+/* The quick way, for a sound entry as programs write it. Returns the line's end, or NULL for any other line. */
+static inline char *parse_common(const struct parser *parser, char *at, struct entry *entry)
+{
+    int64_t *point = &parser->piece->sightings.mark[MARK_POINT];
+    char *line = at;
+
+    for (int k = 0; k < parser->header->indices; k++) {
+        int64_t index = 0;
+
+        for (at = skip_blanks(at); is_digit(*at) && index <= INT32_MAX; at++)
+            index = 10 * index + (*at - '0');
+        if (index < 1 || index > parser->limit[k] || *at > ' ')
+            return NULL;
+        entry->index[k] = (int32_t)index;
+    }
+    for (int k = 0; k < parser->values; k++) {
+        const char *end;
+
+        at = skip_blanks(at);
+        end = decimal_parse(at, parser->piece->lines.end, &entry->value[k]);
+        if (!end || *end > ' ' || !isfinite(entry->value[k]))
+            return NULL;
+        at += end - at;
+    }
+    if (*(at = skip_blanks(at)) != '\n')
+        return NULL;
+    if (*point == 0 && memchr(line, '.', at - line))
+        *point = parser->line;
+    return at;
+}
+
+static bool parse_index(const struct parser *parser, struct span field, int k, int32_t *out)
+{
+    const char *name = k == 0 ? "row" : "column";
+    char quote[QUOTE_SIZE];
+    double index;
+    const char *cause = field_whole(field, parser->limit[k], &index);
+
+    if (cause)
+        return refuse(parser, "the %s index \"%s\" %s", name, span_quote(field, quote), cause);
+    if (index < 1 || index > parser->limit[k])
+        return refuse(parser, "the %s index %s is out of range 1 to %d%s", name, span_quote(field, quote),
+                      parser->limit[k],
+                      index == 0 ? ": the file looks zero-based, but Matrix Market counts from 1" : "");
+    *out = (int32_t)index;
+    return true;
+}
+
+static bool refuse_count(const struct parser *parser, struct span content, int count)
+{
+    static const char *const indices[] = {"", "index", "row, column"};
+    static const char *const values[] = {"", "value", "real part, imaginary part"};
+    int expected = parser->header->indices + parser->values;
+    char quote[QUOTE_SIZE];
+
+    return refuse(parser, "expected %d field%s (%s%s%s) but found %d in \"%s\"%s", expected, expected == 1 ? "" : "s",
+                  indices[parser->header->indices], parser->header->indices && parser->values ? ", " : "",
+                  values[parser->values], count, span_quote(content, quote),
+                  count > expected && memchr(content.begin, ',', span_size(content))
+                      ? "; commas are ambiguous if they both separate fields and mark decimals"
+                      : "");
+}
+
+/* The careful way, for the content of any line. */
+static bool parse_any(const struct parser *parser, struct span content, struct entry *entry)
+{
+    struct span fields[MOST_FIELDS];
+    int indices = parser->header->indices, count = fields_split(content, indices + parser->values, fields);
+    char quote[QUOTE_SIZE];
+
+    if (count != indices + parser->values)
+        return refuse_count(parser, content, count);
+    for (int k = 0; k < indices; k++)
+        if (!parse_index(parser, fields[k], k, &entry->index[k]))
+            return false;
+    for (int k = 0; k < parser->values; k++) {
+        enum mark mark;
+        const char *cause = field_real(fields[indices + k], &entry->value[k], &mark);
+
+        if (cause)
+            return refuse(parser, "the value \"%s\" %s", span_quote(fields[indices + k], quote), cause);
+        sight(parser, &parser->piece->sightings.mark[mark]);
+    }
+    return true;
+}
+
+/* Whether the entry fits what the banner and the size line say. */
+static inline bool admit(const struct parser *parser, const struct entry *entry)
+{
+    const struct header *header = parser->header;
+    struct piece *piece = parser->piece;
+    const char *cause;
+
+    if (piece->count == piece->room)
+        return refuse(parser, "more entries than the %" PRId64 " that %s", header->entries,
+                      header->is_plain ? "are the limit" : "the size line declares");
+    if (header->notes.field == FIELD_INTEGER && entry->value[0] != floor(entry->value[0]))
+        return refuse(parser, "the value has a fraction, but the banner says integer");
+    if (header->symmetry == SYMMETRY_GENERAL || header->indices == 0)
+        return true;
+    if (entry->index[0] != entry->index[1])
+        sight(parser, entry->index[0] > entry->index[1] ? &piece->sightings.lower : &piece->sightings.upper);
+    else if ((cause = diagonal_fault(header->symmetry, entry->value[0], entry->value[1])))
+        return refuse(parser, "%s", cause);
+    return true;
+}
+
+const char *diagonal_fault(enum symmetry symmetry, double real, double imaginary)
+{
+    if (symmetry == SYMMETRY_SKEW && (real != 0 || imaginary != 0))
+        return "a skew-symmetric matrix has a zero diagonal, but this diagonal entry is not zero";
+    if (symmetry == SYMMETRY_HERMITIAN && fabs(imaginary) > 64 * DBL_EPSILON * fabs(real))
+        return "a Hermitian matrix has a real diagonal, but this diagonal entry has an imaginary part";
+    return NULL;
+}
+
+static inline void store(const struct triplets *triplets, int64_t k, const struct entry *entry)
+{
+    triplets->row[k] = entry->index[0] - 1;
+    triplets->column[k] = entry->index[1] - 1;
+    triplets->value[triplets->is_complex ? 2 * k : k] = entry->value[0];
+    if (triplets->is_complex)
+        triplets->value[2 * k + 1] = entry->value[1];
+}
+
+void piece_parse(struct piece *piece, const struct header *header, const struct triplets *triplets)
+{
+    static const int values[] = {[FIELD_REAL] = 1, [FIELD_COMPLEX] = 2, [FIELD_INTEGER] = 1, [FIELD_PATTERN] = 0};
+    /* A copy, since neighbouring pieces share cache lines. */
+    struct piece own = {piece->lines, piece->first_line, piece->offset, .room = piece->room};
+    struct parser parser = {&own, header, {header->rows, header->cols}, values[header->notes.field], own.first_line};
+    struct entry entry = {{1, 1}, {1, 0}};
+
+    own.leading = own.trailing = (int64_t)span_size(own.lines);
+    for (struct span line = own.lines; line.begin < own.lines.end; line.begin = line.end + 1, parser.line++) {
+        char *common_end;
+
+        if (*(line.end = line.begin) == '\n')
+            continue;
+        common_end = parse_common(&parser, line.begin, &entry);
+        line.end = common_end ? common_end : memchr(line.begin, '\n', own.lines.end - line.begin);
+        if (line_is_too_long(line)) {
+            refuse(&parser, LONG_LINE_CAUSE);
+            break;
+        }
+        if (!common_end) {
+            struct span content = line_content(line_trim(line));
+
+            if (span_size(content) == 0)
+                continue;
+            if (!parse_any(&parser, content, &entry))
+                break;
+        }
+        if (!admit(&parser, &entry))
+            break;
+        if (own.count == 0)
+            own.leading = line.begin - own.lines.begin;
+        own.trailing = own.lines.end - (line.end + 1);
+        store(triplets, own.offset + own.count++, &entry);
+    }
+    *piece = own;
+}

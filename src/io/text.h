@@ -1,0 +1,48 @@
+/* A stream as blocks of whole lines, each ended by a line feed, whatever the encoding and the line ends were. */
+#pragma once
+
+#include "io/stream.h"
+
+enum {
+    TEXT_BLOCK_SIZE = 4 << 20,
+    LONGEST_LINE = 1 << 20,
+    LONGEST_GAP = 64 << 20 /* bytes in a row with no entry */
+};
+
+#define LONG_LINE_CAUSE "the line is longer than the limit of 1 MiB"
+#define LONG_GAP_CAUSE "more than the limit of 64 MiB in a row with no entry"
+
+/* The characters [begin, end). */
+struct span {
+    char *begin, *end;
+};
+
+struct text {
+    struct stream *stream;
+    int unit_size; /* 1, or 2 and 4 for UTF-16 and UTF-32 */
+    bool is_big_endian;
+    char *buffers[2];
+    int turn;
+    struct span rest; /* the unfinished line after the last block */
+};
+
+/* Close it on failure too. */
+clspai_status text_open(struct stream *stream, struct text *text);
+void text_close(struct text *text);
+
+/* The next block, which stays valid through one more call. It is empty at the end, and after a failure, which the
+ * stream's status tells. A line too long for any block is cut, still longer than LONGEST_LINE. */
+struct span text_next(struct text *text);
+
+int64_t text_count_lines(struct span lines);
+
+static inline size_t span_size(struct span span)
+{
+    return (size_t)(span.end - span.begin);
+}
+
+/* Of a line without its line feed. A last space may have been the CR of a CRLF, and does not count. */
+static inline bool line_is_too_long(struct span line)
+{
+    return span_size(line) > LONGEST_LINE && span_size(line) - (line.end[-1] == ' ') > LONGEST_LINE;
+}

@@ -1,0 +1,85 @@
+#include "reference/fit.h"
+
+#include "base/memory.h"
+
+#include <float.h>
+
+clspai_status fit_row(struct worker *worker, const struct problem *problem, const struct row *pattern, struct fit *out)
+{
+    if (problem->options.method == METHOD_FSAI)
+        return fsai_fit(worker, problem, pattern, out);
+    return (problem->options.method == METHOD_ISAI ? isai_fit : spai_fit)(worker, problem, pattern, out);
+}
+
+clspai_status judge_values(struct worker *worker, const struct problem *problem, const struct row *row,
+                           struct verdict *verdict)
+{
+    if (problem->options.method == METHOD_FSAI)
+        return fsai_judge(worker, problem, row, verdict);
+    return (problem->options.method == METHOD_ISAI ? isai_judge : spai_judge)(worker, problem, row, verdict);
+}
+
+clspai_status fit_allocate(struct log *log, struct fit *fit)
+{
+    clspai_status status;
+
+    TRY(allocate(log, &fit->y, fit->local.unknowns));
+    TRY(allocate(log, &fit->unknowns, fit->local.unknowns));
+    TRY(allocate(log, &fit->equations, fit->local.equations));
+done:
+    return status;
+}
+
+void fit_free(struct fit *fit)
+{
+    local_free(&fit->local);
+    free(fit->y);
+    free(fit->unknowns);
+    free(fit->equations);
+    *fit = (struct fit){0};
+}
+
+void fit_measure(struct fit *fit, const struct limits *limits)
+{
+    /* An fsai row has no residual to speak of; its own size in the norm of the errors, which is 1, takes that place. */
+    fit->residual = fit->is_hermitian ? 1 : local_residual(&fit->local, fit->y, fit->equations);
+    fit->rounding = limits->per_growth * local_growth(&fit->local, fit->y, fit->equations) +
+                    limits->per_condition * fit->condition * fit->residual;
+}
+
+void fit_store(const struct fit *fit, struct row *row)
+{
+    for (int32_t k = 0; k < row->length; k++)
+        row->value[k] = fit->local.scale[k] > 0 ? fit->y[k] / fit->local.scale[k] : 0;
+}
+
+double complex *fit_unknowns(const struct fit *fit, const struct row *row)
+{
+    for (int32_t k = 0; k < row->length; k++)
+        fit->unknowns[k] = row->value[k] * fit->local.scale[k];
+    return fit->unknowns;
+}
+
+double fit_norm(const struct fit *fit, const double complex *unknowns)
+{
+    double complex energy = 0;
+
+    local_multiply(&fit->local, unknowns, fit->equations);
+    if (!fit->is_hermitian)
+        return norm_of(fit->equations, fit->local.equations);
+    for (int32_t k = 0; k < fit->local.unknowns; k++)
+        energy += conj(unknowns[k]) * fit->equations[k];
+    return sqrt(cabs(energy));
+}
+
+double fit_error_ratio(const struct fit *fit, const struct limits *limits, const struct row *row)
+{
+    double complex *difference = fit_unknowns(fit, row);
+    double error;
+
+    for (int32_t k = 0; k < row->length; k++)
+        difference[k] -= fit->y[k];
+    /* The second term is what rounding can hide in the first, where d is a huge vector in the null space. */
+    error = fit_norm(fit, difference) + DBL_EPSILON / 2 * norm_of(difference, row->length);
+    return isfinite(fit->rounding) ? error / (limits->floor + fit->rounding) : INFINITY;
+}

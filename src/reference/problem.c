@@ -1,0 +1,107 @@
+#include "reference/problem.h"
+
+#include "base/memory.h"
+#include "reference/reference.h"
+
+#include <float.h>
+#include <math.h>
+
+static struct limits limits_of(enum precision precision)
+{
+    bool single = precision == PRECISION_SINGLE;
+    double coarser = single ? FLT_EPSILON / DBL_EPSILON : 1;
+
+    return (struct limits){.roundoff = coarser * DBL_EPSILON / 2,
+                           .floor = single ? 1e-3 : 1e-8,
+                           .per_growth = 1e-12 * coarser,
+                           .per_condition = 1e-14 * coarser,
+                           .rank = 1e11 / coarser,
+                           .dependent = single ? 1e-4 : 1e-11,
+                           .isai_condition = single ? 1e5 : 1e12};
+}
+
+bool reference_is_negative(const struct csr *a)
+{
+    return a->rows > 0 && creal(entry_of(a, 0, 0)) < 0;
+}
+
+clspai_status require_square(struct log *log, const struct csr *a, const struct csr *other, const char *name)
+{
+    if (a->rows != a->cols || a->rows == 0)
+        return failure(log, CLSPAI_ERROR_UNSUITABLE, "A is %d by %d; an approximate inverse needs a square matrix",
+                       a->rows, a->cols);
+    if (other->rows != a->rows || other->cols != a->cols)
+        return failure(log, CLSPAI_ERROR_UNSUITABLE, "%s is %d by %d, but A is %d by %d", name, other->rows,
+                       other->cols, a->rows, a->cols);
+    return CLSPAI_OK;
+}
+
+static clspai_status transpose_in_place(struct log *log, struct csr *a)
+{
+    struct csr transposed;
+    clspai_status status;
+
+    TRY(csr_transpose(log, a, &transposed));
+    csr_free(a);
+    *a = transposed;
+done:
+    return status;
+}
+
+clspai_status problem_unfold(struct log *log, const struct problem *problem, const struct csr *m, struct csr *storage,
+                             const struct csr **w)
+{
+    *w = problem->options.side == SIDE_RIGHT ? storage : m;
+    return problem->options.side == SIDE_RIGHT ? csr_transpose(log, m, storage) : CLSPAI_OK;
+}
+
+clspai_status problem_fold(struct log *log, const struct problem *problem, struct csr *w)
+{
+    return problem->options.side == SIDE_RIGHT ? transpose_in_place(log, w) : CLSPAI_OK;
+}
+
+static clspai_status measure_rows(struct log *log, struct problem *problem)
+{
+    const struct csr *x = problem->x;
+    clspai_status status;
+
+    TRY(allocate(log, &problem->norm, x->rows));
+    TRY(allocate(log, &problem->root_diagonal, x->rows));
+    for (int32_t i = 0; i < x->rows; i++) {
+        problem->norm[i] = norm_of_entries(x, x->start[i], x->start[i + 1]);
+        problem->root_diagonal[i] = sqrt(cabs(entry_of(x, i, i)));
+    }
+    TRY(long_rows_create(log, x, &problem->long_rows));
+done:
+    return status;
+}
+
+clspai_status problem_create(struct log *log, const struct csr *a, const struct options *options, struct problem *out)
+{
+    clspai_status status;
+
+    *out = (struct problem){.options = *options,
+                            .limits = limits_of(options->precision),
+                            .is_complex = a->is_complex,
+                            .sign = reference_is_negative(a) ? -1 : 1};
+    TRY(require_square(log, a, options->pattern ? options->pattern : a, "the pattern"));
+    if (options->scale != SCALE_NONE || options->adaptive || options->filter > 0)
+        FAIL(log, CLSPAI_ERROR_ARGUMENT, "the reference does not take --scale, --adaptive or --filter");
+    TRY(problem_unfold(log, out, a, &out->own_x, &out->x));
+    if (options->pattern)
+        TRY(problem_unfold(log, out, options->pattern, &out->own_pattern, &out->options.pattern));
+    TRY(measure_rows(log, out));
+done:
+    return status;
+}
+
+void problem_free(struct problem *problem)
+{
+    free(problem->norm);
+    free(problem->root_diagonal);
+    long_rows_free(&problem->long_rows);
+    csr_free(&problem->columns);
+    csr_free(&problem->own_x);
+    csr_free(&problem->own_pattern);
+    *problem = (struct problem){0};
+}

@@ -1,0 +1,150 @@
+#include "reference/row.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+clspai_status row_create(struct log *log, int32_t index, int32_t capacity, struct row *out)
+{
+    struct row row = {.index = index};
+    clspai_status status;
+
+    TRY(allocate(log, &row.column, capacity));
+    TRY(allocate(log, &row.value, capacity));
+    *out = row;
+    row = (struct row){0};
+done:
+    row_free(&row);
+    return status;
+}
+
+clspai_status row_extract(struct log *log, const struct csr *a, int32_t index, struct row *out)
+{
+    clspai_status status;
+
+    TRY(row_create(log, index, length_of_row(a, index), out));
+    for (int32_t p = a->start[index]; p < a->start[index + 1]; p++) {
+        out->column[out->length] = a->column[p];
+        out->value[out->length++] = csr_value(a, (size_t)p);
+    }
+done:
+    return status;
+}
+
+void row_free(struct row *row)
+{
+    free(row->column);
+    free(row->value);
+    *row = (struct row){0};
+}
+
+static int compare_indices(const void *first, const void *second)
+{
+    return *(const int32_t *)first - *(const int32_t *)second;
+}
+
+void sort_indices(int32_t *index, int32_t count)
+{
+    qsort(index, (size_t)count, sizeof *index, compare_indices);
+}
+
+static int compare_choices(const void *first, const void *second)
+{
+    const struct choice *a = first, *b = second;
+
+    return (int)choice_precedes(*b, *a) - (int)choice_precedes(*a, *b);
+}
+
+void sort_choices(struct choice *choices, int32_t count)
+{
+    qsort(choices, (size_t)count, sizeof *choices, compare_choices);
+}
+
+int32_t row_find(const struct row *row, int32_t column)
+{
+    const int32_t *found = bsearch(&column, row->column, (size_t)row->length, sizeof column, compare_indices);
+
+    return found ? (int32_t)(found - row->column) : -1;
+}
+
+void row_insert(struct row *row, int32_t column)
+{
+    int32_t k = row->length++;
+
+    for (; k > 0 && row->column[k - 1] > column; k--) {
+        row->column[k] = row->column[k - 1];
+        row->value[k] = row->value[k - 1];
+    }
+    row->column[k] = column;
+    row->value[k] = 0;
+}
+
+double norm_of_parts(const double *part, size_t count)
+{
+    double squares = 0, largest = 0;
+
+    for (size_t k = 0; k < count; k++)
+        squares += part[k] * part[k];
+    if (isnan(squares) || (squares > 1e-280 && squares < 1e280))
+        return sqrt(squares);
+    for (size_t k = 0; k < count; k++)
+        largest = MAX(largest, fabs(part[k]));
+    if (largest == 0 || isinf(largest))
+        return largest;
+    squares = 0;
+    for (size_t k = 0; k < count; k++)
+        squares += (part[k] / largest) * (part[k] / largest);
+    return largest * sqrt(squares);
+}
+
+clspai_status sum_create(struct log *log, int32_t columns, struct sum *out)
+{
+    struct sum sum = {0};
+    clspai_status status;
+
+    TRY(allocate(log, &sum.column, columns));
+    TRY(allocate(log, &sum.value, columns));
+    TRY(allocate(log, &sum.place, columns));
+    *out = sum;
+    sum = (struct sum){0};
+done:
+    sum_free(&sum);
+    return status;
+}
+
+void sum_free(struct sum *sum)
+{
+    free(sum->column);
+    free(sum->value);
+    free(sum->place);
+    *sum = (struct sum){0};
+}
+
+void sum_clear(struct sum *sum)
+{
+    for (int32_t k = 0; k < sum->count; k++)
+        sum->place[sum->column[k]] = 0;
+    sum->count = 0;
+}
+
+void sum_add_row(struct sum *sum, double complex weight, const struct csr *a, int32_t row)
+{
+    struct sum local = *sum; /* stays in registers, since no store can alias it */
+    int32_t first = a->start[row], last = a->start[row + 1];
+
+    if (a->is_complex)
+        for (int32_t p = first; p < last; p++)
+            local.value[sum_touch(&local, a->column[p])] += weight * csr_value(a, (size_t)p);
+    else
+        for (int32_t p = first; p < last; p++)
+            local.value[sum_touch(&local, a->column[p])] += weight * a->value[p];
+    *sum = local;
+}
+
+void sum_residual(struct sum *sum, const struct row *m, const struct csr *a)
+{
+    sum_clear(sum);
+    sum->value[sum_touch(sum, m->index)] = -1;
+    for (int32_t k = 0; k < m->length; k++)
+        sum_add_row(sum, m->value[k], a, m->column[k]);
+}

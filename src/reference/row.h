@@ -1,0 +1,101 @@
+/* Sparse rows in double complex, whatever the matrix holds, and their sums. */
+#pragma once
+
+#include "sparse/csr.h"
+
+/* Row `index` of M. Its columns ascend. A zeroed struct owns nothing. */
+struct row {
+    int32_t index, length;
+    int32_t *column;
+    double complex *value;
+};
+
+/* An empty row with room for `capacity` entries. */
+clspai_status row_create(struct log *log, int32_t index, int32_t capacity, struct row *out);
+clspai_status row_extract(struct log *log, const struct csr *a, int32_t index, struct row *out);
+void row_free(struct row *row);
+
+/* The position of a column, or -1. */
+int32_t row_find(const struct row *row, int32_t column);
+
+/* Adds a zero entry in its place. The row has room for it. */
+void row_insert(struct row *row, int32_t column);
+
+void sort_indices(int32_t *index, int32_t count);
+
+/* One of several things to choose from: the larger weight goes first, and ties go to the lower index. */
+struct choice {
+    double weight;
+    int32_t index;
+};
+
+static inline bool choice_precedes(struct choice a, struct choice b)
+{
+    return a.weight > b.weight || (a.weight == b.weight && a.index < b.index);
+}
+
+void sort_choices(struct choice *choices, int32_t count);
+
+/* The 2-norm of `count` doubles, free of overflow and underflow. */
+double norm_of_parts(const double *part, size_t count);
+
+static inline double norm_of(const double complex *vector, int32_t length)
+{
+    return norm_of_parts((const double *)vector, 2 * (size_t)length);
+}
+
+/* The 2-norm of the entries from `first` up to `last`. */
+static inline double norm_of_entries(const struct csr *a, int32_t first, int32_t last)
+{
+    size_t parts = a->is_complex ? 2 : 1;
+
+    return norm_of_parts(a->value + parts * (size_t)first, parts * (size_t)(last - first));
+}
+
+static inline int32_t length_of_row(const struct csr *a, int32_t row)
+{
+    return a->start[row + 1] - a->start[row];
+}
+
+/* Zero where nothing is stored. */
+static inline double complex entry_of(const struct csr *a, int32_t row, int32_t column)
+{
+    int32_t entry = csr_find(a, row, column);
+
+    return entry < 0 ? 0 : csr_value(a, (size_t)entry);
+}
+
+/* A sparse accumulator: a set of columns in the order of their arrival, each with a value. */
+struct sum {
+    int32_t count;
+    int32_t *column;
+    double complex *value;
+    int32_t *place; /* by column: its position plus one, or 0 */
+};
+
+clspai_status sum_create(struct log *log, int32_t columns, struct sum *out);
+void sum_free(struct sum *sum);
+void sum_clear(struct sum *sum);
+
+/* The position of a column, or -1. */
+static inline int32_t sum_find(const struct sum *sum, int32_t column)
+{
+    return sum->place[column] - 1;
+}
+
+/* The position of a column, which arrives with the value zero if it is new. */
+static inline int32_t sum_touch(struct sum *sum, int32_t column)
+{
+    if (!sum->place[column]) {
+        sum->column[sum->count] = column;
+        sum->value[sum->count] = 0;
+        sum->place[column] = ++sum->count;
+    }
+    return sum->place[column] - 1;
+}
+
+/* sum += weight a(row,:) */
+void sum_add_row(struct sum *sum, double complex weight, const struct csr *a, int32_t row);
+
+/* sum = m a - e_i */
+void sum_residual(struct sum *sum, const struct row *m, const struct csr *a);

@@ -1,0 +1,57 @@
+#include "reference/workers.h"
+
+#include "base/memory.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+struct job {
+    struct log *log;
+    int32_t columns, items, batch;
+    worker_task task;
+    void *data;
+    atomic_llong next;
+    atomic_int status;
+};
+
+/* Rows differ in cost by orders of magnitude, so each thread takes a small batch whenever it is free. */
+static void *work(void *data)
+{
+    struct job *job = data;
+    struct worker worker = {0};
+    int no_error = CLSPAI_OK;
+    clspai_status status;
+
+    TRY(sum_create(&worker.log, job->columns, &worker.first));
+    TRY(sum_create(&worker.log, job->columns, &worker.second));
+    while (atomic_load(&job->status) == CLSPAI_OK) {
+        int64_t first = atomic_fetch_add(&job->next, job->batch);
+
+        if (first >= job->items)
+            break;
+        for (int64_t item = first; item < MIN(first + job->batch, job->items); item++)
+            TRY(job->task(&worker, job->data, (int32_t)item));
+    }
+done:
+    if (status != CLSPAI_OK && atomic_compare_exchange_strong(&job->status, &no_error, (int)status))
+        log_failure(job->log, "%s", worker.log.message);
+    sum_free(&worker.first);
+    sum_free(&worker.second);
+    return NULL;
+}
+
+clspai_status workers_run(struct log *log, int32_t columns, int32_t items, worker_task task, void *data)
+{
+    struct job job = {
+        .log = log, .columns = columns, .items = items, .batch = 1 + items / 4096, .task = task, .data = data};
+    pthread_t thread[64];
+    int wanted = (int)MIN(MIN(sysconf(_SC_NPROCESSORS_ONLN), items) - 1, COUNT(thread)), started = 0;
+
+    while (started < wanted && pthread_create(&thread[started], NULL, work, &job) == 0)
+        started++;
+    work(&job);
+    while (started > 0)
+        pthread_join(thread[--started], NULL);
+    return (clspai_status)atomic_load(&job.status);
+}

@@ -2,6 +2,7 @@
 
 #include "spelling.h"
 
+#include <ctype.h>
 #include <string.h>
 
 static clspai_status refuse_unknown_flag(struct run *run, const char *word, size_t length)
@@ -72,12 +73,22 @@ clspai_status arguments_parse(struct run *run, int count, char **words)
         else if (run->command)
             run->operands[run->operand_count++] = words[k];
         else if (strcmp(words[k], "help") == 0)
-            TRY(take_flag(run, 1, (char *[]){"--help"}, &(int){0}));
+            flags_find(&run->flags, "-h", 2)->given = "";
         else
             TRY(take_command(run, words[k]));
     }
 done:
     return status;
+}
+
+static clspai_status refuse_operand(struct run *run, const char *word)
+{
+    const struct command *command = run->command;
+
+    if (flags_given(&run->flags, "check") && isdigit((unsigned char)*word) && !word[strspn(word, "0123456789")])
+        return complain(run, CLSPAI_ERROR_ARGUMENT, "unexpected '%s'; did you mean --check=%s?", word, word);
+    return complain(run, CLSPAI_ERROR_ARGUMENT, "unexpected '%s': %s takes %s", word, command->name,
+                    *command->operands ? command->operands : "only flags");
 }
 
 static clspai_status refuse_misfits(struct run *run)
@@ -94,9 +105,7 @@ static clspai_status refuse_misfits(struct run *run)
     if (run->operand_count < command->least_operands)
         return complain(run, CLSPAI_ERROR_ARGUMENT, "%s needs %s", command->name, command->operands);
     if (run->operand_count > command->most_operands)
-        return complain(run, CLSPAI_ERROR_ARGUMENT, "unexpected '%s': %s takes %s",
-                        run->operands[command->most_operands], command->name,
-                        *command->operands ? command->operands : "only flags");
+        return refuse_operand(run, run->operands[command->most_operands]);
     return CLSPAI_OK;
 }
 

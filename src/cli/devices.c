@@ -24,12 +24,11 @@ static int count_devices(const struct result *result)
     return count;
 }
 
-/* Adds the verdict under `prefix`. A context opens one device in its life, so each test has its own. */
+/* Adds the proofs under `prefix`, or complains. A context opens one device in its life, so each test has its own. */
 static clspai_status test_device(struct run *run, const char *choice, const char *prefix)
 {
     clspai_context *context = NULL;
     clspai_report *report = NULL;
-    char verdict[NAME_SIZE + sizeof "selftest.passed"];
     clspai_status status;
 
     TRY(run_create_context(run, &context));
@@ -37,18 +36,14 @@ static clspai_status test_device(struct run *run, const char *choice, const char
     TRY(clspai_context_test_device(context, &report));
     result_add_report(&run->result, prefix, report);
 done:
-    snprintf(verdict, sizeof verdict, "%sselftest.passed", prefix);
-    result_set_number(&run->result, verdict, CLSPAI_BOOLEAN, status == CLSPAI_OK);
-    if (status != CLSPAI_OK) {
-        run_complain(run, "the self-test of device %s failed: %s", choice, clspai_context_message(context));
-        run->fell_short = true;
-    }
+    if (status != CLSPAI_OK && context)
+        run_complain(run, "self-test of device '%s': %s", choice, clspai_context_message(context));
     clspai_report_destroy(report);
     clspai_context_destroy(context);
     return status;
 }
 
-/* One device that fails does not keep the others from their test. */
+/* A device that fails keeps neither the others from their test nor the list from being printed. */
 static clspai_status test_every_device(struct run *run)
 {
     clspai_status status = CLSPAI_OK;
@@ -59,10 +54,12 @@ static clspai_status test_every_device(struct run *run)
 
         snprintf(choice, sizeof choice, "%d", device);
         verdict = test_device(run, choice, key(device, "").name);
+        result_set_number(&run->result, key(device, "selftest.passed").name, CLSPAI_BOOLEAN, verdict == CLSPAI_OK);
         if (verdict != CLSPAI_OK)
             status = verdict;
     }
     result_set_number(&run->result, "selftest.passed", CLSPAI_BOOLEAN, status == CLSPAI_OK);
+    run->fell_short = status != CLSPAI_OK;
     return status;
 }
 

@@ -92,7 +92,7 @@ def judge(case: Case, settings: argparse.Namespace, flags: list[str]) -> tuple[s
     )
     if done.returncode == 0 and check["passed"]:
         return "passed", facts + counts
-    return "failed", f"{facts}{counts}  {last_words}"
+    return "failed", f"{facts}{counts}  {check.get('reason', last_words)}"
 
 
 def main() -> int:

@@ -84,6 +84,8 @@ void text_matrix(FILE *out, const struct result *result)
     text_line(out, "entries", "%s", count_of(result, "entries").text);
     text_line(out, "field", "%s", result_text(result, "field"));
     text_line(out, "symmetric", "%s", result_number(result, "symmetric") > 0 ? "yes" : "no");
+    if (strcmp(result_text(result, "field"), "complex") == 0)
+        text_line(out, "Hermitian", "%s", result_number(result, "hermitian") > 0 ? "yes" : "no");
     text_line(out, "longest row", "%s", count_of(result, "longest_row").text);
     text_line(out, "zero diagonals", "%s", count_of(result, "zero_diagonals").text);
     text_line(out, "Frobenius norm", "%.12g", result_number(result, "frobenius"));
@@ -123,8 +125,10 @@ void text_check(FILE *out, const struct result *result)
 {
     if (result_has(result, "residual"))
         text_line(out, "residual", "%.6g%s", result_number(result, "residual"), residual_formula(result));
-    if (result_has(result, "check.passed"))
-        text_line(out, "check", "%s on %s rows; the worst is at %.3g times its tolerance",
-                  result_number(result, "check.passed") > 0 ? "passed" : "FAILED", count_of(result, "check.rows").text,
-                  result_number(result, "check.worst"));
+    if (result_number(result, "check.passed") > 0)
+        text_line(out, "check", "passed on %s rows; the largest error is %.2g of its tolerance",
+                  count_of(result, "check.rows").text, result_number(result, "check.worst"));
+    else if (result_has(result, "check.passed"))
+        text_line(out, "check", "FAILED on %s of %s rows: %s", count_of(result, "check.failed").text,
+                  count_of(result, "check.rows").text, result_text(result, "check.reason"));
 }

@@ -4,6 +4,8 @@
 #include "base/status.h"
 
 #include <complex.h>
+#include <float.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -30,6 +32,11 @@ static inline size_t csr_parts(const struct csr *a)
 static inline double complex csr_value(const struct csr *a, size_t entry)
 {
     return a->is_complex ? a->value[2 * entry] + a->value[2 * entry + 1] * I : a->value[entry];
+}
+
+static inline double csr_magnitude(const struct csr *a, size_t entry)
+{
+    return a->is_complex ? fmin(cabs(csr_value(a, entry)), DBL_MAX) : fabs(a->value[entry]);
 }
 
 static inline void csr_set_value(struct csr *a, size_t entry, double complex value)

@@ -1,8 +1,28 @@
-/* The whole reference M. */
+#include "reference/build.h"
+
 #include "base/memory.h"
+#include "reference/adaptive.h"
 #include "reference/diagonal.h"
+#include "reference/filter.h"
 #include "reference/pattern.h"
 #include "reference/reference.h"
+
+clspai_status build_unfiltered_row(struct worker *worker, const struct problem *problem, int32_t i, struct row *row,
+                                   struct fit *fit, bool *is_doubtful)
+{
+    clspai_status status;
+
+    if (!problem->options.adaptive)
+        TRY(pattern_row(worker, problem, i, row, is_doubtful));
+    else if (problem->options.method == METHOD_FSAI)
+        TRY(adaptive_fsai_grow(worker, problem, i, row, is_doubtful));
+    else
+        TRY(adaptive_spai_grow(worker, problem, i, row, is_doubtful));
+    TRY(fit_row(worker, problem, row, fit));
+    fit_store(fit, row);
+done:
+    return status;
+}
 
 struct building {
     struct problem problem;
@@ -15,16 +35,16 @@ static clspai_status build_row(struct worker *worker, void *data, int32_t i)
     const struct problem *problem = &building->problem;
     struct row *row = &building->rows[i];
     struct fit fit = {0};
+    bool is_doubtful = false;
     clspai_status status;
 
     if (method_is_diagonal(problem->options.method))
         return diagonal_row(&worker->log, problem, i, row);
-    TRY(pattern_row(worker, problem, i, row));
-    TRY(fit_row(worker, problem, row, &fit));
+    TRY(build_unfiltered_row(worker, problem, i, row, &fit, &is_doubtful));
     if (isinf(fit.condition))
-        FAIL(&worker->log, CLSPAI_ERROR_UNSUITABLE, "row %d has no reference%s", i + 1,
-             fit.is_hermitian ? ", since A is not Hermitian definite there" : " that is finite");
-    fit_store(&fit, row);
+        FAIL(&worker->log, CLSPAI_ERROR_UNSUITABLE, "row %d %s", i + 1, fit_failure(&fit));
+    if (problem->options.filter > 0)
+        filter_apply(problem, &fit, row);
 done:
     fit_free(&fit);
     return status;
@@ -58,12 +78,12 @@ clspai_status reference_build(struct log *log, const struct csr *a, const struct
     clspai_status status;
 
     TRY(problem_create(log, a, options, &building.problem));
-    if (!options->adaptive && pattern_is_own(options))
+    if (pattern_is_own(&building.problem.options))
         FAIL(log, CLSPAI_ERROR_ARGUMENT, "there is no M to take the pattern from");
     TRY(allocate(log, &building.rows, a->rows));
     TRY(workers_run(log, a->rows, a->rows, build_row, &building));
     TRY(assemble(log, building.rows, a->rows, a->is_complex, &m));
-    TRY(problem_fold(log, &building.problem, &m));
+    TRY(folding_apply(log, &building.problem.folding, &m));
     *out = m;
     m = (struct csr){0};
 done:

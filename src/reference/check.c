@@ -1,6 +1,8 @@
 /* The check: a verdict on each row of a sample, and their summary. */
 #include "base/memory.h"
+#include "reference/adaptive.h"
 #include "reference/diagonal.h"
+#include "reference/filter.h"
 #include "reference/pattern.h"
 #include "reference/reference.h"
 #include "reference/sample.h"
@@ -9,20 +11,59 @@
 
 struct checking {
     struct problem problem;
-    const struct csr *w;
+    const struct csr *w, *unfiltered;
     int32_t *rows;
     struct verdict *verdicts;
 };
 
-/* The pattern and the values of a row that no filter has touched. */
-static clspai_status judge_fitted(struct worker *worker, const struct problem *problem, const struct row *row,
-                                  struct verdict *verdict)
+/* What is wrong with a row whatever the entries of A are, or NULL. */
+static const char *shape_fault(const struct options *options, const struct row *row)
 {
-    if (problem->options.method == METHOD_FSAI && (row->length == 0 || row->column[row->length - 1] != row->index))
-        verdict_fail(verdict, "does not end at its diagonal, as a row of a lower triangular factor does");
-    else if (!pattern_is_own(&problem->options))
+    if (!isfinite(norm_of(row->value, row->length)))
+        return "is not finite";
+    if (options->method == METHOD_FSAI && (row->length == 0 || row->column[row->length - 1] != row->index))
+        return "does not end at its diagonal, as a row of a lower triangular factor does";
+    if (options->adaptive && row_find(row, row->index) < 0)
+        return "lacks its diagonal";
+    if (row->length > options->max_entries && !pattern_is_own(options))
+        return "is longer than --max-entries";
+    return NULL;
+}
+
+/* The pattern and the values of a row that no filter has touched. */
+static clspai_status judge_unfiltered(struct worker *worker, const struct problem *problem, const struct row *row,
+                                      struct verdict *verdict)
+{
+    const struct options *options = &problem->options;
+
+    if (options->adaptive && options->method == METHOD_FSAI)
+        return adaptive_fsai_judge(worker, problem, row, verdict);
+    if (options->adaptive)
+        return adaptive_spai_judge(worker, problem, row, verdict);
+    if (!pattern_is_own(options))
         pattern_judge(worker, problem, row, verdict);
     return verdict->ratio > 1 ? CLSPAI_OK : judge_values(worker, problem, row, verdict);
+}
+
+/* The row before the filter, and then what the filter made of it. */
+static clspai_status judge_both(struct worker *worker, const struct checking *checking, const struct row *row,
+                                struct verdict *verdict)
+{
+    const struct problem *problem = &checking->problem;
+    struct row unfiltered = {0};
+    const char *fault;
+    clspai_status status;
+
+    TRY(row_extract(&worker->log, checking->unfiltered, row->index, &unfiltered));
+    if ((fault = shape_fault(&problem->options, &unfiltered)))
+        verdict_fail(verdict, fault);
+    else
+        TRY(judge_unfiltered(worker, problem, &unfiltered, verdict));
+    if (verdict->ratio <= 1)
+        TRY(filter_judge_known(worker, problem, &unfiltered, row, verdict));
+done:
+    row_free(&unfiltered);
+    return status;
 }
 
 static clspai_status check_row(struct worker *worker, void *data, int32_t item)
@@ -31,15 +72,20 @@ static clspai_status check_row(struct worker *worker, void *data, int32_t item)
     const struct problem *problem = &checking->problem;
     struct verdict *verdict = &checking->verdicts[item];
     struct row row = {0};
+    const char *fault;
     clspai_status status;
 
     TRY(row_extract(&worker->log, checking->w, checking->rows[item], &row));
-    if (!isfinite(norm_of(row.value, row.length)))
-        verdict_fail(verdict, "is not finite");
+    if ((fault = shape_fault(&problem->options, &row)))
+        verdict_fail(verdict, fault);
     else if (method_is_diagonal(problem->options.method))
         diagonal_judge(problem, &row, verdict);
+    else if (problem->options.filter == 0)
+        TRY(judge_unfiltered(worker, problem, &row, verdict));
+    else if (checking->unfiltered)
+        TRY(judge_both(worker, checking, &row, verdict));
     else
-        TRY(judge_fitted(worker, problem, &row, verdict));
+        TRY(filter_judge_alone(worker, problem, &row, verdict));
 done:
     row_free(&row);
     return status;
@@ -69,12 +115,15 @@ static struct reference_result summarize(const struct checking *checking, int32_
     return result;
 }
 
-/* G serves A and -A alike, so a wrong sign shows in no row and spoils them all. */
-static void fail_sign(bool is_negative, struct reference_result *result)
+/* A fault that shows in no one row and spoils them all, or NULL. */
+static const char *common_fault(const struct problem *problem, const struct reference_subject *subject)
 {
-    *result = (struct reference_result){.rows = result->rows, .failed = result->rows, .worst = INFINITY};
-    snprintf(result->reason, sizeof result->reason, "the factor is marked as that of %s, but A has a %s diagonal",
-             is_negative ? "-A" : "A", is_negative ? "positive" : "negative");
+    if (!problem->folding.is_sound)
+        return "the scaled matrix is not A with its rows permuted and its rows and columns scaled";
+    if (problem->options.method == METHOD_FSAI && subject->is_negative != (problem->sign < 0))
+        return subject->is_negative ? "the factor is marked as that of -A, but A has a positive diagonal"
+                                    : "the factor is marked as that of A, but A has a negative diagonal";
+    return NULL;
 }
 
 clspai_status reference_check(struct log *log, const struct csr *a, const struct reference_subject *subject,
@@ -82,23 +131,32 @@ clspai_status reference_check(struct log *log, const struct csr *a, const struct
 {
     int32_t count = rows > 0 && rows < a->rows ? (int32_t)rows : a->rows;
     struct checking checking = {0};
-    struct csr w = {0};
+    struct csr w = {0}, unfiltered = {0};
+    const char *fault;
     clspai_status status;
 
     TRY(require_square(log, a, subject->m, "M"));
     TRY(problem_create(log, a, options, &checking.problem));
-    TRY(problem_unfold(log, &checking.problem, subject->m, &w, &checking.w));
+    TRY(folding_undo(log, &checking.problem.folding, subject->m, &w, &checking.w));
+    if (subject->unfiltered)
+        TRY(folding_undo(log, &checking.problem.folding, subject->unfiltered, &unfiltered, &checking.unfiltered));
+    else if (options->filter > 0 && pattern_is_own(&checking.problem.options))
+        FAIL(log, CLSPAI_ERROR_UNSUITABLE,
+             "a filtered M does not show the pattern that it was fitted on; give that with --pattern or --power");
     TRY(allocate(log, &checking.rows, count));
     TRY(allocate(log, &checking.verdicts, count));
     TRY(sample_rows(log, checking.problem.x, checking.w, count, checking.rows));
     TRY(workers_run(log, a->rows, count, check_row, &checking));
     *out = summarize(&checking, count);
-    if (out->passed && options->method == METHOD_FSAI && subject->is_negative != reference_is_negative(a))
-        fail_sign(subject->is_negative, out);
+    if (out->passed && (fault = common_fault(&checking.problem, subject))) {
+        *out = (struct reference_result){.rows = count, .failed = count, .worst = INFINITY};
+        snprintf(out->reason, sizeof out->reason, "%s", fault);
+    }
 done:
     free(checking.rows);
     free(checking.verdicts);
     problem_free(&checking.problem);
     csr_free(&w);
+    csr_free(&unfiltered);
     return status;
 }

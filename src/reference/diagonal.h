@@ -3,11 +3,6 @@
 
 #include "reference/fit.h"
 
-static inline bool method_is_diagonal(int method)
-{
-    return method == METHOD_JACOBI || method == METHOD_NONE;
-}
-
 /* Row i: 1 / x_ii for jacobi, where x_ii is not zero; else 1. */
 clspai_status diagonal_row(struct log *log, const struct problem *problem, int32_t i, struct row *out);
 void diagonal_judge(const struct problem *problem, const struct row *row, struct verdict *verdict);

@@ -14,9 +14,16 @@ clspai_status fit_row(struct worker *worker, const struct problem *problem, cons
 clspai_status judge_values(struct worker *worker, const struct problem *problem, const struct row *row,
                            struct verdict *verdict)
 {
-    if (problem->options.method == METHOD_FSAI)
-        return fsai_judge(worker, problem, row, verdict);
-    return (problem->options.method == METHOD_ISAI ? isai_judge : spai_judge)(worker, problem, row, verdict);
+    struct fit fit = {0};
+    clspai_status status;
+
+    if (problem->options.method == METHOD_ISAI)
+        return isai_judge(worker, problem, row, verdict);
+    TRY(fit_row(worker, problem, row, &fit));
+    (fit.is_hermitian ? fsai_compare : spai_compare)(&fit, &problem->limits, row, verdict);
+done:
+    fit_free(&fit);
+    return status;
 }
 
 clspai_status fit_allocate(struct log *log, struct fit *fit)
@@ -72,14 +79,23 @@ double fit_norm(const struct fit *fit, const double complex *unknowns)
     return sqrt(cabs(energy));
 }
 
+double fit_error(const struct fit *fit, const double complex *difference)
+{
+    /* Without the second term a huge vector in the null space could cancel to nothing. */
+    return fit_norm(fit, difference) + DBL_EPSILON / 2 * norm_of(difference, fit->local.unknowns);
+}
+
+const char *fit_failure(const struct fit *fit)
+{
+    return fit->is_hermitian ? "has no fsai reference, since A is not Hermitian definite there"
+                             : "has no finite reference";
+}
+
 double fit_error_ratio(const struct fit *fit, const struct limits *limits, const struct row *row)
 {
     double complex *difference = fit_unknowns(fit, row);
-    double error;
 
     for (int32_t k = 0; k < row->length; k++)
         difference[k] -= fit->y[k];
-    /* The second term is what rounding can hide in the first, where d is a huge vector in the null space. */
-    error = fit_norm(fit, difference) + DBL_EPSILON / 2 * norm_of(difference, row->length);
-    return isfinite(fit->rounding) ? error / (limits->floor + fit->rounding) : INFINITY;
+    return isfinite(fit->rounding) ? fit_error(fit, difference) / (limits->floor + fit->rounding) : INFINITY;
 }

@@ -3,8 +3,6 @@
 
 #include "reference/local.h"
 
-#include <math.h>
-
 /* The verdict on one row. It passes with a ratio of at most 1. */
 struct verdict {
     double ratio;       /* error over tolerance */
@@ -48,12 +46,12 @@ clspai_status isai_fit(struct worker *worker, const struct problem *problem, con
 clspai_status fsai_fit(struct worker *worker, const struct problem *problem, const struct row *pattern,
                        struct fit *out);
 
-/* Each judges the values of a row, on the row's own pattern. */
-clspai_status spai_judge(struct worker *worker, const struct problem *problem, const struct row *row,
-                         struct verdict *verdict);
+/* Each judges the values of a row that has the pattern of the fit. */
+void spai_compare(const struct fit *fit, const struct limits *limits, const struct row *row, struct verdict *verdict);
+void fsai_compare(const struct fit *fit, const struct limits *limits, const struct row *row, struct verdict *verdict);
+
+/* An isai row has two references, so it is judged from its own pattern. */
 clspai_status isai_judge(struct worker *worker, const struct problem *problem, const struct row *row,
-                         struct verdict *verdict);
-clspai_status fsai_judge(struct worker *worker, const struct problem *problem, const struct row *row,
                          struct verdict *verdict);
 
 /* By the problem's method. */
@@ -76,6 +74,12 @@ double complex *fit_unknowns(const struct fit *fit, const struct row *row);
 
 /* The size of a vector of unknowns, in the norm that measures errors. */
 double fit_norm(const struct fit *fit, const double complex *unknowns);
+
+/* That norm of a difference from the reference, with what rounding can hide in it. */
+double fit_error(const struct fit *fit, const double complex *difference);
+
+/* Why a fit has no reference; follows "row 7 ". */
+const char *fit_failure(const struct fit *fit);
 
 /* The distance of a row from the reference, over the tolerance. */
 double fit_error_ratio(const struct fit *fit, const struct limits *limits, const struct row *row);

@@ -59,18 +59,8 @@ done:
     return status;
 }
 
-clspai_status fsai_judge(struct worker *worker, const struct problem *problem, const struct row *row,
-                         struct verdict *verdict)
+void fsai_compare(const struct fit *fit, const struct limits *limits, const struct row *row, struct verdict *verdict)
 {
-    struct fit fit = {0};
-    clspai_status status;
-
-    TRY(fsai_fit(worker, problem, row, &fit));
-    if (isinf(fit.condition))
-        verdict_fail(verdict, "has no fsai reference, since A is not Hermitian definite there");
-    else
-        verdict_add(verdict, fit_error_ratio(&fit, &problem->limits, row), "differs from the reference");
-done:
-    fit_free(&fit);
-    return status;
+    verdict_add(verdict, fit_error_ratio(fit, limits, row),
+                isinf(fit->condition) ? fit_failure(fit) : "differs from the reference");
 }

@@ -89,7 +89,7 @@ clspai_status isai_judge(struct worker *worker, const struct problem *problem, c
                          struct verdict *verdict)
 {
     const struct limits *limits = &problem->limits;
-    struct fit fit = {0};
+    struct fit fit = {0}, spai = {0};
     struct verdict as_spai = {0};
     double ratio;
     clspai_status status;
@@ -99,7 +99,8 @@ clspai_status isai_judge(struct worker *worker, const struct problem *problem, c
     if (fit.condition <= limits->isai_condition)
         ratio = fmin(ratio, fit_error_ratio(&fit, limits, row));
     if (fit.may_fall_back && !(ratio <= 1)) {
-        TRY(spai_judge(worker, problem, row, &as_spai));
+        TRY(spai_fit(worker, problem, row, &spai));
+        spai_compare(&spai, limits, row, &as_spai);
         ratio = fmin(ratio, as_spai.ratio);
     }
     verdict_add(verdict, ratio,
@@ -107,5 +108,6 @@ clspai_status isai_judge(struct worker *worker, const struct problem *problem, c
                                   : "differs from the reference");
 done:
     fit_free(&fit);
+    fit_free(&spai);
     return status;
 }

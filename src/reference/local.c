@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#include <math.h>
-
 /* Room for the columns, which `append` then fills one after the other. */
 static clspai_status local_create(struct log *log, int32_t unknowns, int64_t entries, struct local *out)
 {
@@ -112,7 +110,7 @@ clspai_status local_of_square(struct worker *worker, const struct problem *probl
         int32_t j = pattern->column[k];
 
         open_column(out, 1);
-        if (length_of_row(x, j) / 8 > pattern->length)
+        if (length_of_row(x, j) / LOOKUP_COST > pattern->length)
             for (int32_t e = 0; e < pattern->length; e++)
                 append(out, e, entry_of(x, j, pattern->column[e]));
         else
@@ -174,11 +172,10 @@ double local_growth(const struct local *local, const double complex *y, double c
     for (int32_t e = 0; e < local->equations; e++)
         work[e] = 0;
     for (int32_t k = 0; k < local->unknowns; k++) {
-        double size = cabs(y[k]);
+        double size = magnitude(y[k]);
 
         for (int32_t p = local->start[k]; p < local->start[k + 1]; p++)
-            work[local->equation[p]] +=
-                size * (cimag(local->value[p]) == 0 ? fabs(creal(local->value[p])) : cabs(local->value[p]));
+            work[local->equation[p]] += size * magnitude(local->value[p]);
     }
     return norm_of(work, local->equations);
 }

@@ -2,10 +2,7 @@
 
 #include "base/memory.h"
 
-#include <math.h>
-
-/* Looking one column up costs about as much as walking this many entries. */
-enum { LOOKUP_COST = 32, LONG_ROW = 8 * LOOKUP_COST };
+enum { LONG_ROW = 256 };
 
 static double node_norm(const struct long_rows *rows, int64_t node)
 {

@@ -1,13 +1,16 @@
 #include "reference/pattern.h"
 
 #include "base/memory.h"
+#include "reference/choice.h"
+
+#include <float.h>
 
 static bool passes_threshold(const struct problem *problem, double threshold, int32_t i, int32_t entry)
 {
     const struct csr *x = problem->x;
     const double *root = problem->root_diagonal;
 
-    return threshold == 0 || !(cabs(csr_value(x, (size_t)entry)) < (threshold * root[i]) * root[x->column[entry]]);
+    return threshold == 0 || !(magnitude(csr_value(x, (size_t)entry)) < (threshold * root[i]) * root[x->column[entry]]);
 }
 
 /* Row i of the power, breadth first. The value of a column is x_ij if the threshold keeps that entry, else zero. */
@@ -54,47 +57,67 @@ static bool is_allowed(const struct problem *problem, int32_t i, int32_t column)
 
 static struct choice choice_at(const struct sum *set, int32_t i, int32_t place)
 {
-    return (struct choice){set->column[place] == i ? INFINITY : cabs(set->value[place]), set->column[place]};
+    return (struct choice){set->column[place] == i ? INFINITY : magnitude(set->value[place]), set->column[place]};
 }
 
-clspai_status pattern_row(struct worker *worker, const struct problem *problem, int32_t i, struct row *out)
+/* The relative error of a magnitude on the device. Real doubles that it has not scaled compare exactly as here. */
+static double slack_of(const struct problem *problem)
+{
+    const struct options *options = &problem->options;
+    bool is_exact = !problem->is_complex && options->precision == PRECISION_DOUBLE && options->scale == SCALE_NONE;
+
+    return is_exact ? 0 : 32 * problem->limits.roundoff;
+}
+
+/* Fills worker->first with the columns that are surely in the uncapped row, and returns those that may be. */
+static const struct sum *bracket_row(struct worker *worker, const struct problem *problem, int32_t i)
+{
+    double threshold = problem->options.threshold, slack = slack_of(problem);
+
+    uncapped_row(problem, threshold * (1 + slack), i, &worker->first);
+    if (threshold * slack == 0)
+        return &worker->first;
+    uncapped_row(problem, threshold * (1 - slack), i, &worker->second);
+    return &worker->second;
+}
+
+clspai_status pattern_row(struct worker *worker, const struct problem *problem, int32_t i, struct row *out,
+                          bool *is_doubtful)
 {
     struct sum *set = &worker->first;
-    struct choice *choices = NULL;
-    int32_t count = 0, length;
+    struct shortlist best = {0};
     clspai_status status;
 
+    if (slack_of(problem) > 0) {
+        const struct sum *possible = bracket_row(worker, problem, i);
+
+        *is_doubtful |= possible->count > MIN(set->count, problem->options.max_entries);
+    }
     uncapped_row(problem, problem->options.threshold, i, set);
-    TRY(allocate(&worker->log, &choices, set->count));
+    TRY(shortlist_create(&worker->log, problem->options.max_entries, set->count, &best));
     for (int32_t k = 0; k < set->count; k++)
         if (is_allowed(problem, i, set->column[k]))
-            choices[count++] = choice_at(set, i, k);
-    length = MIN(count, problem->options.max_entries);
-    if (length < count)
-        sort_choices(choices, count);
-    TRY(row_create(&worker->log, i, length, out));
-    while (out->length < length) {
-        out->column[out->length] = choices[out->length].index;
-        out->length++;
-    }
-    sort_indices(out->column, length);
+            shortlist_offer(&best, choice_at(set, i, k).weight, set->column[k]);
+    shortlist_close(&best);
+    TRY(row_create(&worker->log, i, best.count, out));
+    for (; out->length < best.count; out->length++)
+        out->column[out->length] = best.item[out->length].index;
+    sort_indices(out->column, out->length);
 done:
-    free(choices);
+    free(best.item);
     return status;
 }
 
-/* The relative error of a magnitude on the device. Real doubles compare there exactly as here. */
-static double slack_of(const struct problem *problem)
-{
-    return problem->is_complex || problem->options.precision == PRECISION_SINGLE ? 32 * problem->limits.roundoff : 0;
-}
-
 /* Whether the cap takes a, at column j, before b, at column k, however the device rounds. */
-static bool surely_precedes(double complex a, int32_t j, double complex b, int32_t k, double slack)
+static bool surely_precedes(const struct problem *problem, double complex a, int32_t j, double complex b, int32_t k)
 {
-    bool is_sure_tie = fabs(creal(a)) == fabs(creal(b)) && fabs(cimag(a)) == fabs(cimag(b));
+    double underflow = problem->options.precision == PRECISION_SINGLE ? FLT_MIN : 0;
+    bool is_tie = fabs(creal(a)) == fabs(creal(b)) && fabs(cimag(a)) == fabs(cimag(b));
 
-    return is_sure_tie ? j < k : cabs(a) * (1 - slack) > cabs(b);
+    /* Equal entries of A round alike, but equal products of a scaling need not. */
+    if (is_tie && (a == 0 || problem->options.scale == SCALE_NONE))
+        return j < k;
+    return magnitude(a) * (1 - slack_of(problem)) > magnitude(b) + underflow;
 }
 
 /* What is wrong with a row, given the columns that are surely in the uncapped pattern and those that may be. */
@@ -103,8 +126,6 @@ static const char *pattern_fault(const struct problem *problem, const struct row
 {
     int32_t i = row->index, best_left = -1, worst_kept = -1;
 
-    if (row->length > problem->options.max_entries)
-        return "is longer than --max-entries";
     for (int32_t k = 0; k < row->length; k++) {
         int32_t place = sum_find(possible, row->column[k]);
 
@@ -121,23 +142,17 @@ static const char *pattern_fault(const struct problem *problem, const struct row
         return NULL;
     if (row->length < problem->options.max_entries || sure->column[best_left] == i)
         return "lacks an entry of the pattern";
-    if (possible->column[worst_kept] != i &&
-        surely_precedes(sure->value[best_left], sure->column[best_left], possible->value[worst_kept],
-                        possible->column[worst_kept], slack_of(problem)))
+    if (possible->column[worst_kept] != i && surely_precedes(problem, sure->value[best_left], sure->column[best_left],
+                                                             possible->value[worst_kept], possible->column[worst_kept]))
         return "is capped, but not to its largest entries";
     return NULL;
 }
 
 void pattern_judge(struct worker *worker, const struct problem *problem, const struct row *row, struct verdict *verdict)
 {
-    double threshold = problem->options.threshold, slack = slack_of(problem);
-    struct sum *sure = &worker->first, *possible = threshold * slack > 0 ? &worker->second : sure;
-    const char *fault;
+    const struct sum *possible = bracket_row(worker, problem, row->index);
+    const char *fault = pattern_fault(problem, row, &worker->first, possible);
 
-    uncapped_row(problem, threshold * (1 + slack), row->index, sure);
-    if (possible != sure)
-        uncapped_row(problem, threshold * (1 - slack), row->index, possible);
-    fault = pattern_fault(problem, row, sure, possible);
     if (fault)
         verdict_fail(verdict, fault);
 }

@@ -6,12 +6,13 @@
 /* Whether the options leave the pattern to the M that is checked. */
 static inline bool pattern_is_own(const struct options *options)
 {
-    return options->adaptive || (options_given(options, OPTION_PATTERN) && !options->pattern);
+    return options_given(options, OPTION_PATTERN) && !options->pattern;
 }
 
-/* Row i of the pattern, capped, with zero values. */
-clspai_status pattern_row(struct worker *worker, const struct problem *problem, int32_t i, struct row *out);
+/* Row i of the pattern, capped, with zero values. Sets *is_doubtful if the device's rounding could choose another. */
+clspai_status pattern_row(struct worker *worker, const struct problem *problem, int32_t i, struct row *out,
+                          bool *is_doubtful);
 
-/* Fails a row whose pattern is not that one, unless it differs only within rounding of the threshold or of a tie. */
+/* Fails a row, no longer than the cap, that differs from it by more than rounding of the threshold or of a tie. */
 void pattern_judge(struct worker *worker, const struct problem *problem, const struct row *row,
                    struct verdict *verdict);

@@ -36,30 +36,6 @@ clspai_status require_square(struct log *log, const struct csr *a, const struct 
     return CLSPAI_OK;
 }
 
-static clspai_status transpose_in_place(struct log *log, struct csr *a)
-{
-    struct csr transposed;
-    clspai_status status;
-
-    TRY(csr_transpose(log, a, &transposed));
-    csr_free(a);
-    *a = transposed;
-done:
-    return status;
-}
-
-clspai_status problem_unfold(struct log *log, const struct problem *problem, const struct csr *m, struct csr *storage,
-                             const struct csr **w)
-{
-    *w = problem->options.side == SIDE_RIGHT ? storage : m;
-    return problem->options.side == SIDE_RIGHT ? csr_transpose(log, m, storage) : CLSPAI_OK;
-}
-
-clspai_status problem_fold(struct log *log, const struct problem *problem, struct csr *w)
-{
-    return problem->options.side == SIDE_RIGHT ? transpose_in_place(log, w) : CLSPAI_OK;
-}
-
 static clspai_status measure_rows(struct log *log, struct problem *problem)
 {
     const struct csr *x = problem->x;
@@ -85,11 +61,14 @@ clspai_status problem_create(struct log *log, const struct csr *a, const struct 
                             .is_complex = a->is_complex,
                             .sign = reference_is_negative(a) ? -1 : 1};
     TRY(require_square(log, a, options->pattern ? options->pattern : a, "the pattern"));
-    if (options->scale != SCALE_NONE || options->adaptive || options->filter > 0)
-        FAIL(log, CLSPAI_ERROR_ARGUMENT, "the reference does not take --scale, --adaptive or --filter");
-    TRY(problem_unfold(log, out, a, &out->own_x, &out->x));
+    if (method_is_diagonal(options->method))
+        out->options = (struct options){.method = options->method, .max_entries = INT32_MAX};
+    options = &out->options;
+    TRY(folding_create(log, a, options, &out->folding, &out->own_x, &out->x));
     if (options->pattern)
-        TRY(problem_unfold(log, out, options->pattern, &out->own_pattern, &out->options.pattern));
+        TRY(folding_undo(log, &out->folding, options->pattern, &out->own_pattern, &out->options.pattern));
+    if (options->adaptive && options->method == METHOD_SPAI)
+        TRY(csr_transpose(log, out->x, &out->columns));
     TRY(measure_rows(log, out));
 done:
     return status;
@@ -97,6 +76,7 @@ done:
 
 void problem_free(struct problem *problem)
 {
+    folding_free(&problem->folding);
     free(problem->norm);
     free(problem->root_diagonal);
     long_rows_free(&problem->long_rows);

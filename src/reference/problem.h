@@ -2,7 +2,7 @@
  * and W is M with that scaling and transposition undone. */
 #pragma once
 
-#include "precond/options.h"
+#include "reference/folding.h"
 #include "reference/long_rows.h"
 #include "reference/workers.h"
 
@@ -20,6 +20,7 @@ struct limits {
 struct problem {
     struct options options; /* its pattern is that of W */
     struct limits limits;
+    struct folding folding;
     const struct csr *x;
     bool is_complex;
     double sign;           /* fsai: the one that makes X positive definite */
@@ -31,16 +32,15 @@ struct problem {
     struct csr own_x, own_pattern;
 };
 
+/* The baselines, on which no other option has a bearing. */
+static inline bool method_is_diagonal(int method)
+{
+    return method == METHOD_JACOBI || method == METHOD_NONE;
+}
+
 /* The problem stays where it is made: it points into itself. Free it after a failure too. */
 clspai_status problem_create(struct log *log, const struct csr *a, const struct options *options, struct problem *out);
 void problem_free(struct problem *problem);
-
-/* Points *w at the W of an M: M itself, or `storage`, which the caller frees. */
-clspai_status problem_unfold(struct log *log, const struct problem *problem, const struct csr *m, struct csr *storage,
-                             const struct csr **w);
-
-/* Turns W into M. */
-clspai_status problem_fold(struct log *log, const struct problem *problem, struct csr *w);
 
 /* Refuses an A that is not square or is empty, and another matrix that has not its size. */
 clspai_status require_square(struct log *log, const struct csr *a, const struct csr *other, const char *name);

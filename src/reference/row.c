@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#include <math.h>
-
 clspai_status row_create(struct log *log, int32_t index, int32_t capacity, struct row *out)
 {
     struct row row = {.index = index};
@@ -31,6 +29,16 @@ done:
     return status;
 }
 
+clspai_status row_reserve(struct log *log, struct row *row, int32_t capacity)
+{
+    clspai_status status;
+
+    TRY(reallocate(log, &row->column, capacity));
+    TRY(reallocate(log, &row->value, capacity));
+done:
+    return status;
+}
+
 void row_free(struct row *row)
 {
     free(row->column);
@@ -46,18 +54,6 @@ static int compare_indices(const void *first, const void *second)
 void sort_indices(int32_t *index, int32_t count)
 {
     qsort(index, (size_t)count, sizeof *index, compare_indices);
-}
-
-static int compare_choices(const void *first, const void *second)
-{
-    const struct choice *a = first, *b = second;
-
-    return (int)choice_precedes(*b, *a) - (int)choice_precedes(*a, *b);
-}
-
-void sort_choices(struct choice *choices, int32_t count)
-{
-    qsort(choices, (size_t)count, sizeof *choices, compare_choices);
 }
 
 int32_t row_find(const struct row *row, int32_t column)
@@ -139,6 +135,29 @@ void sum_add_row(struct sum *sum, double complex weight, const struct csr *a, in
         for (int32_t p = first; p < last; p++)
             local.value[sum_touch(&local, a->column[p])] += weight * a->value[p];
     *sum = local;
+}
+
+double complex sum_dot_row(const struct sum *sum, const struct csr *a, int32_t row)
+{
+    double complex dot = 0;
+
+    if (length_of_row(a, row) / LOOKUP_COST > sum->count)
+        for (int32_t k = 0; k < sum->count; k++)
+            dot += sum->value[k] * conj(entry_of(a, row, sum->column[k]));
+    else
+        for (int32_t p = a->start[row]; p < a->start[row + 1]; p++)
+            if (sum_find(sum, a->column[p]) >= 0)
+                dot += sum->value[sum_find(sum, a->column[p])] * conj(csr_value(a, (size_t)p));
+    return dot;
+}
+
+double sum_smallest(const struct sum *sum)
+{
+    double smallest = INFINITY;
+
+    for (int32_t k = 0; k < sum->count; k++)
+        smallest = fmin(smallest, magnitude(sum->value[k]));
+    return smallest;
 }
 
 void sum_residual(struct sum *sum, const struct row *m, const struct csr *a)

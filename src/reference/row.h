@@ -3,6 +3,8 @@
 
 #include "sparse/csr.h"
 
+#include <math.h>
+
 /* Row `index` of M. Its columns ascend. A zeroed struct owns nothing. */
 struct row {
     int32_t index, length;
@@ -13,6 +15,7 @@ struct row {
 /* An empty row with room for `capacity` entries. */
 clspai_status row_create(struct log *log, int32_t index, int32_t capacity, struct row *out);
 clspai_status row_extract(struct log *log, const struct csr *a, int32_t index, struct row *out);
+clspai_status row_reserve(struct log *log, struct row *row, int32_t capacity);
 void row_free(struct row *row);
 
 /* The position of a column, or -1. */
@@ -23,18 +26,11 @@ void row_insert(struct row *row, int32_t column);
 
 void sort_indices(int32_t *index, int32_t count);
 
-/* One of several things to choose from: the larger weight goes first, and ties go to the lower index. */
-struct choice {
-    double weight;
-    int32_t index;
-};
-
-static inline bool choice_precedes(struct choice a, struct choice b)
+/* cabs, which is slow, only where it is needed. */
+static inline double magnitude(double complex value)
 {
-    return a.weight > b.weight || (a.weight == b.weight && a.index < b.index);
+    return cimag(value) == 0 ? fabs(creal(value)) : cabs(value);
 }
-
-void sort_choices(struct choice *choices, int32_t count);
 
 /* The 2-norm of `count` doubles, free of overflow and underflow. */
 double norm_of_parts(const double *part, size_t count);
@@ -56,6 +52,9 @@ static inline int32_t length_of_row(const struct csr *a, int32_t row)
 {
     return a->start[row + 1] - a->start[row];
 }
+
+/* Looking an entry up in a long row costs about as much as walking this many. */
+enum { LOOKUP_COST = 16 };
 
 /* Zero where nothing is stored. */
 static inline double complex entry_of(const struct csr *a, int32_t row, int32_t column)
@@ -96,6 +95,12 @@ static inline int32_t sum_touch(struct sum *sum, int32_t column)
 
 /* sum += weight a(row,:) */
 void sum_add_row(struct sum *sum, double complex weight, const struct csr *a, int32_t row);
+
+/* sum a(row,:)^H */
+double complex sum_dot_row(const struct sum *sum, const struct csr *a, int32_t row);
+
+/* The least magnitude of a value. */
+double sum_smallest(const struct sum *sum);
 
 /* sum = m a - e_i */
 void sum_residual(struct sum *sum, const struct row *m, const struct csr *a);

@@ -1,6 +1,7 @@
 #include "reference/sample.h"
 
 #include "base/memory.h"
+#include "reference/choice.h"
 #include "reference/row.h"
 
 typedef double (*row_weight)(const struct csr *x, const struct csr *w, int32_t i);
@@ -31,47 +32,41 @@ static double by_lot(const struct csr *x, const struct csr *w, int32_t i)
     return (double)((bits ^ bits >> 32) * 0xd6e8feb86659fd93U >> 11) * 0x1p-53;
 }
 
-/* Marks the `count` rows of most weight among those not marked yet. `best` has room for twice as many. */
-static void mark_best(const struct csr *x, const struct csr *w, row_weight weight, int32_t count, struct choice *best,
-                      bool *is_marked)
+/* Marks the `count` rows of most weight among those not marked yet. */
+static clspai_status mark_best(struct log *log, const struct csr *x, const struct csr *w, row_weight weight,
+                               int32_t count, bool *is_marked)
 {
-    struct choice bar = {.weight = -1};
-    int32_t held = 0;
+    struct shortlist best = {0};
+    clspai_status status;
 
-    for (int32_t i = 0; count > 0 && i < w->rows; i++) {
-        struct choice choice = {weight(x, w, i), i};
-
-        if (is_marked[i] || !choice_precedes(choice, bar))
-            continue;
-        best[held++] = choice;
-        if (held - count == count) {
-            sort_choices(best, held);
-            held = count;
-            bar = best[count - 1];
-        }
-    }
-    sort_choices(best, held);
-    for (int32_t k = 0; k < count; k++)
-        is_marked[best[k].index] = true;
+    TRY(shortlist_create(log, count, w->rows, &best));
+    for (int32_t i = 0; count > 0 && i < w->rows; i++)
+        if (!is_marked[i])
+            shortlist_offer(&best, weight(x, w, i), i);
+    shortlist_close(&best);
+    for (int32_t k = 0; k < best.count; k++)
+        is_marked[best.item[k].index] = true;
+done:
+    free(best.item);
+    return status;
 }
 
 clspai_status sample_rows(struct log *log, const struct csr *x, const struct csr *w, int32_t count, int32_t *list)
 {
     int32_t longest = (count - 1) / 4 + 1, heaviest = count / 8;
-    struct choice *best = NULL;
     bool *is_marked = NULL;
     clspai_status status;
 
-    TRY(allocate(log, &best, 2 * (size_t)count));
     TRY(allocate(log, &is_marked, w->rows));
-    mark_best(x, w, by_length, longest, best, is_marked);
-    mark_best(x, w, by_work, heaviest, best, is_marked);
-    mark_best(x, w, by_lot, count - longest - heaviest, best, is_marked);
+    if (count < w->rows) {
+        TRY(mark_best(log, x, w, by_length, longest, is_marked));
+        TRY(mark_best(log, x, w, by_work, heaviest, is_marked));
+        TRY(mark_best(log, x, w, by_lot, count - longest - heaviest, is_marked));
+    }
     for (int32_t i = 0; i < w->rows; i++)
-        if (is_marked[i])
+        if (is_marked[i] || count == w->rows)
             *list++ = i;
 done:
-    free(best);
     free(is_marked);
     return status;
 }

@@ -64,23 +64,15 @@ static double residual_ratio(const struct fit *fit, const struct limits *limits,
     return excess <= 0 ? 0 : excess / allowed;
 }
 
-clspai_status spai_judge(struct worker *worker, const struct problem *problem, const struct row *row,
-                         struct verdict *verdict)
+void spai_compare(const struct fit *fit, const struct limits *limits, const struct row *row, struct verdict *verdict)
 {
-    struct fit fit = {0};
-    double ratio;
-    clspai_status status;
+    double ratio = fit_error_ratio(fit, limits, row);
 
-    TRY(spai_fit(worker, problem, row, &fit));
-    ratio = fit_error_ratio(&fit, &problem->limits, row);
-    if (isinf(fit.condition))
-        verdict_fail(verdict, "has no finite reference");
-    else if (fit.is_deficient)
-        verdict_add(verdict, fmin(ratio, residual_ratio(&fit, &problem->limits, row)),
+    if (isinf(fit->condition))
+        verdict_fail(verdict, fit_failure(fit));
+    else if (fit->is_deficient)
+        verdict_add(verdict, fmin(ratio, residual_ratio(fit, limits, row)),
                     "is rank deficient and has a larger residual than the reference");
     else
         verdict_add(verdict, ratio, "differs from the reference");
-done:
-    fit_free(&fit);
-    return status;
 }

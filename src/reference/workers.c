@@ -1,10 +1,8 @@
 #include "reference/workers.h"
 
-#include "base/memory.h"
+#include "base/parallel.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
-#include <unistd.h>
 
 struct job {
     struct log *log;
@@ -15,14 +13,16 @@ struct job {
     atomic_int status;
 };
 
-/* Rows differ in cost by orders of magnitude, so each thread takes a small batch whenever it is free. */
-static void *work(void *data)
+/* Rows differ in cost by orders of magnitude, so each thread takes a small batch whenever it is free. CXSparse
+ * allocates as it goes, so here every thread does, with a log of its own. */
+static void work(void *data, int thread)
 {
     struct job *job = data;
     struct worker worker = {0};
     int no_error = CLSPAI_OK;
     clspai_status status;
 
+    (void)thread;
     TRY(sum_create(&worker.log, job->columns, &worker.first));
     TRY(sum_create(&worker.log, job->columns, &worker.second));
     while (atomic_load(&job->status) == CLSPAI_OK) {
@@ -38,20 +38,13 @@ done:
         log_failure(job->log, "%s", worker.log.message);
     sum_free(&worker.first);
     sum_free(&worker.second);
-    return NULL;
 }
 
 clspai_status workers_run(struct log *log, int32_t columns, int32_t items, worker_task task, void *data)
 {
     struct job job = {
         .log = log, .columns = columns, .items = items, .batch = 1 + items / 4096, .task = task, .data = data};
-    pthread_t thread[64];
-    int wanted = (int)MIN(MIN(sysconf(_SC_NPROCESSORS_ONLN), items) - 1, COUNT(thread)), started = 0;
 
-    while (started < wanted && pthread_create(&thread[started], NULL, work, &job) == 0)
-        started++;
-    work(&job);
-    while (started > 0)
-        pthread_join(thread[--started], NULL);
+    parallel_tasks(MIN(parallel_threads(), items), work, &job);
     return (clspai_status)atomic_load(&job.status);
 }

@@ -45,7 +45,7 @@ add_custom_command(
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/cli/.*\\.c$")
 add_library(clspai_internal STATIC ${sources} kernel_sources.c)
-target_include_directories(clspai_internal PUBLIC include src)
+target_include_directories(clspai_internal PUBLIC include src kernels)
 target_include_directories(clspai_internal SYSTEM PRIVATE ${CXSPARSE_INCLUDE_DIR})
 target_compile_definitions(clspai_internal PUBLIC CL_TARGET_OPENCL_VERSION=120
                            PRIVATE CLSPAI_VERSION="${PROJECT_VERSION}")
@@ -53,7 +53,7 @@ target_link_libraries(clspai_internal PUBLIC OpenCL::OpenCL LibArchive::LibArchi
                       ${CXSPARSE_LIBRARY} m)
 
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(clspai EXCLUDE_FROM_ALL ${program_sources})
+add_executable(clspai ${program_sources})
 target_link_libraries(clspai PRIVATE clspai_internal)
 
 if(CLSPAI_BENCH)

@@ -51,3 +51,6 @@ static inline struct options options_of(const clspai_options *options)
 
 /* Opens the default device if none is open. */
 clspai_status context_device(clspai_context *context, struct device **out);
+
+/* Refuses a matrix that is not square or has no entries. */
+clspai_status require_system(struct log *log, const struct csr *a);

@@ -6,15 +6,18 @@
 #include "device/error.h"
 #include "device/program.h"
 
+#include <string.h>
+
 static clspai_status create(struct log *log, const struct device_info *info, struct device **out)
 {
+    const char *tuning = getenv("CLSPAI_TUNING");
     struct device *device;
     clspai_status status;
 
     TRY(allocate(log, &device, 1));
     device->log = log;
     device->info = *info;
-    device->serial = !(info->type & CL_DEVICE_TYPE_GPU);
+    device->serial = tuning ? strcmp(tuning, "cpu") == 0 : !(info->type & CL_DEVICE_TYPE_GPU);
     device->group = device->serial ? 64 : 256;
     while (device->group > 1 && (size_t)device->group > MIN(info->max_group, info->max_items[0]))
         device->group /= 2;

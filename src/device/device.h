@@ -27,7 +27,7 @@ struct device {
     cl_context context;
     cl_command_queue queue;
 
-    bool serial;   /* tune for a CPU: few work-items, each on contiguous memory */
+    bool serial;   /* tune for a CPU: few work-items, on contiguous memory. CLSPAI_TUNING=cpu or gpu overrides it */
     int group;     /* GROUP in kernels: a power of two, the work-group size of those that name no other */
     bool profiles; /* CLSPAI_PROFILE is set: wait for each launch, and give its time as a notice */
 

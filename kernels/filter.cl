@@ -1,0 +1,47 @@
+/* Drops the small entries of M. Runs twice, as the kernels of pattern.cl do.
+ *
+ * Computes  the entries with |m_ij| / weight[j] >= threshold, and the diagonal; for fsai, rescaled to g A g^H = 1
+ * Mapping   a work-item a row
+ */
+#include "scalar.cl"
+
+/* g A g^H */
+INLINE real energy(MATRIX(a), global const int *column, global const scalar *value, int length)
+{
+    real sum = 0;
+
+    for (int r = 0; r < length; r++)
+        for (int c = 0; c <= r; c++)
+            sum += (c < r ? 2 : 1) * real_part(multiply(multiply(value[r], entry_of(PASS(a), column[r], column[c])),
+                                                        conjugate(value[c])));
+    return fabs(sum);
+}
+
+KERNEL filter_rows(int rows, MATRIX(a), global const real *restrict weight, MATRIX(m), real threshold, int rescales,
+                   global int *start, global int *column, global scalar *value)
+{
+    size_t i = get_global_id(0);
+    int length = 0;
+
+    if (i >= rows)
+        return;
+    for (int p = m_start[i]; p < m_start[i + 1]; p++) {
+        int j = m_column[p];
+
+        if (j != i && (weight[j] == 0 || magnitude(m_value[p]) < threshold * weight[j]))
+            continue;
+        if (column) {
+            column[start[i] + length] = j;
+            value[start[i] + length] = m_value[p];
+        }
+        length++;
+    }
+    if (!column) {
+        start[i] = length;
+    } else if (rescales && length < m_start[i + 1] - m_start[i]) {
+        real norm = sqrt(energy(PASS(a), column + start[i], value + start[i], length));
+
+        for (int k = 0; k < length && norm > 0; k++)
+            value[start[i] + k] /= norm;
+    }
+}

@@ -1,0 +1,76 @@
+/* Short rows of M, in registers.
+ *
+ * Computes  the common form of guard.cl
+ * Mapping   a work-item a row; entries are matched by comparing every pair of columns, so no index is a variable
+ * Limits    fewer than ORDER unknowns; for spai, rows of A shorter than ORDER too
+ * Twin      src/reference/
+ */
+#define EACH UNROLLED
+#include "fit/sweep.cl"
+
+enum { LAST = ORDER - 1 };
+
+/* j[r] is -1 for a row that the problem lacks. */
+INLINE void gather_gram(FIT, int i, const int j[ORDER], const real w[ORDER], scalar h[ORDER][ORDER])
+{
+    int column[LAST][LAST];
+    scalar value[LAST][LAST];
+
+    UNROLLED (r, 0, LAST) {
+        int begin = j[r] < 0 ? 0 : a_start[j[r]], length = j[r] < 0 ? 0 : a_start[j[r] + 1] - begin;
+
+        UNROLLED (q, 0, LAST) {
+            column[r][q] = q < length ? a_column[begin + q] : -1;
+            value[r][q] = q < length ? a_value[begin + q] * w[r] : ZERO;
+            if (column[r][q] == i)
+                h[LAST][r] = conjugate(value[r][q]);
+        }
+        h[r][r] = from_real(w[r] > 0);
+        UNROLLED (c, 0, r)
+            UNROLLED (q, 0, LAST)
+                UNROLLED (s, 0, LAST)
+                    if (column[r][q] == column[c][s])
+                        h[r][c] = multiply_add(value[r][q], conjugate(value[c][s]), h[r][c]);
+    }
+}
+
+INLINE void gather_square(FIT, int i, const int j[ORDER], const real w[ORDER], scalar h[ORDER][ORDER])
+{
+    UNROLLED (r, 0, (METHOD == FSAI ? ORDER : LAST)) {
+        int begin = j[r] < 0 ? 0 : a_start[j[r]], end = j[r] < 0 ? 0 : end_of_row(PASS_FIT, j[r]);
+
+        for (int p = begin; p < end; p++) {
+            int column = a_column[p];
+            scalar value = a_value[p];
+
+            UNROLLED (c, 0, (HERMITIAN ? r + 1 : LAST))
+                h[r][c] = column == j[c] ? value : h[r][c];
+        }
+        UNROLLED (c, 0, (HERMITIAN ? r + 1 : LAST))
+            h[r][c] = METHOD == FSAI ? h[r][c] * (sign * w[r]) * w[c] : h[r][c] * w[r];
+        if (METHOD == ISAI)
+            h[LAST][r] = from_real(j[r] == i);
+    }
+}
+
+KERNEL_OF(THREADS) fit(FIT)
+{
+    if (get_global_id(0) >= count)
+        return;
+    int i = row_in_slot(PASS_FIT, get_global_id(0)), begin = m_start[i], n = m_start[i + 1] - begin - (METHOD == FSAI);
+    int j[ORDER];
+    real w[ORDER];
+    scalar h[ORDER][ORDER];
+
+    UNROLLED (r, 0, ORDER) {
+        j[r] = r == LAST ? i : r < n ? m_column[begin + r] : -1;
+        w[r] = j[r] < 0 ? 0 : weight[j[r]];
+        UNROLLED (c, 0, ORDER)
+            h[r][c] = ZERO;
+    }
+    if (METHOD == SPAI)
+        gather_gram(PASS_FIT, i, j, w, h);
+    else
+        gather_square(PASS_FIT, i, j, w, h);
+    solve(PASS_FIT, i, h, w, n, LAST);
+}

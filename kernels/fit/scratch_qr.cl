@@ -1,0 +1,265 @@
+/* Rows of spai and isai, of any length and any conditioning, in global scratch.
+ *
+ * Computes  spai: m = argmin || m A(J,:) - e_i ||; dependent rows of A get zero. Equations come in by merging the
+ *           sorted rows. When the array is full it is reduced to its triangle and filled again, so a slice's size
+ *           depends on |J| alone. Of one dense row in J, the entries that no other row meets become a single equation.
+ *           isai: m A(J,J) = e_i(J), equilibrated; a row too ill-conditioned is passed on to spai.
+ * Mapping   LANES work-items a row; see slice.cl
+ * Limits    none on |J|: the host sizes the slices and batches the rows
+ * Twin      src/reference/
+ */
+#include "dense_row.cl"
+#include "fit/householder.cl"
+#include "least.cl"
+
+#define MOST_CONDITION BY_PRECISION(1e12, 1e5)
+
+enum phase { FILLING, FACTORING, FINISHED };
+
+/* What a launch hands to the next, after the moving vectors. */
+struct progress {
+    int phase, equations, step;
+    int dense;  /* the position in J of the dense row, until its last equation is in; else -1 */
+    int merged; /* every row has been read to its end */
+};
+
+/* Row i, and the equations that its array holds. */
+struct row {
+    int i, n, height;
+    global const int *j;
+};
+
+/* The squared norm of the dense row's unread entries is kept in a spare corner. */
+#define REST(slice, part) AT(slice, -VECTORS - 1, part)
+
+INLINE void begin_merge(FIT, global const real_pair *dense_total, struct slice slice, struct row row, int *dense)
+{
+    int longest = DENSE_ROW;
+
+    for (int c = 0; dense_total && c < row.n; c++)
+        if (a_start[row.j[c] + 1] - a_start[row.j[c]] > longest) {
+            longest = a_start[row.j[c] + 1] - a_start[row.j[c]];
+            *dense = c;
+        }
+    EACH_OWN (c, 0, row.n) {
+        int begin = a_start[row.j[c]], end = a_start[row.j[c] + 1];
+
+        AT(slice, SCALE, c) = from_real(weight[row.j[c]]);
+        INTEGER(slice, POSITION, c) = c;
+        INTEGER(slice, CURSOR, c) = begin;
+        INTEGER(slice, END, c) = end;
+        INTEGER(slice, HEAD, c) = begin < end && c != *dense ? a_column[begin] : NO_COLUMN;
+        if (c == *dense) {
+            REST(slice, 0) = from_real(dense_total[row.j[c]].x);
+            REST(slice, 1) = from_real(dense_total[row.j[c]].y);
+        }
+    }
+    if (LANE == 0)
+        INTEGER(slice, HEAD, row.n) = row.i;
+}
+
+/* The dense row's entry in `column`; for NO_COLUMN, the norm of all that were not asked for. */
+INLINE scalar take_from_dense(MATRIX(a), struct slice slice, int c, int column)
+{
+    real_pair rest = (real_pair)(real_part(REST(slice, 0)), real_part(REST(slice, 1)));
+    int end = INTEGER(slice, END, c), p = lower_bound(a_column, INTEGER(slice, CURSOR, c), end, column);
+
+    if (column == NO_COLUMN)
+        return from_real(sqrt(fmax(rest.x, (real)0)));
+    INTEGER(slice, CURSOR, c) = p;
+    if (p == end || a_column[p] != column)
+        return ZERO;
+    scalar value = a_value[p] * real_part(AT(slice, SCALE, c));
+
+    rest = add_twice_precise(rest, -rounded_square(value));
+    REST(slice, 0) = from_real(rest.x);
+    REST(slice, 1) = from_real(rest.y);
+    return value;
+}
+
+/* Writes equation r, for one column of A, and returns the next column that this work-item's rows have. */
+INLINE int take_equation(MATRIX(a), struct slice slice, int n, int dense, int r, int column)
+{
+    int lowest = NO_COLUMN;
+
+    EACH_OWN (c, 0, n + 1) {
+        int head = INTEGER(slice, HEAD, c);
+        scalar value = ZERO;
+
+        if (head == column && column != NO_COLUMN) {
+            int p = c < n ? INTEGER(slice, CURSOR, c)++ : 0;
+
+            value = c < n ? a_value[p] * real_part(AT(slice, SCALE, c)) : ONE;
+            head = INTEGER(slice, HEAD, c) = c < n && p + 1 < INTEGER(slice, END, c) ? a_column[p + 1] : NO_COLUMN;
+        } else if (dense >= 0 && c < n && INTEGER(slice, POSITION, c) == dense) {
+            value = take_from_dense(PASS(a), slice, c, column);
+        }
+        AT(slice, r, c) = value;
+        lowest = min(lowest, head);
+    }
+    return lowest;
+}
+
+INLINE int next_column(int lowest, local struct least *least, int *round)
+{
+#if LANES > 1
+    lowest = team_least(lowest, least, (*round)++).x;
+    synchronise();
+#endif
+    return lowest;
+}
+
+/* Keeps the triangle of the last factorisation, and adds equations below it. */
+INLINE void fill_least_squares(MATRIX(a), struct slice slice, struct row row, struct progress *progress,
+                               local struct least *least, int *round)
+{
+    int lowest = NO_COLUMN, r = progress->step;
+
+    EACH_OWN (c, 0, row.n + 1) {
+        for (int below = c + 1; below < r; below++)
+            AT(slice, below, c) = ZERO;
+        lowest = min(lowest, INTEGER(slice, HEAD, c));
+    }
+    int column = next_column(lowest, least, round);
+
+    for (; r < row.height && (column != NO_COLUMN || progress->dense >= 0); r++) {
+        lowest = take_equation(PASS(a), slice, row.n, progress->dense, r, column);
+        progress->dense = column == NO_COLUMN ? -1 : progress->dense;
+        column = next_column(lowest, least, round);
+    }
+    progress->equations = r;
+    progress->merged = column == NO_COLUMN && progress->dense < 0;
+}
+
+INLINE real inverse_or_zero(real x)
+{
+    return x >= REAL_MIN ? 1 / x : 0;
+}
+
+/* A(J,J) transposed, with first each row of A and then each equation scaled to a largest entry of 1. */
+INLINE void fill_square(MATRIX(a), struct slice slice, struct row row, struct progress *progress)
+{
+    EACH_OWN (c, 0, row.n) {
+        int p = a_start[row.j[c]], end = a_start[row.j[c] + 1];
+        real largest = 0;
+
+        for (int r = 0; r < row.n; r++) {
+            p = p < end && a_column[p] < row.j[r] ? lower_bound(a_column, p + 1, end, row.j[r]) : p;
+            scalar value = p < end && a_column[p] == row.j[r] ? a_value[p++] : ZERO;
+
+            AT(slice, r, c) = value;
+            largest = fmax(largest, largest_part(value));
+        }
+        AT(slice, SCALE, c) = from_real(inverse_or_zero(largest));
+        INTEGER(slice, POSITION, c) = c;
+        INTEGER(slice, CURSOR, c) = INTEGER(slice, END, c) = INTEGER(slice, HEAD, c) = 0;
+    }
+    synchronise();
+    EACH_OWN (r, 0, row.n) {
+        real largest = 0;
+
+        for (int c = 0; c < row.n; c++)
+            largest = fmax(largest, largest_part(AT(slice, r, c)) * real_part(AT(slice, SCALE, c)));
+        real scale = inverse_or_zero(largest);
+
+        for (int c = 0; c < row.n; c++)
+            AT(slice, r, c) = AT(slice, r, c) * real_part(AT(slice, SCALE, c)) * scale;
+        AT(slice, r, row.n) = from_real(row.j[r] == row.i ? scale : 0);
+    }
+    progress->equations = row.n;
+    progress->merged = true;
+}
+
+/* If no row of J has an entry in column i, the best fit is exactly zero. */
+INLINE bool reaches_diagonal(MATRIX(a), struct row row)
+{
+    for (int c = 0; c < row.n; c++)
+        if (largest_part(entry_of(PASS(a), row.j[c], row.i)) > 0)
+            return true;
+    return false;
+}
+
+/* A solution outside the range is no more use than zero, and does more harm. */
+INLINE void finish(FIT, struct slice slice, struct row row, int rank)
+{
+    real condition = substitute(slice, row.n, rank);
+    bool finite = true, nonzero = false;
+
+    for (int c = 0; c < rank; c++) {
+        scalar value = AT(slice, NORM, c) * real_part(AT(slice, SCALE, c));
+
+        finite = finite && is_finite(value);
+        nonzero = nonzero || largest_part(value) > 0;
+    }
+    if (METHOD == ISAI && (rank < row.n || !finite || !(condition <= MOST_CONDITION))) {
+        if (LANE == 0)
+            reject(PASS_FIT, row.i);
+        return;
+    }
+    EACH_OWN (c, 0, row.n)
+        m_value[m_start[row.i] + INTEGER(slice, POSITION, c)] =
+            c < rank && finite ? AT(slice, NORM, c) * real_part(AT(slice, SCALE, c)) : ZERO;
+    if (LANE == 0 && !(finite && nonzero))
+        atomic_inc(&tally[TALLY_ZERO]);
+}
+
+KERNEL_OF(THREADS) fit(FIT, SCRATCH, int rows)
+{
+    local struct least least;
+    int slot = get_global_id(0) / LANES, round = 0;
+
+#if LANES == 1
+    if (slot >= count)
+        return;
+#else
+    least_begin(&least);
+#endif
+    struct slice slice = take_slice(PASS_SCRATCH, count, slot, VECTORS + 1);
+    int i = row_in_slot(PASS_FIT, slot), n = m_start[i + 1] - m_start[i];
+    struct row row = {i, n, METHOD == ISAI ? n : EQUATIONS_HELD(n, rows), m_column + m_start[i]};
+    struct progress progress = {FILLING, 0, 0, -1, false};
+
+#define SAVED(k) INTEGER(slice, MOVING_INTEGERS, k)
+    if (resumes) {
+        progress = (struct progress){SAVED(0), SAVED(1), SAVED(2), SAVED(3), SAVED(4)};
+    } else if (METHOD == SPAI) {
+        begin_merge(PASS_FIT, dense_total, slice, row, &progress.dense);
+        if (!reaches_diagonal(PASS(a), row))
+            progress = (struct progress){FACTORING, 0, 0, -1, true};
+    }
+    synchronise();
+    bool was_finished = progress.phase == FINISHED;
+
+    while (progress.phase != FINISHED && budget > 0) {
+        if (progress.phase == FILLING) {
+#if METHOD == SPAI
+            fill_least_squares(PASS(a), slice, row, &progress, &least, &round);
+#else
+            fill_square(PASS(a), slice, row, &progress);
+#endif
+            synchronise();
+            measure_columns(slice, n, progress.equations);
+            progress.step = 0;
+        }
+        synchronise();
+        /* Rank is judged only once every equation is in. */
+        real negligible = progress.merged ? DEPENDENT : sqrt(REAL_MIN / EPSILON);
+        bool stepped = progress.step < min(n, progress.equations) &&
+                       factor_step(slice, n, progress.equations, progress.step, negligible);
+
+        budget -= (long)(progress.equations - progress.step + 1) * ((n - progress.step) / LANES + 2);
+        progress.step += stepped;
+        progress.phase = stepped ? FACTORING : progress.merged ? FINISHED : FILLING;
+    }
+    if (progress.phase == FINISHED && !was_finished)
+        finish(PASS_FIT, slice, row, progress.step);
+    if (LANE == 0) {
+        SAVED(0) = progress.phase;
+        SAVED(1) = progress.equations;
+        SAVED(2) = progress.step;
+        SAVED(3) = progress.dense;
+        SAVED(4) = progress.merged;
+        if (progress.phase != FINISHED)
+            atomic_inc(&tally[TALLY_UNFINISHED]);
+    }
+}

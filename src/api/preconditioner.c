@@ -1,0 +1,101 @@
+#include "api/handles.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/report.h"
+#include "base/scalar.h"
+
+clspai_status require_system(struct log *log, const struct csr *a)
+{
+    if (a->rows != a->cols)
+        return failure(log, CLSPAI_ERROR_UNSUITABLE, "the matrix is %d x %d, but only a square one has an inverse",
+                       a->rows, a->cols);
+    if (csr_entries(a) == 0)
+        return failure(log, CLSPAI_ERROR_UNSUITABLE, "the matrix has no entries, so there is nothing to invert");
+    return CLSPAI_OK;
+}
+
+clspai_status clspai_preconditioner_create(clspai_context *context, const clspai_matrix *a,
+                                           const clspai_options *options, clspai_preconditioner **out)
+{
+    struct options values = options_of(options), resolved = values;
+    clspai_preconditioner *preconditioner = NULL;
+    struct device *device = NULL;
+    double compiled, began;
+    clspai_status status;
+
+    REQUIRE(context, a != NULL && out != NULL);
+    TRY(options_resolve(&context->log, &resolved));
+    TRY(require_system(&context->log, &a->csr));
+    TRY(context_device(context, &device));
+    TRY(allocate(&context->log, &preconditioner, 1));
+    preconditioner->context = context;
+    compiled = device->compile_seconds;
+    device->bytes_peak = device->bytes_held;
+    began = clock_now();
+    TRY(device_csr_upload(device, &a->csr, scalar_of(a->csr.is_complex, values.precision == PRECISION_SINGLE),
+                          &preconditioner->a));
+    preconditioner->upload_seconds = clock_now() - began;
+    TRY(preconditioner_build_timed(&preconditioner->a, &a->csr, &values, &preconditioner->built));
+    preconditioner->compile_seconds = device->compile_seconds - compiled;
+    preconditioner->peak_bytes = device->bytes_peak;
+    preconditioner_warn(preconditioner->built);
+    *out = preconditioner;
+    preconditioner = NULL;
+done:
+    clspai_preconditioner_destroy(preconditioner);
+    if (device)
+        buffers_trim(device);
+    return status;
+}
+
+void clspai_preconditioner_destroy(clspai_preconditioner *preconditioner)
+{
+    if (!preconditioner)
+        return;
+    preconditioner_destroy(preconditioner->built);
+    device_csr_free(&preconditioner->a);
+    buffers_trim(preconditioner->context->device);
+    free(preconditioner);
+}
+
+clspai_status clspai_preconditioner_describe(const clspai_preconditioner *preconditioner, clspai_report **out)
+{
+    clspai_context *context = preconditioner ? preconditioner->context : NULL;
+    clspai_report *report = NULL;
+    clspai_status status;
+
+    REQUIRE(context, out != NULL);
+    TRY(report_create(&context->log, &report));
+    preconditioner_describe(preconditioner->built, &preconditioner->a, report);
+    report_integer(report, (int64_t)preconditioner->peak_bytes, "memory.peak");
+    report_real(report, preconditioner->compile_seconds, "seconds.compile");
+    report_real(report, preconditioner->upload_seconds, "seconds.upload");
+    report_real(report, preconditioner->download_seconds, "seconds.download");
+    TRY(report_publish(&context->log, &report, out));
+done:
+    clspai_report_destroy(report);
+    return status;
+}
+
+clspai_status clspai_preconditioner_export(clspai_preconditioner *preconditioner, clspai_matrix **out)
+{
+    clspai_context *context = preconditioner ? preconditioner->context : NULL;
+    clspai_matrix *matrix = NULL;
+    double began = clock_now();
+    clspai_status status;
+
+    REQUIRE(context, out != NULL);
+    TRY(allocate(&context->log, &matrix, 1));
+    TRY(device_csr_download(&preconditioner->built->m, &matrix->csr));
+    preconditioner->download_seconds = clock_now() - began;
+    TRY(preconditioner_unfiltered(preconditioner->built, &matrix->unfiltered));
+    options_format(&preconditioner->built->options, matrix->settings);
+    matrix->is_factor = preconditioner->built->is_factor;
+    matrix->is_negative = preconditioner->built->is_negative;
+    *out = matrix;
+    matrix = NULL;
+done:
+    clspai_matrix_destroy(matrix);
+    buffers_trim(context->device);
+    return status;
+}

@@ -1,0 +1,202 @@
+#include "precond/fit.h"
+
+#include "base/scalar.h"
+
+_Static_assert(SPAI == METHOD_SPAI && ISAI == METHOD_ISAI && FSAI == METHOD_FSAI,
+               "the kernels number the methods alike");
+
+/* Slices that are interleaved: as many as a GPU reads in one access. */
+enum { INTERLEAVED = 32 };
+
+struct run {
+    const struct problem *problem;
+    struct device *device;
+    struct device_csr *m;
+    struct fitter *fitter;
+    enum method method;
+};
+
+/* To match FIT in kernels/fit/fit.cl. */
+#define FIT(run, rows)                                                                                                 \
+    INT((rows).first), INT((rows).count), BUFFER((rows).list), MATRIX((run)->problem->a),                              \
+        BUFFER((run)->problem->survey->weight), BUFFER((run)->problem->survey->lower_end),                             \
+        REAL((run)->problem->survey->is_negative ? -1 : 1), MATRIX((run)->m), BUFFER((run)->fitter->tally),            \
+        BUFFER((run)->fitter->rejected)
+
+static clspai_status find_program(const struct run *run, const struct size_class *size_class, struct program **out)
+{
+    if (size_class->tier == TIER_SCRATCH)
+        return program_find(run->device, size_class->file, run->m->scalar, out, "-DMETHOD=%d -DTHREADS=%d -DLANES=%d",
+                            run->method, size_class->threads, size_class->lanes);
+    return program_find(run->device, size_class->file, run->m->scalar, out,
+                        "-DMETHOD=%d -DTHREADS=%d -DORDER=%d -DSIDE=%d", run->method, size_class->threads,
+                        size_class->order, size_class->side);
+}
+
+/* The part of `rows` that begins `done` rows in, at most `most` long. */
+static struct row_set part_of(struct row_set rows, int64_t done, int64_t most)
+{
+    return (struct row_set){rows.list, (int32_t)(rows.first + done), (int32_t)MIN(most, rows.count - done)};
+}
+
+static clspai_status fit_fast(const struct run *run, const struct batch *batch, struct program *program)
+{
+    const struct size_class *size_class = &batch->size_class;
+    double order = size_class->order, reads = order * MIN(run->problem->survey->longest, size_class->reach);
+    double row_work = order * order * order + reads * (run->method == METHOD_SPAI ? order * order / 4 : 8);
+    double most = run->device->info.compute_units * MAX(1, tuning_launch_budget(run->device) / row_work);
+    int64_t step = (int64_t)MIN(most, INT32_MAX);
+    clspai_status status = CLSPAI_OK;
+
+    for (int64_t done = 0; done < batch->rows.count; done += step) {
+        struct row_set rows = part_of(batch->rows, done, step);
+
+        TRY(LAUNCH(program, "fit", (int64_t)rows.count * size_class->lanes, FIT(run, rows)));
+    }
+done:
+    return status;
+}
+
+/* Launches until no row is unfinished. Asking stalls the queue, so it is skipped where one launch must do. */
+static clspai_status fit_scratch(const struct run *run, const struct batch *batch, struct program *program)
+{
+    const struct problem *problem = run->problem;
+    int lanes = batch->size_class.lanes;
+    int64_t n = batch->longest, width = MAX(n + 1, 2), budget = tuning_scratch_budget(run->device);
+    int64_t height = run->method == METHOD_SPAI ? EQUATIONS_HELD(n, (int64_t)run->m->rows) : n;
+    int64_t scalars = (height + 3) * width, integers = 4 * width + 8;
+    double equations =
+        run->method == METHOD_SPAI ? 2.0 * (double)n * problem->survey->longest + (double)height : (double)n;
+    bool takes_one_launch = equations * (double)width * (double)(n / lanes + 2) * 2 < (double)budget;
+    int32_t slices, stride, unfinished = 0;
+    clspai_status status;
+
+    if (width > INT32_MAX / 8)
+        FAIL(run->device->log, CLSPAI_ERROR_MEMORY, "a row of %d entries fits no device's memory; lower --max-entries",
+             batch->longest);
+    TRY(workspace_reserve(run->device, problem->workspace,
+                          (size_t)scalars * scalar_size(run->m->scalar) + (size_t)integers * sizeof(int32_t),
+                          MIN((batch->rows.count + INTERLEAVED - 1LL) / INTERLEAVED * INTERLEAVED,
+                              tuning_scratch_rows(run->device, &batch->size_class)),
+                          &slices));
+    stride = run->device->serial || lanes > 1 ? 1 : MIN(slices, INTERLEAVED);
+    slices -= slices % stride;
+    for (int64_t done = 0; done < batch->rows.count; done += unfinished ? 0 : slices) {
+        struct row_set rows = part_of(batch->rows, done, slices);
+
+        TRY(LAUNCH(program, "fit", (int64_t)rows.count * lanes, FIT(run, rows), BUFFER(problem->workspace->buffer),
+                   INT(width), LONG(scalars), LONG(integers), INT(stride), LONG(budget), INT(unfinished > 0),
+                   BUFFER(problem->survey->dense_total), INT(run->m->rows)));
+        if (!takes_one_launch)
+            TRY(buffer_read(run->fitter->tally, TALLY_UNFINISHED * sizeof unfinished, sizeof unfinished, &unfinished));
+        if (unfinished)
+            TRY(buffer_zero(run->fitter->tally, TALLY_UNFINISHED * sizeof unfinished, sizeof unfinished));
+    }
+done:
+    return status;
+}
+
+/* Adds to by_tier the rows that each tier kept. The rejected ones are then listed, and counted in the tally. */
+static clspai_status run_schedule(const struct run *run, const struct schedule *schedule, int32_t tally[TALLY_COUNT],
+                                  int64_t by_tier[TIER_COUNT])
+{
+    clspai_status status;
+
+    tally[TALLY_REJECTED] = 0;
+    TRY(buffer_zero(run->fitter->tally, TALLY_REJECTED * sizeof *tally, sizeof *tally));
+    for (int k = 0; k < schedule->count; k++) {
+        const struct batch *batch = &schedule->batches[k];
+        enum tier tier = batch->size_class.tier;
+        struct program *program;
+        bool can_launch = true;
+
+        TRY(find_program(run, &batch->size_class, &program));
+        if (tier != TIER_SCRATCH)
+            TRY(program_can_launch(program, "fit", &can_launch));
+        if (!can_launch)
+            TRY(LAUNCH(program, "reject_all", batch->rows.count, FIT(run, batch->rows)));
+        else
+            TRY(tier == TIER_SCRATCH ? fit_scratch(run, batch, program) : fit_fast(run, batch, program));
+        by_tier[tier] += batch->rows.count;
+        if (k + 1 == schedule->count || schedule->batches[k + 1].size_class.tier != tier) {
+            by_tier[tier] += tally[TALLY_REJECTED];
+            TRY(buffer_read(run->fitter->tally, 0, TALLY_COUNT * sizeof *tally, tally));
+            by_tier[tier] -= tally[TALLY_REJECTED];
+        }
+    }
+done:
+    return status;
+}
+
+/* Sends the rejected rows through the scratch tier. */
+static clspai_status retry(const struct run *run, int32_t tally[TALLY_COUNT], int64_t by_tier[TIER_COUNT])
+{
+    struct row_set rows = {run->fitter->rejected, 0, tally[TALLY_REJECTED]};
+    clspai_status status = CLSPAI_OK;
+
+    if (rows.count == 0)
+        goto done;
+    TRY(schedule_make(run->problem->a, run->problem->survey, run->m, run->method, true, rows, &run->fitter->later_try));
+    TRY(run_schedule(run, &run->fitter->later_try, tally, by_tier));
+done:
+    return status;
+}
+
+clspai_status fit_refuse_indefinite(const struct problem *problem, const int32_t tally[TALLY_COUNT])
+{
+    if (!tally[TALLY_INDEFINITE])
+        return CLSPAI_OK;
+    return failure(problem->a->start->device->log, CLSPAI_ERROR_UNSUITABLE,
+                   "fsai needs a definite matrix, but the submatrix for row %d is indefinite or singular; use --method "
+                   "spai%s",
+                   INT32_MAX - tally[TALLY_INDEFINITE] + 1,
+                   scalar_is_single(problem->a->scalar) ? ", or --precision double" : "");
+}
+
+clspai_status fit_prepare(const struct problem *problem, const struct device_csr *m, struct fitter *fitter)
+{
+    struct device *device = m->start->device;
+    struct row_set rows = {NULL, problem->range.first, problem->range.last - problem->range.first};
+    clspai_status status;
+
+    TRY(buffer_ensure(device, TALLY_COUNT * sizeof(int32_t), &fitter->tally));
+    TRY(buffer_ensure(device, (size_t)rows.count * sizeof(int32_t), &fitter->rejected));
+    TRY(schedule_make(problem->a, problem->survey, m, (enum method)problem->options->method,
+                      problem->options->kernel == KERNEL_SCRATCH, rows, &fitter->first_try));
+done:
+    return status;
+}
+
+clspai_status fit_values(const struct problem *problem, struct device_csr *m, struct fitter *fitter,
+                         struct row_counts *counts)
+{
+    struct run run = {problem, m->start->device, m, fitter, (enum method)problem->options->method};
+    int32_t tally[TALLY_COUNT] = {0};
+    clspai_status status;
+
+    for (int tier = 0; tier < TIER_COUNT; tier++)
+        counts->by_tier[tier] = 0;
+    TRY(buffer_zero(fitter->tally, 0, sizeof tally));
+    if (problem->range.last - problem->range.first < m->rows)
+        TRY(buffer_zero(m->value, 0, (size_t)m->entries * scalar_size(m->scalar)));
+    TRY(run_schedule(&run, &fitter->first_try, tally, counts->by_tier));
+    if (problem->options->kernel != KERNEL_SCRATCH)
+        TRY(retry(&run, tally, counts->by_tier));
+    /* Only isai rejects rows in the scratch tier. */
+    counts->fallback = tally[TALLY_REJECTED];
+    run.method = METHOD_SPAI;
+    TRY(retry(&run, tally, counts->by_tier));
+    counts->zero = tally[TALLY_ZERO];
+    TRY(fit_refuse_indefinite(problem, tally));
+done:
+    return status;
+}
+
+void fitter_free(struct fitter *fitter)
+{
+    schedule_free(&fitter->first_try);
+    schedule_free(&fitter->later_try);
+    buffer_release(fitter->tally);
+    buffer_release(fitter->rejected);
+    *fitter = (struct fitter){0};
+}

@@ -1,0 +1,180 @@
+#include "precond/pattern.h"
+
+#include "base/scalar.h"
+
+/* Rows in one launch of the product, for each compute unit. */
+enum { PRODUCT_ROWS = 1024 };
+
+struct selection {
+    const struct device_csr *source;
+    double threshold;
+    bool lower, with_diagonal;
+};
+
+static clspai_status select_entries(struct program *program, int32_t rows, struct selection selection,
+                                    struct device_csr *out, int32_t *longest)
+{
+    struct buffer *root = NULL;
+    clspai_status status;
+
+    TRY(device_csr_begin(program->device, rows, program->scalar, out));
+    if (selection.threshold > 0) {
+        TRY(buffer_create(program->device, (size_t)rows * scalar_real_size(program->scalar), &root));
+        TRY(LAUNCH(program, "root_diagonal", rows, INT(rows), MATRIX(selection.source), BUFFER(root)));
+    }
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass == 1)
+            TRY(device_csr_allot(out, false, longest));
+        TRY(LAUNCH(program, "select_entries", rows, INT(rows), MATRIX(selection.source), BUFFER(root),
+                   REAL(selection.threshold), INT(selection.lower), INT(selection.with_diagonal), PATTERN(out)));
+    }
+done:
+    buffer_release(root);
+    return status;
+}
+
+/* Replaces *power by the `room` lowest columns of each row of base times *power. */
+static clspai_status multiply(struct program *program, const struct device_csr *base, int32_t room,
+                              struct workspace *workspace, struct device_csr *power, int32_t *longest)
+{
+    struct device *device = program->device;
+    struct device_csr product = {0};
+    int32_t batch;
+    clspai_status status;
+
+    TRY(workspace_reserve(device, workspace, (size_t)room * sizeof(int32_t),
+                          MIN(base->rows, (int64_t)device->info.compute_units * PRODUCT_ROWS), &batch));
+    TRY(device_csr_begin(device, base->rows, base->scalar, &product));
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass == 1)
+            TRY(device_csr_allot(&product, false, longest));
+        for (int64_t first = 0; first < base->rows; first += batch) {
+            int64_t count = MIN(batch, base->rows - first);
+
+            TRY(LAUNCH(program, "multiply_patterns", count, INT(first), INT(count), PATTERN(base), PATTERN(power),
+                       INT(room), BUFFER(workspace->buffer), PATTERN(&product)));
+        }
+    }
+    device_csr_free(power);
+    *power = device_csr_share(&product);
+done:
+    device_csr_free(&product);
+    return status;
+}
+
+/* Keeps one column more than the cap, which shows that a row is over it. */
+static clspai_status raise_to_power(struct program *program, const struct device_csr *base,
+                                    const struct options *options, struct workspace *workspace,
+                                    struct device_csr *power, int32_t *longest)
+{
+    int64_t base_longest = *longest, most = MIN((int64_t)options->max_entries + 1, base->rows);
+    clspai_status status = CLSPAI_OK;
+
+    for (int k = 1; k < options->power; k++) {
+        int32_t before = power->entries;
+
+        TRY(multiply(program, base, (int32_t)MIN(most, base_longest * *longest), workspace, power, longest));
+        if (power->entries == before && *longest <= options->max_entries)
+            break;
+    }
+done:
+    return status;
+}
+
+static clspai_status cap_rows(struct program *program, const struct device_csr *a, const struct device_csr *base,
+                              const struct device_csr *wide, const struct options *options, struct row_range range,
+                              struct device_csr *out, int64_t *capped)
+{
+    struct buffer *counter = NULL;
+    int32_t count = 0;
+    clspai_status status;
+
+    TRY(buffer_upload(program->device, &count, sizeof count, &counter));
+    TRY(device_csr_begin(program->device, a->rows, a->scalar, out));
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass == 1)
+            TRY(device_csr_allot(out, true, NULL));
+        TRY(LAUNCH(program, "cap_rows", a->rows, INT(a->rows), MATRIX(a), PATTERN(base), PATTERN(wide),
+                   INT(options->method == METHOD_FSAI), INT(MIN(options->max_entries, a->rows)), INT(range.first),
+                   INT(range.last), BUFFER(counter), MATRIX(out)));
+    }
+    TRY(buffer_read(counter, 0, sizeof count, &count));
+    *capped = count;
+done:
+    buffer_release(counter);
+    return status;
+}
+
+clspai_status pattern_create(const struct device_csr *a, const struct survey *survey, const struct device_csr *given,
+                             const struct options *options, struct row_range range, struct workspace *workspace,
+                             struct device_csr *out, int64_t *capped)
+{
+    bool fsai = options->method == METHOD_FSAI, raised = !given && options->power > 1;
+    struct selection selection = {given ? given : a, given ? 0 : options->threshold, fsai && !raised, fsai || !given};
+    struct device_csr base = {0}, wide = {0}, pattern = {0};
+    struct program *program = NULL;
+    int32_t longest = survey->longest;
+    bool is_a = !given && selection.threshold == 0 && !selection.lower && survey->has_whole_diagonal;
+    clspai_status status;
+
+    *capped = 0;
+    if (!given && options->power == 0)
+        return pattern_diagonal(a, out);
+    if (is_a && !raised && longest <= options->max_entries)
+        return device_csr_like(a, a->scalar, out);
+    TRY(program_find(a->start->device, "pattern.cl", a->scalar, &program, NO_DEFINES));
+    if (is_a)
+        base = device_csr_share(a);
+    else
+        TRY(select_entries(program, a->rows, selection, &base, &longest));
+    wide = device_csr_share(&base);
+    if (raised)
+        TRY(raise_to_power(program, &base, options, workspace, &wide, &longest));
+    if (longest > options->max_entries || (fsai && raised))
+        TRY(cap_rows(program, a, &base, &wide, options, range, &pattern, capped));
+    else
+        TRY(device_csr_like(&wide, a->scalar, &pattern));
+    *out = device_csr_share(&pattern);
+done:
+    device_csr_free(&pattern);
+    device_csr_free(&wide);
+    device_csr_free(&base);
+    return status;
+}
+
+clspai_status pattern_diagonal(const struct device_csr *a, struct device_csr *out)
+{
+    const struct device_csr nothing = {0};
+    struct device_csr pattern = {0};
+    struct program *program;
+    clspai_status status;
+
+    TRY(program_find(a->start->device, "pattern.cl", a->scalar, &program, NO_DEFINES));
+    TRY(select_entries(program, a->rows, (struct selection){&nothing, .with_diagonal = true}, &pattern, NULL));
+    TRY(device_csr_like(&pattern, a->scalar, out));
+done:
+    device_csr_free(&pattern);
+    return status;
+}
+
+clspai_status pattern_filter(const struct device_csr *a, const struct survey *survey, const struct device_csr *m,
+                             const struct options *options, struct device_csr *out)
+{
+    struct device *device = a->start->device;
+    struct device_csr kept = {0};
+    struct program *program;
+    clspai_status status;
+
+    TRY(program_find(device, "filter.cl", a->scalar, &program, NO_DEFINES));
+    TRY(device_csr_begin(device, a->rows, a->scalar, &kept));
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass == 1)
+            TRY(device_csr_allot(&kept, true, NULL));
+        TRY(LAUNCH(program, "filter_rows", a->rows, INT(a->rows), MATRIX(a), BUFFER(survey->weight), MATRIX(m),
+                   REAL(options->filter), INT(options->method == METHOD_FSAI), MATRIX(&kept)));
+    }
+    *out = device_csr_share(&kept);
+done:
+    device_csr_free(&kept);
+    return status;
+}

@@ -1,0 +1,92 @@
+#include "precond/survey.h"
+
+#include "base/scalar.h"
+#include "constants.cl"
+
+static clspai_status weigh_by_norm(struct program *program, const struct device_csr *a, struct survey *survey,
+                                   int32_t found[FOUND_COUNT])
+{
+    int shift = device_csr_lane_shift(a);
+    clspai_status status;
+
+    TRY(LAUNCH(program, "weigh_by_norm", (int64_t)a->rows << shift, INT(a->rows), INT(shift), MATRIX(a),
+               BUFFER(survey->weight), BUFFER(survey->found)));
+    TRY(buffer_read(survey->found, 0, FOUND_COUNT * sizeof *found, found));
+    if (found[FOUND_LONGEST] > DENSE_ROW) {
+        TRY(buffer_ensure(program->device, (size_t)a->rows * 2 * scalar_real_size(a->scalar), &survey->dense_total));
+        TRY(LAUNCH(program, "sum_dense_rows", a->rows, INT(a->rows), MATRIX(a), BUFFER(survey->weight),
+                   BUFFER(survey->dense_total)));
+    }
+done:
+    return status;
+}
+
+static clspai_status weigh_by_diagonal(struct program *program, const struct device_csr *a, struct row_range range,
+                                       struct survey *survey, int32_t found[FOUND_COUNT])
+{
+    struct log *log = program->device->log;
+    int shift = device_csr_lane_shift(a);
+    clspai_status status;
+
+    TRY(buffer_ensure(program->device, (size_t)a->rows * sizeof(int32_t), &survey->lower_end));
+    for (int both = 0; both == 0 || (both == 1 && found[FOUND_UNPAIRED] != 0); both++) {
+        TRY(LAUNCH(program, "weigh_by_diagonal", (int64_t)a->rows << shift, INT(a->rows), INT(shift), MATRIX(a),
+                   INT(range.first), INT(range.last), INT(both), BUFFER(survey->weight), BUFFER(survey->lower_end),
+                   BUFFER(survey->found)));
+        TRY(buffer_read(survey->found, 0, FOUND_COUNT * sizeof *found, found));
+    }
+    if (found[FOUND_NOT_HERMITIAN])
+        FAIL(log, CLSPAI_ERROR_UNSUITABLE,
+             "fsai needs a %s matrix, but row %d differs from its column; use --method spai",
+             scalar_is_complex(a->scalar) ? "Hermitian" : "symmetric", a->rows - found[FOUND_NOT_HERMITIAN] + 1);
+    if (found[FOUND_NOT_POSITIVE] && found[FOUND_NOT_NEGATIVE])
+        FAIL(log, CLSPAI_ERROR_UNSUITABLE,
+             "fsai needs a definite matrix, but the diagonal of row %d is zero or differs in sign from those before; "
+             "use --method spai",
+             a->rows - MIN(found[FOUND_NOT_POSITIVE], found[FOUND_NOT_NEGATIVE]) + 1);
+    survey->is_negative = found[FOUND_NOT_POSITIVE] != 0;
+done:
+    return status;
+}
+
+clspai_status survey_take(const struct device_csr *a, enum method method, struct row_range range, struct survey *survey)
+{
+    struct device *device = a->start->device;
+    struct program *program;
+    int32_t found[FOUND_COUNT];
+    clspai_status status;
+
+    TRY(program_find(device, "survey.cl", a->scalar, &program, NO_DEFINES));
+    TRY(buffer_ensure(device, (size_t)a->rows * scalar_real_size(a->scalar), &survey->weight));
+    TRY(buffer_ensure(device, sizeof found, &survey->found));
+    TRY(buffer_zero(survey->found, 0, sizeof found));
+    if (method == METHOD_FSAI)
+        TRY(weigh_by_diagonal(program, a, range, survey, found));
+    else
+        TRY(weigh_by_norm(program, a, survey, found));
+    survey->longest = found[FOUND_LONGEST];
+    survey->has_whole_diagonal = found[FOUND_MISSING_DIAGONALS] == 0;
+done:
+    return status;
+}
+
+void survey_free(struct survey *survey)
+{
+    buffer_release(survey->weight);
+    buffer_release(survey->lower_end);
+    buffer_release(survey->dense_total);
+    buffer_release(survey->found);
+    *survey = (struct survey){0};
+}
+
+clspai_status survey_fill_diagonal(const struct device_csr *a, enum method method, struct device_csr *m)
+{
+    struct program *program;
+    clspai_status status;
+
+    TRY(program_find(a->start->device, "survey.cl", a->scalar, &program, NO_DEFINES));
+    TRY(LAUNCH(program, "invert_diagonal", a->rows, INT(a->rows), MATRIX(a), INT(method == METHOD_NONE),
+               BUFFER(m->value)));
+done:
+    return status;
+}

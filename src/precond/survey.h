@@ -1,0 +1,24 @@
+/* What fitting needs to know about A: see kernels/survey.cl. */
+#pragma once
+
+#include "precond/preconditioner.h"
+
+/* A zeroed struct owns nothing. */
+struct survey {
+    struct buffer *weight;
+    struct buffer *lower_end;   /* for fsai */
+    struct buffer *dense_total; /* where A has a dense row, and the method is not fsai */
+    struct buffer *found;
+    int32_t longest;
+    bool has_whole_diagonal;
+    bool is_negative; /* for fsai */
+};
+
+/* Takes the survey, or takes it again for new values with no allocation. For fsai, refuses an A that is not Hermitian
+ * or whose diagonal is not of one sign. */
+clspai_status survey_take(const struct device_csr *a, enum method method, struct row_range range,
+                          struct survey *survey);
+void survey_free(struct survey *survey);
+
+/* Fills the diagonal pattern `m` for jacobi or none. */
+clspai_status survey_fill_diagonal(const struct device_csr *a, enum method method, struct device_csr *m);

@@ -1,0 +1,125 @@
+#include "precond/tuning.h"
+
+#include "base/scalar.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { GPU = 1, CPU = 2 };
+enum { FOR_SPAI = 1 << METHOD_SPAI, FOR_ISAI = 1 << METHOD_ISAI, FOR_FSAI = 1 << METHOD_FSAI, FOR_ALL = 7 };
+
+/* A shape is used where its array takes at most this many 32-bit registers of a work-item. */
+enum { MOST_REGISTERS = 168 };
+
+struct shape {
+    int devices, methods;
+    enum tier tier;
+    int order, side;
+};
+
+/* By tier, then by order. Of two shapes of one order, the first that fits the registers is used. */
+static const struct shape shapes[] = {
+    {GPU, FOR_FSAI, TIER_ITEM, 4, 1},      {GPU, FOR_SPAI | FOR_ISAI, TIER_ITEM, 6, 1},
+    {GPU | CPU, FOR_ALL, TIER_ITEM, 8, 1}, {GPU, FOR_SPAI | FOR_ISAI, TIER_TEAM, 12, 2},
+    {GPU, FOR_FSAI, TIER_TEAM, 14, 2},     {GPU, FOR_ALL, TIER_TEAM, 20, 4},
+    {GPU, FOR_ALL, TIER_TEAM, 28, 4},      {GPU, FOR_ALL, TIER_TEAM, 36, 4},
+    {GPU, FOR_ALL, TIER_TEAM, 48, 8},      {GPU, FOR_ALL, TIER_TEAM, 64, 8},
+    {GPU, FOR_ALL, TIER_TEAM, 88, 8},      {GPU, FOR_ALL, TIER_TEAM, 96, 16},
+    {GPU, FOR_ALL, TIER_TEAM, 128, 16},    {CPU, FOR_ALL, TIER_TEAM, 100, 1},
+};
+
+/* Slices are sized for the longest row of their class, so the classes double. */
+static const struct {
+    int32_t entries;
+    int lanes;
+} scratch_shapes[] = {{8, 1}, {16, 1}, {32, 32}, {64, 32}, {128, 128}, {256, 128}, {1024, 256}, {INT32_MAX, 256}};
+
+static int largest_group(const struct device *device)
+{
+    return (int)MIN(1024, MIN(device->info.max_group, device->info.max_items[0]));
+}
+
+static bool fits(const struct device *device, const struct shape *shape, enum method method, clspai_scalar scalar)
+{
+    int words = (int)scalar_size(scalar) / 4, tiles = shape->order / shape->side;
+    int registers = words * (method == METHOD_ISAI ? tiles * tiles : tiles * (tiles + 1) / 2);
+
+    if (shape->tier == TIER_ITEM && method == METHOD_SPAI)
+        registers = (words + 1) * (tiles - 1) * (tiles - 1);
+    return shape->devices & (device->serial ? CPU : GPU) && shape->methods & 1 << method &&
+           shape->side * shape->side <= largest_group(device) && (device->serial || registers <= MOST_REGISTERS);
+}
+
+static struct size_class class_of(const struct device *device, const struct shape *shape, enum method method)
+{
+    struct size_class size_class = {.tier = shape->tier,
+                                    .entries = shape->order - (method != METHOD_FSAI),
+                                    .reach = DENSE_ROW,
+                                    .order = shape->order,
+                                    .side = shape->side,
+                                    .lanes = shape->side * shape->side};
+
+    if (shape->tier == TIER_ITEM) {
+        size_class.file = "fit/item.cl";
+        size_class.threads = device->serial ? 1 : MIN(64, device->group);
+        size_class.reach = method == METHOD_SPAI ? size_class.entries : DENSE_ROW;
+    } else if (shape->side == 1) {
+        size_class.file = "fit/serial.cl";
+        size_class.threads = 1;
+    } else {
+        size_class.file = "fit/team.cl";
+        size_class.threads = MAX(size_class.lanes, MIN(device->info.nvidia_generation ? 32 : 64, device->group));
+    }
+    return size_class;
+}
+
+int tuning_classes(const struct device *device, enum method method, clspai_scalar scalar, bool scratch_only,
+                   struct size_class classes[MOST_CLASSES])
+{
+    int count = 0;
+    const char *tune = getenv("TUNE"); /* TEMPORARY */
+
+    if (tune && !scratch_only) {
+        struct shape shape = {3, 7, 0, 0, 0};
+        int threads, used;
+        while (sscanf(tune, "%d:%d:%d%n", &shape.order, &shape.side, &threads, &used) == 3) {
+            shape.tier = shape.side > 1;
+            classes[count] = class_of(device, &shape, method);
+            classes[count++].threads = threads;
+            tune += used + (tune[used] == ',');
+        }
+    }
+    for (int k = 0; k < COUNT(shapes) && !scratch_only; k++)
+        if (fits(device, &shapes[k], method, scalar) && (count == 0 || classes[count - 1].order < shapes[k].order))
+            classes[count++] = class_of(device, &shapes[k], method);
+    for (int k = 0; k < COUNT(scratch_shapes); k++) {
+        int lanes = device->serial ? 1 : MIN(scratch_shapes[k].lanes, device->group);
+
+        classes[count++] =
+            (struct size_class){.tier = TIER_SCRATCH,
+                                .file = method == METHOD_FSAI ? "fit/scratch_cholesky.cl" : "fit/scratch_qr.cl",
+                                .entries = scratch_shapes[k].entries,
+                                .reach = INT32_MAX,
+                                .lanes = lanes,
+                                .threads = lanes > 1 || device->serial ? lanes : MIN(32, device->group)};
+    }
+    return count;
+}
+
+int64_t tuning_scratch_rows(const struct device *device, const struct size_class *size_class)
+{
+    int threads = getenv("SLICES") ? atoi(getenv("SLICES")) : 512; /* TEMPORARY */
+    return (int64_t)device->info.compute_units * (size_class->lanes > 1 ? 4096 / size_class->lanes : threads);
+}
+
+/* A display's watchdog ends a launch after 2 s. These keep a slow GPU well under that; a CPU has no watchdog. */
+
+int64_t tuning_scratch_budget(const struct device *device)
+{
+    return device->serial ? INT64_MAX : 1 << 19;
+}
+
+double tuning_launch_budget(const struct device *device)
+{
+    return device->serial ? 1e30 : 4e9;
+}

@@ -1,0 +1,17 @@
+/* The one scratch buffer of a build, which --memory bounds. */
+#pragma once
+
+#include "device/buffer.h"
+
+/* Zeroed but for `limit`, it owns nothing. */
+struct workspace {
+    int64_t limit; /* 0 leaves it to the device */
+    struct buffer *buffer;
+    size_t largest; /* the most bytes that were asked for at once */
+};
+
+/* Makes room for up to `wanted` slices of `bytes` each, and says how many. It settles for fewer when the limit or the
+ * device's free memory says so, and fails, naming the size, if not even one fits. */
+clspai_status workspace_reserve(struct device *device, struct workspace *workspace, size_t bytes, int64_t wanted,
+                                int32_t *slices);
+void workspace_free(struct workspace *workspace);

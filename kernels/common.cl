@@ -1,5 +1,10 @@
 /* What every kernel shares. The host defines GROUP, SERIAL and NVIDIA: see src/device/program.h. */
 
+/* NVIDIA's compiler needs restrict to read through its faster cache. Oclgrind cannot run what LLVM makes of it. */
+#if !NVIDIA
+#define restrict
+#endif
+
 #define INLINE static inline __attribute__((always_inline))
 #define KERNEL_OF(size) kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
 #define KERNEL KERNEL_OF(GROUP)

@@ -9,46 +9,48 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct opening {
-    clspai_context *context;
-    const char *choice;
+struct reading {
+    clspai_context *context; /* a context belongs to one thread at a time */
+    const char *source;
+    clspai_matrix *matrix;
     clspai_status status;
+    double seconds;
 };
 
-static void *open_device(void *data)
+static void *read_matrix(void *data)
 {
-    struct opening *opening = data;
+    struct reading *reading = data;
+    double start = run_clock();
 
-    opening->status = clspai_context_open_device(opening->context, opening->choice);
+    reading->status = clspai_matrix_read(reading->context, reading->source, &reading->matrix);
+    reading->seconds = run_clock() - start;
     return NULL;
 }
 
+/* The device stays on this thread, since some drivers tie their state to the thread that opened them. */
 clspai_status files_read_and_open_device(struct run *run, clspai_matrix **out)
 {
-    struct opening opening = {.context = run->context, .choice = flags_given(&run->flags, "device")};
-    clspai_context *reader = NULL; /* a context belongs to one thread at a time */
-    clspai_matrix *matrix = NULL;
+    struct reading reading = {.source = run->operands[0]};
     pthread_t thread;
     bool threaded;
-    double start = run_clock();
     clspai_status status;
 
-    TRY(run_create_context(run, &reader));
-    threaded = pthread_create(&thread, NULL, open_device, &opening) == 0;
-    status = clspai_matrix_read(reader, run->operands[0], &matrix);
-    run_add_seconds(run, "seconds.read", start);
+    TRY(run_create_context(run, &reading.context));
+    threaded = pthread_create(&thread, NULL, read_matrix, &reading) == 0;
+    status = clspai_context_open_device(run->context, flags_given(&run->flags, "device"));
     if (threaded)
         pthread_join(thread, NULL);
-    if (status != CLSPAI_OK)
-        TRY(complain(run, status, "%s", clspai_context_message(reader)));
-    if (!threaded)
-        open_device(&opening);
-    TRY(opening.status);
-    *out = matrix;
-    matrix = NULL;
+    else
+        read_matrix(&reading);
+    run_add_seconds(run, "seconds.read", run_clock() - reading.seconds);
+    if (reading.status != CLSPAI_OK)
+        TRY(complain(run, reading.status, "%s", clspai_context_message(reading.context)));
+    TRY(status);
+    *out = reading.matrix;
+    reading.matrix = NULL;
 done:
-    clspai_matrix_destroy(matrix);
-    clspai_context_destroy(reader);
+    clspai_matrix_destroy(reading.matrix);
+    clspai_context_destroy(reading.context);
     return status;
 }
 

@@ -10,6 +10,7 @@ enum { FOR_SPAI = 1 << METHOD_SPAI, FOR_ISAI = 1 << METHOD_ISAI, FOR_FSAI = 1 <<
 
 /* A shape is used where its array takes at most this many 32-bit registers of a work-item. */
 enum { MOST_REGISTERS = 168 };
+enum { SERIAL_ORDER = 100 };
 
 struct shape {
     int devices, methods;
@@ -17,7 +18,7 @@ struct shape {
     int order, side;
 };
 
-/* By tier, then by order. Of two shapes of one order, the first that fits the registers is used. */
+/* By tier, then by order. */
 static const struct shape shapes[] = {
     {GPU, FOR_FSAI, TIER_ITEM, 4, 1},      {GPU, FOR_SPAI | FOR_ISAI, TIER_ITEM, 6, 1},
     {GPU | CPU, FOR_ALL, TIER_ITEM, 8, 1}, {GPU, FOR_SPAI | FOR_ISAI, TIER_TEAM, 12, 2},
@@ -25,7 +26,7 @@ static const struct shape shapes[] = {
     {GPU, FOR_ALL, TIER_TEAM, 28, 4},      {GPU, FOR_ALL, TIER_TEAM, 36, 4},
     {GPU, FOR_ALL, TIER_TEAM, 48, 8},      {GPU, FOR_ALL, TIER_TEAM, 64, 8},
     {GPU, FOR_ALL, TIER_TEAM, 88, 8},      {GPU, FOR_ALL, TIER_TEAM, 96, 16},
-    {GPU, FOR_ALL, TIER_TEAM, 128, 16},    {CPU, FOR_ALL, TIER_TEAM, 100, 1},
+    {GPU, FOR_ALL, TIER_TEAM, 128, 16},    {CPU, FOR_ALL, TIER_TEAM, SERIAL_ORDER, 1},
 };
 
 /* Slices are sized for the longest row of their class, so the classes double. */
@@ -59,13 +60,15 @@ static struct size_class class_of(const struct device *device, const struct shap
                                     .side = shape->side,
                                     .lanes = shape->side * shape->side};
 
-    if (shape->tier == TIER_ITEM) {
-        size_class.file = "fit/item.cl";
-        size_class.threads = device->serial ? 1 : MIN(64, device->group);
-        size_class.reach = method == METHOD_SPAI ? size_class.entries : DENSE_ROW;
-    } else if (shape->side == 1) {
+    if (device->serial) {
+        /* One program serves both tiers: unrolling the item kernel takes a CPU's compiler longer than it saves. */
         size_class.file = "fit/serial.cl";
+        size_class.order = SERIAL_ORDER;
         size_class.threads = 1;
+    } else if (shape->tier == TIER_ITEM) {
+        size_class.file = "fit/item.cl";
+        size_class.threads = MIN(64, device->group);
+        size_class.reach = method == METHOD_SPAI ? size_class.entries : DENSE_ROW;
     } else {
         size_class.file = "fit/team.cl";
         size_class.threads = MAX(size_class.lanes, MIN(device->info.nvidia_generation ? 32 : 64, device->group));
@@ -90,7 +93,7 @@ int tuning_classes(const struct device *device, enum method method, clspai_scala
         }
     }
     for (int k = 0; k < COUNT(shapes) && !scratch_only; k++)
-        if (fits(device, &shapes[k], method, scalar) && (count == 0 || classes[count - 1].order < shapes[k].order))
+        if (fits(device, &shapes[k], method, scalar) && (count == 0 || classes[count - 1].entries < shapes[k].order - 1))
             classes[count++] = class_of(device, &shapes[k], method);
     for (int k = 0; k < COUNT(scratch_shapes); k++) {
         int lanes = device->serial ? 1 : MIN(scratch_shapes[k].lanes, device->group);

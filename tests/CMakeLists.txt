@@ -19,3 +19,26 @@ foreach(file IN LISTS files)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS ${label})
 endforeach()
+
+# tests/cli/test_usage.py becomes the test cli_usage. The system's Python comes first, since it sees the system's SciPy.
+find_program(CLSPAI_PYTHON python3 HINTS /usr/bin)
+execute_process(COMMAND ${CLSPAI_PYTHON} -c "import pytest, scipy" RESULT_VARIABLE lacking ERROR_QUIET)
+if(lacking)
+  message(STATUS "${CLSPAI_PYTHON} lacks pytest or SciPy: the program's tests are left out")
+else()
+  file(GLOB files CONFIGURE_DEPENDS cli/test_*.py)
+  foreach(file IN LISTS files)
+    string(REGEX REPLACE ".*/test_(.*)\\.py" "cli_\\1" name ${file})
+    add_test(NAME ${name} COMMAND ${CLSPAI_PYTHON} -B -m pytest -q -p no:cacheprovider ${file})
+    set_tests_properties(${name} PROPERTIES LABELS cli ENVIRONMENT CLSPAI_PROGRAM=$<TARGET_FILE:clspai>)
+  endforeach()
+endif()
+
+# A sanitizer's usual exit code, 1, would pass for a failed check.
+if(CLSPAI_SANITIZE)
+  get_property(tests DIRECTORY PROPERTY TESTS)
+  set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT
+               ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
+               UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+               LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
+endif()

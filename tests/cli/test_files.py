@@ -1,0 +1,108 @@
+"""info and gen, and what every command does about files. All of it works with no device."""
+
+import os
+import resource
+
+import pytest
+import scipy.io
+import scipy.sparse.linalg
+
+BANNER = "%%MatrixMarket matrix coordinate real general\n"
+MODEL = "gen:grid7:8:0.3"
+
+
+def test_info_reports_the_matrix_after_expansion_and_summing(deviceless):
+    text = "%%MatrixMarket matrix coordinate real symmetric\n3 3 4\n1 1 1\n1 1 2\n2 1 2\n3 1 -2\n"
+    expected = {"rows": 3, "cols": 3, "entries": 5, "frobenius": 5, "field": "real", "longest_row": 3}
+    result = deviceless.json("info", "-", input=text)
+    assert {key: result[key] for key in expected} == expected
+    assert result["symmetric"] is True
+    assert result["zero_diagonals"] == 2
+
+
+def test_info_prints_aligned_text(deviceless):
+    lines = deviceless("info", MODEL).stdout.splitlines()
+    assert "size            512 x 512" in lines
+    assert "entries         3,200" in lines
+    assert "Frobenius norm  147.823457648" in lines
+
+
+def test_a_norm_that_overflows_is_null_in_json(deviceless):
+    assert deviceless.json("info", "-", input=BANNER + "1 2 2\n1 1 1.7e308\n1 2 1.7e308\n")["frobenius"] is None
+
+
+@pytest.mark.parametrize("number", [0.1 + 0.2, 2.0**-1000, 2.0**70])
+def test_json_numbers_read_back_exactly(deviceless, number):
+    assert deviceless.json("info", "-", input=f"{BANNER}1 1 1\n1 1 {number!r}\n")["frobenius"] == number
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        (b'a"b\\c\n\t\x01', 'a"b\\c\n\t\x01'),
+        ("\u00e9\u20ac\U0001f600".encode(), "\u00e9\u20ac\U0001f600"),
+        (b"latin\xe9", "latin\ufffd"),
+        (b"cut\xe2\x82", "cut" + 2 * "\ufffd"),
+        (b"overlong\xc0\xaf", "overlong" + 2 * "\ufffd"),
+        (b"surrogate\xed\xa0\x80", "surrogate" + 3 * "\ufffd"),
+        (b"past\xf4\x90\x80\x80\xf8\x90\x80\x80", "past" + 8 * "\ufffd"),
+    ],
+)
+def test_any_file_name_gives_valid_json(deviceless, name, text):
+    assert deviceless.json("gen", "gen:grid7:2", "-o", os.fsdecode(name))["output"] == text
+
+
+def test_scipy_reads_what_gen_writes(deviceless, tmp_path):
+    deviceless("gen", "gen:grid27:8:0.3", "-o", "A.mtx")
+    a = scipy.io.mmread(tmp_path / "A.mtx")
+    assert a.nnz == 10648
+    assert scipy.sparse.linalg.norm(a) == pytest.approx(600.111597172, abs=1e-9)
+
+
+def test_the_sample_is_a_model_problem(deviceless, sample):
+    assert deviceless.json("info", sample) == deviceless.json("info", MODEL)
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdout"])
+def test_standard_output_holds_the_matrix_alone(deviceless, tmp_path, name):
+    deviceless("gen", MODEL, "-o", "A.mtx")
+    done = deviceless("gen", MODEL, "-o", name)
+    assert done.stdout == (tmp_path / "A.mtx").read_text()
+    assert "3,200 entries" in done.stderr
+
+
+@pytest.mark.parametrize("command", ["info bad.mtx", "build bad.mtx", "gen bad.mtx -o A", f"check {MODEL} bad.mtx"])
+def test_a_bad_file_exits_with_3_and_names_its_line(deviceless, tmp_path, command):
+    assert "bad.mtx" in deviceless.error(*command.split(), code=3)
+    (tmp_path / "bad.mtx").write_text(BANNER + "2 2 2\n1 1 1\n3 1 1\n")
+    assert "bad.mtx: line 4" in deviceless.error(*command.split(), "--json", code=3)
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"),
+    [("no/M.mtx", "No such file"), ("no/", "No such file"), (".", "Is a directory"), ("file/M", "Not a directory")],
+)
+def test_an_unwritable_output_is_refused_before_the_input_is_read(deviceless, tmp_path, output, cause):
+    (tmp_path / "file").touch()
+    assert f"cannot write {output}: {cause}" in deviceless.error("build", "missing.mtx", "-o", output, code=3)
+
+
+def test_the_output_never_replaces_the_input(deviceless, tmp_path):
+    deviceless("gen", MODEL, "-o", "A.mtx")
+    (tmp_path / "link").symlink_to("A.mtx")
+    assert "overwrite the input" in deviceless.error("build", "A.mtx", "-o", "link", code=2)
+
+
+@pytest.mark.parametrize("command", [f"info {MODEL}", f"info {MODEL} --json", f"gen {MODEL} -o -", "--help"])
+def test_a_full_standard_output_is_an_error(deviceless, command):
+    with open("/dev/full", "w") as full:
+        assert "No space left" in deviceless.error(*command.split(), code=3, stdout=full)
+
+
+def test_a_write_that_fails_leaves_the_old_file_and_no_other(deviceless, tmp_path):
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+    (tmp_path / "A.mtx").write_text("old")
+    assert "too large" in deviceless.error("gen", MODEL, "-o", "A.mtx", code=3, preexec_fn=limit_file_size)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"A.mtx": "old"}

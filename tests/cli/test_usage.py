@@ -1,0 +1,83 @@
+import re
+
+import pytest
+
+MODEL = "gen:grid7:3"
+COMMANDS = ["devices", "info", "gen", "build", "check"]
+
+
+def test_version_is_a_name_and_three_numbers(clspai):
+    assert re.fullmatch(r"clspai \d+\.\d+\.\d+\n", clspai("--version").stdout)
+
+
+@pytest.mark.parametrize("word", ["--help", "-h", "help"])
+def test_overview_names_every_command(clspai, word):
+    assert set(re.findall(r"^  (\w+) ", clspai(word).stdout, re.MULTILINE)) >= set(COMMANDS)
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_manual_has_every_flag_that_help_lists(clspai, root, command):
+    text = clspai(command, "--help").stdout
+    assert text.startswith(f"Usage: clspai {command}")
+    flags = set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)", text, re.MULTILINE))
+    assert "--json" in flags
+    assert flags <= set(re.findall(r"--[a-z-]+", (root / "docs" / "cli.md").read_text(encoding="utf-8")))
+
+
+def test_help_lists_only_the_flags_of_its_command(clspai):
+    assert "--method spai|isai|fsai" in clspai("help", "build").stdout
+    assert "--rtol" not in clspai("build", "-h").stdout
+    assert "--method" not in clspai("info", "-h").stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("", "no command"),
+        ("biuld", "did you mean build?"),
+        ("device", "did you mean devices?"),
+        ("frobnicate", "unknown command 'frobnicate'\n"),
+        ("build A --mehtod spai", "did you mean --method?"),
+        ("build A --max_entries=3", "did you mean --max-entries?"),
+        ("build A --thresh 1", "did you mean --threshold?"),
+        ("build A -json", "did you mean --json?"),
+        ("build A --" + "x" * 100, "unknown flag"),
+        ("build A -x", "unknown flag '-x'"),
+        ("build A --=1", "unknown flag"),
+        ("build", "needs MATRIX"),
+        ("check A", "needs MATRIX M.mtx"),
+        ("build A --check 5", "--check=5"),
+        ("info A B", "unexpected 'B'"),
+        ("devices A", "unexpected 'A'"),
+        ("gen A", "needs -o"),
+        ("build A -o", "-o needs a value"),
+        ("build A -o --json", "-o needs a value"),
+        ("build A --method=", "--method needs a value"),
+        ("build A --json=yes", "takes no value"),
+        ("build A --method ilu", "spai|isai|fsai"),
+        ("build A --power -1", "not '-1'"),
+        ("build A --power 1.5", "whole number"),
+        ("build A --memory 3X", "512M"),
+        ("build A --threshold nan", "not 'nan'"),
+        ("build A --check=0", "positive number"),
+        ("build A --check=some", "not 'some'"),
+        ("build A --rtol 1e-3", "build does not take --rtol"),
+        ("info A --method spai", "info does not take --method"),
+    ],
+)
+def test_wrong_usage_exits_with_2_before_any_file_or_device_is_touched(deviceless, line, cause):
+    assert cause in deviceless.error(*line.split(), code=2)
+
+
+def test_flags_stand_anywhere_in_either_form(clspai, tmp_path):
+    clspai("gen", MODEL, "-o", "a")
+    clspai("--output=b", "gen", MODEL)
+    clspai("--output", "c", "gen", "--", MODEL)
+    clspai("gen", "-o", "unused", MODEL, "-o", "d")
+    assert sorted(path.name for path in tmp_path.iterdir()) == list("abcd")
+    assert len({path.read_text() for path in tmp_path.iterdir()}) == 1
+
+
+def test_two_dashes_make_the_rest_operands(clspai):
+    clspai("gen", MODEL, "-o", "-a.mtx")
+    assert "27 x 27" in clspai("info", "--", "-a.mtx").stdout

@@ -4,6 +4,8 @@
 #include "device/buffer.h"
 #include "device/error.h"
 
+#include <string.h>
+
 enum { CONVERSION_CHUNK = 1 << 20 };
 
 clspai_status buffer_write(struct buffer *buffer, size_t offset, size_t bytes, const void *source)
@@ -28,11 +30,26 @@ clspai_status buffer_read(struct buffer *buffer, size_t offset, size_t bytes, vo
         "copying from the device");
 }
 
+static clspai_status write_zeros(struct buffer *buffer, size_t offset, size_t bytes)
+{
+    char *zeros = NULL;
+    clspai_status status;
+
+    TRY(allocate(buffer->device->log, &zeros, bytes));
+    TRY(buffer_write(buffer, offset, bytes, zeros));
+done:
+    free(zeros);
+    return status;
+}
+
 clspai_status buffer_zero(struct buffer *buffer, size_t offset, size_t bytes)
 {
     struct device *device = buffer->device;
     const cl_int zero = 0;
 
+    /* Oclgrind takes what a fill wrote for uninitialised. */
+    if (strstr(device->info.name, "Oclgrind"))
+        return write_zeros(buffer, offset, bytes);
     if (bytes == 0)
         return CLSPAI_OK;
     return opencl_status(

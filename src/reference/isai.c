@@ -98,7 +98,7 @@ clspai_status isai_judge(struct worker *worker, const struct problem *problem, c
     TRY(backward_ratio(worker, problem, row, fit.condition > limits->isai_condition * doubt, &ratio));
     if (fit.condition <= limits->isai_condition)
         ratio = fmin(ratio, fit_error_ratio(&fit, limits, row));
-    if (fit.may_fall_back && !(ratio <= 1)) {
+    if (fit.may_fall_back) {
         TRY(spai_fit(worker, problem, row, &spai));
         spai_compare(&spai, limits, row, &as_spai);
         ratio = fmin(ratio, as_spai.ratio);

@@ -56,6 +56,36 @@ static void append_long_row(struct worker *worker, const struct problem *problem
     append(local, local->equations++, rest);
 }
 
+/* The same for the equations that one unknown has to itself, which in a circuit are most of them. */
+static clspai_status merge_private_equations(struct log *log, const struct local *local, struct local *out)
+{
+    int32_t *number = NULL; /* first the entries of each equation; then its new number, or -1 if it is private */
+    clspai_status status;
+
+    TRY(allocate(log, &number, local->equations));
+    TRY(local_create(log, local->unknowns, local->start[local->unknowns], out));
+    for (int32_t p = 0; p < local->start[local->unknowns]; p++)
+        number[local->equation[p]]++;
+    for (int32_t e = 0; e < local->equations; e++)
+        number[e] = number[e] > 1 || e == local->target ? out->equations++ : -1;
+    out->target = number[local->target];
+    for (int32_t k = 0; k < local->unknowns; k++) {
+        double squares = 0;
+
+        open_column(out, local->scale[k]);
+        for (int32_t p = local->start[k]; p < local->start[k + 1]; p++)
+            if (number[local->equation[p]] >= 0)
+                append(out, number[local->equation[p]], local->value[p]);
+            else
+                squares += creal(local->value[p] * conj(local->value[p]));
+        if (squares > 0)
+            append(out, out->equations++, sqrt(squares));
+    }
+done:
+    free(number);
+    return status;
+}
+
 clspai_status local_of_rows(struct worker *worker, const struct problem *problem, const struct row *pattern,
                             struct local *out)
 {
@@ -63,6 +93,7 @@ clspai_status local_of_rows(struct worker *worker, const struct problem *problem
     struct sum *equations = &worker->first;
     int32_t apart = long_rows_find(&problem->long_rows, pattern->column, pattern->length);
     int64_t entries = 0;
+    struct local whole = {0};
     clspai_status status;
 
     sum_clear(equations);
@@ -72,21 +103,23 @@ clspai_status local_of_rows(struct worker *worker, const struct problem *problem
             sum_add_row(equations, 0, x, pattern->column[k]);
             entries += length_of_row(x, pattern->column[k]);
         }
-    TRY(local_create(&worker->log, pattern->length, entries + (apart < 0 ? 0 : equations->count + 1), out));
-    out->target = sum_find(equations, pattern->index);
-    out->equations = equations->count;
+    TRY(local_create(&worker->log, pattern->length, entries + (apart < 0 ? 0 : equations->count + 1), &whole));
+    whole.target = sum_find(equations, pattern->index);
+    whole.equations = equations->count;
     for (int32_t k = 0; k < pattern->length; k++) {
         int32_t j = pattern->column[k];
 
-        open_column(out, 1);
+        open_column(&whole, 1);
         if (k == apart)
-            append_long_row(worker, problem, j, out);
+            append_long_row(worker, problem, j, &whole);
         else
             for (int32_t p = x->start[j]; p < x->start[j + 1]; p++)
-                append(out, sum_find(equations, x->column[p]), csr_value(x, (size_t)p));
+                append(&whole, sum_find(equations, x->column[p]), csr_value(x, (size_t)p));
     }
-    local_normalize(out);
+    local_normalize(&whole);
+    TRY(merge_private_equations(&worker->log, &whole, out));
 done:
+    local_free(&whole);
     return status;
 }
 

@@ -1,4 +1,4 @@
-#define _GNU_SOURCE /* NOLINT: the C library's switch for sched_getaffinity */
+#define _GNU_SOURCE /* for sched_getaffinity */
 
 #include "base/parallel.h"
 

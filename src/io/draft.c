@@ -1,6 +1,6 @@
 /* Where the file system has O_TMPFILE the draft has no name until it is complete, so not even SIGKILL leaves it behind.
  * While it has a temporary name, the thread holds back the signals that end a program, and gives up if one arrives. */
-#define _GNU_SOURCE /* NOLINT: the C library's switch for O_TMPFILE */
+#define _GNU_SOURCE /* for O_TMPFILE */
 
 #include "io/draft.h"
 

@@ -62,17 +62,24 @@ static bool is_banner(struct span line)
     return span_is(word, "%%matrixmarket") || span_is(word, "%matrixmarket");
 }
 
+static const struct word *find_word(const struct word *words, struct span word)
+{
+    while (words->text && !span_is(word, words->text))
+        words++;
+    return words->text ? words : NULL;
+}
+
 static clspai_status take_word(struct log *log, struct span *rest, const char *role, const char *choices,
                                const struct word *words, int *out)
 {
     struct span word = next_word(rest);
+    const struct word *found = find_word(words, word);
     char quote[QUOTE_SIZE];
 
-    for (; words->text; words++)
-        if (span_is(word, words->text)) {
-            *out = words->meaning;
-            return CLSPAI_OK;
-        }
+    if (found) {
+        *out = found->meaning;
+        return CLSPAI_OK;
+    }
     if (span_size(word) == 0)
         return failure(log, CLSPAI_ERROR_INPUT, "the banner ends before its %s (%s)", role, choices);
     return failure(log, CLSPAI_ERROR_INPUT, "the banner's %s is \"%s\", but must be %s", role, span_quote(word, quote),
@@ -105,8 +112,11 @@ static clspai_status parse_banner(struct log *log, struct span rest, struct head
     TRY(take_word(log, &rest, "format", "coordinate or array", formats, &is_coordinate));
     TRY(take_word(log, &rest, "field", "real, integer, complex or pattern", fields, &field));
     TRY(take_word(log, &rest, "symmetry", "general, symmetric, skew-symmetric or hermitian", symmetries, &symmetry));
-    if (span_size(rest = line_content(next_word(&rest))) > 0)
-        FAIL(log, CLSPAI_ERROR_INPUT, "the banner has an extra word, \"%s\"", span_quote(rest, quote));
+    /* Any further words are a remark, unless they put the banner in doubt. */
+    rest = line_content(rest);
+    for (struct span word; span_size(word = next_word(&rest)) > 0;)
+        if (find_word(fields, word) || find_word(symmetries, word))
+            FAIL(log, CLSPAI_ERROR_INPUT, "the banner has a second field or symmetry, \"%s\"", span_quote(word, quote));
     if (*dimensions == 1 && symmetry != SYMMETRY_GENERAL)
         FAIL(log, CLSPAI_ERROR_INPUT, "a vector has no symmetry: its banner must say general");
     if (field == FIELD_PATTERN && (!is_coordinate || symmetry == SYMMETRY_SKEW))

@@ -67,6 +67,11 @@ bool member_is_visible(const char *path)
     return *stem != '\0' && *stem != '.';
 }
 
+bool member_is_market(const char *path)
+{
+    return parse_name(path).is_market;
+}
+
 int member_compare(const char *path, const char *other)
 {
     struct name first = parse_name(path), second = parse_name(other);

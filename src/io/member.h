@@ -6,5 +6,8 @@
 /* False for a hidden file, such as the resource forks that macOS adds, and for an empty name. */
 bool member_is_visible(const char *path);
 
+/* By its extension, .mtx or .mm, which one for compression may follow. */
+bool member_is_market(const char *path);
+
 /* Positive if `path` is more likely the main matrix than `other`, negative if less, 0 if the names do not tell. */
 int member_compare(const char *path, const char *other);

@@ -46,6 +46,32 @@ static inline char *skip_blanks(char *at)
     return at;
 }
 
+/* Reads digits until they end or pass INT32_MAX. The first eight are converted at once, as the bytes of one word. */
+static inline char *parse_digits(char *at, const char *end, int64_t *out)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t word = 0;
+
+    if (end - at >= 8 && is_digit(*at) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
+        uint64_t not_digits;
+        int digits;
+
+        memcpy(&word, at, sizeof word);
+        word ^= '0' * ones;
+        not_digits = (word | (word + (0x80 - 10) * ones)) & 0x80 * ones;
+        digits = not_digits ? __builtin_ctzll(not_digits) / 8 : 8;
+        word <<= 8 * (8 - digits);
+        word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
+        word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
+        word = (word * 10000 + (word >> 32)) & 0x00000000ffffffff;
+        at += digits;
+    }
+    for (; is_digit(*at) && word <= INT32_MAX; at++)
+        word = 10 * word + (uint64_t)(*at - '0');
+    *out = (int64_t)word;
+    return at;
+}
+
 /* The quick way, for a sound entry as programs write it. Returns the line's end, or NULL for any other line. */
 static inline char *parse_common(const struct parser *parser, char *at, struct entry *entry)
 {
@@ -53,10 +79,9 @@ static inline char *parse_common(const struct parser *parser, char *at, struct e
     char *line = at;
 
     for (int k = 0; k < parser->header->indices; k++) {
-        int64_t index = 0;
+        int64_t index;
 
-        for (at = skip_blanks(at); is_digit(*at) && index <= INT32_MAX; at++)
-            index = 10 * index + (*at - '0');
+        at = parse_digits(skip_blanks(at), parser->piece->lines.end, &index);
         if (index < 1 || index > parser->limit[k] || *at > ' ')
             return NULL;
         entry->index[k] = (int32_t)index;

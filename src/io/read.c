@@ -77,60 +77,69 @@ static void copy_name(const char *name, char copy[NAME_SIZE])
         copy[k - skipped] = (char)(name[k] > 0 && name[k] < ' ' ? '?' : name[k]);
 }
 
-/* NOLINTBEGIN(misc-no-recursion): DEEPEST_PACKING bounds it. */
+/* Where the names do not tell, the one member that can be read is the choice. */
 static void consider_member(struct stream *member, const char *name, struct request request, struct choice *choice)
 {
     int order = choice->name[0] ? member_compare(name, choice->name) : 1;
+    struct market market = {0};
+    clspai_status status;
 
     if (!member_is_visible(name) || order < 0)
         return;
-    if (order == 0) {
+    if (order > 0) {
+        choice->rival[0] = '\0';
+        csr_free(&choice->market.csr);
+    } else if (member_is_market(name) || choice->rival[0]) {
         copy_name(name, choice->rival);
         return;
     }
-    copy_name(name, choice->name);
-    choice->rival[0] = '\0';
-    csr_free(&choice->market.csr);
-    choice->status = read_stream(member, request, &choice->market);
-    if (choice->status != CLSPAI_OK)
-        log_failure(&choice->log, "%s: %s", choice->name, member->log->message);
+    status = read_stream(member, request, &market);
     /* A large matrix comes with large vectors. */
-    choice->allowance += member->position * (choice->status == CLSPAI_OK ? 4 : -1);
+    choice->allowance += member->position * (status == CLSPAI_OK ? 4 : -1);
+    if (order > 0 || (status == CLSPAI_OK && choice->status != CLSPAI_OK)) {
+        copy_name(name, choice->name);
+        choice->market = market;
+        choice->status = status;
+        log_failure(&choice->log, "%s: %s", choice->name, member->log->message);
+    } else if (status == CLSPAI_OK) {
+        copy_name(name, choice->rival);
+        csr_free(&market.csr);
+    }
+}
+
+static clspai_status skip_member(struct stream *member, struct choice *choice)
+{
+    int64_t position = member->position;
+
+    if (!stream_drain(member, choice->allowance))
+        return failure(member->log, CLSPAI_ERROR_INPUT, "%s; unpack the archive and name the matrix", LONG_GAP_CAUSE);
+    choice->allowance -= member->position - position;
+    return member->status;
 }
 
 static clspai_status read_archive(struct unpacker *unpacker, struct request request, struct market *out)
 {
     struct log *log = unpacker->source->log;
-    struct stream *member = &unpacker->stream;
     struct choice choice = {.allowance = LONGEST_GAP};
     const char *name;
     clspai_status status;
 
-    for (int members = 0;; members++) {
-        int64_t position;
-
-        TRY(unpacker_next(unpacker, &name));
-        if (!name)
-            break;
+    for (int members = 0; (status = unpacker_next(unpacker, &name)) == CLSPAI_OK && name; members++) {
         if (members == MOST_MEMBERS)
             FAIL(log, CLSPAI_ERROR_INPUT, "the archive has more than the limit of %d files", MOST_MEMBERS);
-        consider_member(member, name, request, &choice);
-        position = member->position;
-        if (!stream_drain(member, choice.allowance) || member->status != CLSPAI_OK) {
-            if (choice.status != CLSPAI_OK && (member->status == CLSPAI_OK || position > 0))
-                FAIL(log, choice.status, "%s", choice.log.message);
-            TRY(member->status);
-            FAIL(log, CLSPAI_ERROR_INPUT, "%s; unpack the archive and name the matrix", LONG_GAP_CAUSE);
-        }
-        choice.allowance -= member->position - position;
+        consider_member(&unpacker->stream, name, request, &choice);
+        if ((status = skip_member(&unpacker->stream, &choice)) != CLSPAI_OK)
+            break;
     }
-    if (!choice.name[0])
-        FAIL(log, CLSPAI_ERROR_INPUT, "the archive holds no file");
-    if (choice.rival[0] && (choice.status == CLSPAI_OK || member_compare(choice.name, "") > 0))
+    if (choice.rival[0])
         FAIL(log, CLSPAI_ERROR_INPUT, "the archive holds both %s and %s; unpack it and name the one to read",
              choice.name, choice.rival);
-    if (choice.status != CLSPAI_OK)
+    /* The fault of a matrix has a line, which says more than a later fault of the archive. */
+    if (choice.status != CLSPAI_OK && (status == CLSPAI_OK || member_is_market(choice.name)))
         FAIL(log, choice.status, "%s", choice.log.message);
+    TRY(status);
+    if (!choice.name[0])
+        FAIL(log, CLSPAI_ERROR_INPUT, "the archive holds no file");
     *out = choice.market;
     choice.market.csr = (struct csr){0};
 done:
@@ -175,7 +184,6 @@ done:
     unpacker_close(&unpacker);
     return status;
 }
-/* NOLINTEND(misc-no-recursion) */
 
 clspai_status market_read(struct log *log, const char *path, bool is_vector, struct market *out)
 {

@@ -79,15 +79,10 @@ done:
 
 int32_t csr_find(const struct csr *a, int32_t row, int32_t column)
 {
-    int32_t low = a->start[row], high = a->start[row + 1];
+    int32_t low = a->start[row], length = a->start[row + 1] - low;
 
-    while (low < high) {
-        int32_t middle = low + (high - low) / 2;
-
-        if (a->column[middle] < column)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < a->start[row + 1] && a->column[low] == column ? low : -1;
+    /* The steps depend on the length alone, which leaves no branch to mispredict. */
+    for (; length > 1; length -= length / 2)
+        low += a->column[low + length / 2] <= column ? length / 2 : 0;
+    return length == 1 && a->column[low] == column ? low : -1;
 }

@@ -22,7 +22,7 @@ static const struct kind {
     double least_row; /* a lower bound on the mean length of a row, in a grid near the size limit */
 } kinds[] = {
     {"grid7", 1, 1, 1, false, 1, 6.99},
-    {"grid27", 1, 3, 1, false, 1, 26.8},
+    {"grid27", 1, 3, 1, false, 1, 26.87},
     {"ragged", 2, 6, 1, true, 0.16, 25.6},
     {"block81", 1, 3, 3, false, 3, 80},
 };

@@ -10,6 +10,9 @@ int folder_leave(void **state);
 /* The names in the working folder. */
 int folder_count(void);
 
+/* A test that works in such a folder. */
+#define folder_test(name) cmocka_unit_test_setup_teardown(name, folder_enter, folder_leave)
+
 void file_put(const char *path, const void *bytes, size_t size);
 
 /* The whole file, terminated. The caller frees it. `size` may be NULL. */

@@ -5,6 +5,9 @@
 #define restrict
 #endif
 
+/* Conditions on the defines are meant to be constant. */
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+
 #define INLINE static inline __attribute__((always_inline))
 #define KERNEL_OF(size) kernel __attribute__((reqd_work_group_size(size, 1, 1))) void
 #define KERNEL KERNEL_OF(GROUP)

@@ -15,25 +15,25 @@ KERNEL count_columns(int entries, global const int *restrict column, global int 
         arrival[p] = atomic_inc(&length[column[p]]);
 }
 
-/* An unsorted entry is (its column in the transpose, its position in a). */
+/* An unsorted entry has its column in the transpose in the high half, and its position in a in the low. */
 KERNEL scatter_to_columns(int rows, int shift, PATTERN(a), global const int *restrict arrival,
-                          global const int *restrict start, global int2 *restrict unsorted)
+                          global const int *restrict start, global long *restrict unsorted)
 {
     long i = lanes_row(shift);
 
     if (i < rows)
         LANES_EACH (p, a_start, i, shift)
-            unsorted[start[a_column[p]] + arrival[p]] = (int2)((int)i, (int)p);
+            unsorted[start[a_column[p]] + arrival[p]] = i << 32 | p;
 }
 
 /* One pass of a bitonic network in which every comparison ascends, so that it sorts any length. */
-INLINE void order_pairs(global int2 *row, uint length, uint mask)
+INLINE void order_pairs(global long *row, uint length, uint mask)
 {
     for (uint k = get_local_id(0); k < length; k += GROUP) {
         uint partner = k ^ mask;
 
-        if (partner > k && partner < length && row[partner].x < row[k].x) {
-            int2 later = row[k];
+        if (partner > k && partner < length && row[partner] < row[k]) {
+            long later = row[k];
 
             row[k] = row[partner];
             row[partner] = later;
@@ -42,7 +42,7 @@ INLINE void order_pairs(global int2 *row, uint length, uint mask)
 }
 
 /* Each work-group looks through GROUP rows. */
-KERNEL sort_long_rows(int rows, global const int *restrict start, global int2 *unsorted)
+KERNEL sort_long_rows(int rows, global const int *restrict start, global long *unsorted)
 {
     long first = get_group_id(0) * GROUP, last = min(first + GROUP, (long)rows);
 
@@ -57,7 +57,7 @@ KERNEL sort_long_rows(int rows, global const int *restrict start, global int2 *u
     }
 }
 
-KERNEL place_in_order(int rows, int shift, global const int2 *restrict unsorted, global const scalar *restrict a_value,
+KERNEL place_in_order(int rows, int shift, global const long *restrict unsorted, global const scalar *restrict a_value,
                       global const int *restrict start, global int *restrict column, global scalar *restrict value,
                       global int *restrict source)
 {
@@ -68,18 +68,18 @@ KERNEL place_in_order(int rows, int shift, global const int2 *restrict unsorted,
     int first = start[i], last = start[i + 1];
 
     LANES_EACH (p, start, i, shift) {
-        int2 entry = unsorted[p];
+        long entry = unsorted[p];
         int place = p;
 
         if (last - first <= LONGEST_RANKED) {
             place = first;
             for (int q = first; q < last; q++)
-                place += unsorted[q].x < entry.x;
+                place += unsorted[q] < entry;
         }
-        column[place] = entry.x;
-        source[place] = entry.y;
+        column[place] = entry >> 32;
+        source[place] = (int)entry;
         if (value)
-            value[place] = a_value[entry.y];
+            value[place] = a_value[(int)entry];
     }
 }
 

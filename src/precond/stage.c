@@ -37,7 +37,7 @@ clspai_status stage_transpose(const struct device_csr *from, struct stage *out)
     TRY(LAUNCH(program, "count_columns", from->entries, INT(from->entries), BUFFER(from->column), BUFFER(to->start),
                BUFFER(stage.source)));
     TRY(device_csr_allot(to, from->value != NULL, &longest));
-    TRY(buffer_create(program->device, (size_t)from->entries * sizeof(cl_int2), &unsorted));
+    TRY(buffer_create(program->device, (size_t)from->entries * sizeof(int64_t), &unsorted));
     TRY(LAUNCH(program, "scatter_to_columns", lanes, INT(from->rows), INT(shift), PATTERN(from), BUFFER(stage.source),
                BUFFER(to->start), BUFFER(unsorted)));
     if (longest > LONGEST_RANKED)

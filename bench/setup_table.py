@@ -102,9 +102,11 @@ def print_table(settings: Settings) -> bool:
         if memory["peak"] > bound:
             notes.append(f"{row.name}: the peak of device memory is over its bound")
         check = "" if "check" not in result else "passed" if result["check"]["passed"] else "FAILED"
+        if check == "FAILED":
+            notes.append(f"{row.name}: {result['check']['reason']}")
         cells = [row.name, problem, milliseconds(seconds), *target_cells(row, seconds, settings)]
         cells.append(cublas_cell(row, result["rows"], settings, notes))
-        table.print_row([*cells, f"{memory['peak'] / 2**20:.0f}", f"{bound / 2**20:.0f}", check])
+        table.print_row([*cells, f"{memory['peak'] / 2**20:.1f}", f"{bound / 2**20:.1f}", check])
         sound = sound and check != "FAILED" and memory["peak"] <= bound
     print("", *dict.fromkeys(notes), sep="\n")
     return sound

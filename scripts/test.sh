@@ -103,7 +103,7 @@ test_sanitize() {
 
 # tests/precond/test_kernels.c is the program precond_kernels.
 run_oclgrind() {
-  build_for_tests plain &&
+  build_for_tests plain && scripts/oclgrind.sh "$work/plain/clspai" build gen:grid7:3:0.3 --check &&
     sources c | sed -n "s|^\./tests/\([^/]*\)/test_\(.*kernels.*\)\.c\$|\1_\2|p" |
     CLSPAI_TEST_SMALL=1 xargs -P "$jobs" -I NAME scripts/oclgrind.sh "$work/plain/tests/NAME"
 }

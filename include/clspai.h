@@ -171,6 +171,33 @@ CLSPAI_API clspai_status clspai_preconditioner_describe(const clspai_preconditio
 /* Downloads M; for fsai, the factor G. The matrix carries its settings, and clspai_matrix_write records them. */
 CLSPAI_API clspai_status clspai_preconditioner_export(clspai_preconditioner *preconditioner, clspai_matrix **out);
 
+/* Puts a saved or exported M on the device. Options that are set override the settings that `m` carries. */
+CLSPAI_API clspai_status clspai_preconditioner_load(clspai_context *context, const clspai_matrix *m,
+                                                    const clspai_options *options, clspai_preconditioner **out);
+
+/* y = M x, M^T x or M^H x. The vectors have either precision, and are complex if M is. They may be the same array. */
+CLSPAI_API clspai_status clspai_preconditioner_apply(clspai_preconditioner *preconditioner, clspai_operation operation,
+                                                     clspai_scalar scalar, const void *x, void *y);
+
+/* Fits M to new values of A, which must have the pattern that M was built from. M keeps its own pattern, matching and
+ * scaling. If the fit itself fails, M cannot be used until a refresh succeeds. */
+CLSPAI_API clspai_status clspai_preconditioner_refresh(clspai_preconditioner *preconditioner, const clspai_matrix *a);
+
+/* Solving: on the context's device */
+
+/* Solves A x = b. `x` holds the initial guess, and receives the best solution found; a call that fails leaves it alone.
+ * The vectors are complex if A or M is. With a NULL `preconditioner` the options say what to build, by default with the
+ * method auto. Reports what `clspai solve` prints, "converged" above all. */
+CLSPAI_API clspai_status clspai_solve(clspai_context *context, const clspai_matrix *a,
+                                      clspai_preconditioner *preconditioner, const clspai_options *options,
+                                      clspai_scalar scalar, const void *b, void *x, clspai_report **out);
+
+/* Receives the estimate of ||b - A x|| / ||b|| after each iteration, a few at a time, starting with iteration 0 of
+ * attempt 1. It must not call into this context. Returning other than 0 stops the solve, with its best x so far. */
+typedef int (*clspai_progress_handler)(void *data, int attempt, int iteration, double relative_residual);
+CLSPAI_API void clspai_context_set_progress_handler(clspai_context *context, clspai_progress_handler handler,
+                                                    void *data);
+
 /* Checks: on the host, against CXSparse */
 
 /* Compares `rows` rows of `m`, the longest among them, with the reference; 0 means every row. Options that are set

@@ -41,6 +41,14 @@ void clspai_context_set_notice_handler(clspai_context *context, clspai_notice_ha
     context->log.notice_data = data;
 }
 
+void clspai_context_set_progress_handler(clspai_context *context, clspai_progress_handler handler, void *data)
+{
+    if (!context)
+        return;
+    context->progress = handler;
+    context->progress_data = data;
+}
+
 clspai_status clspai_context_open_device(clspai_context *context, const char *choice)
 {
     REQUIRE(context, true);

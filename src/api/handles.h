@@ -8,6 +8,8 @@
 struct clspai_context {
     struct log log;
     struct device *device; /* NULL until opened */
+    clspai_progress_handler progress;
+    void *progress_data;
 };
 
 struct clspai_matrix {
@@ -32,6 +34,7 @@ struct clspai_preconditioner {
     struct device_csr a; /* empty if M was not built from it */
     double compile_seconds, upload_seconds, download_seconds;
     size_t peak_bytes;
+    bool is_spoilt; /* by a refresh that failed */
 };
 
 /* The options as given, not yet resolved. */
@@ -54,3 +57,17 @@ clspai_status context_device(clspai_context *context, struct device **out);
 
 /* Refuses a matrix that is not square or has no entries. */
 clspai_status require_system(struct log *log, const struct csr *a);
+
+/* Refuses an M that a failed refresh has spoilt. */
+clspai_status require_sound(const clspai_preconditioner *preconditioner);
+
+/* Builds M for an A that lies on the device, and shares its buffers. `host` is the same matrix, or NULL. */
+clspai_status create_on_device(clspai_context *context, const struct device_csr *a, const struct csr *host,
+                               const struct options *options, clspai_preconditioner **out);
+
+/* Fits M to the values that preconditioner->a has now. */
+clspai_status refresh_on_device(clspai_preconditioner *preconditioner);
+
+/* Queues y = M x, M^T x or M^H x. */
+clspai_status apply_on_device(clspai_preconditioner *preconditioner, clspai_operation operation, clspai_scalar scalar,
+                              const struct buffer *x, const struct buffer *y);

@@ -14,28 +14,27 @@ clspai_status require_system(struct log *log, const struct csr *a)
     return CLSPAI_OK;
 }
 
-clspai_status clspai_preconditioner_create(clspai_context *context, const clspai_matrix *a,
-                                           const clspai_options *options, clspai_preconditioner **out)
+clspai_status require_sound(const clspai_preconditioner *preconditioner)
 {
-    struct options values = options_of(options), resolved = values;
+    if (preconditioner->is_spoilt)
+        return failure(&preconditioner->context->log, CLSPAI_ERROR_ARGUMENT,
+                       "the last refresh of M failed; refresh it with values that suit it, or build another");
+    return CLSPAI_OK;
+}
+
+clspai_status create_on_device(clspai_context *context, const struct device_csr *a, const struct csr *host,
+                               const struct options *options, clspai_preconditioner **out)
+{
+    struct device *device = context->device;
     clspai_preconditioner *preconditioner = NULL;
-    struct device *device = NULL;
-    double compiled, began;
+    double compiled = device->compile_seconds;
     clspai_status status;
 
-    REQUIRE(context, a != NULL && out != NULL);
-    TRY(options_resolve(&context->log, &resolved));
-    TRY(require_system(&context->log, &a->csr));
-    TRY(context_device(context, &device));
     TRY(allocate(&context->log, &preconditioner, 1));
     preconditioner->context = context;
-    compiled = device->compile_seconds;
+    preconditioner->a = device_csr_share(a);
     device->bytes_peak = device->bytes_held;
-    began = clock_now();
-    TRY(device_csr_upload(device, &a->csr, scalar_of(a->csr.is_complex, values.precision == PRECISION_SINGLE),
-                          &preconditioner->a));
-    preconditioner->upload_seconds = clock_now() - began;
-    TRY(preconditioner_build_timed(&preconditioner->a, &a->csr, &values, &preconditioner->built));
+    TRY(preconditioner_build_timed(a, host, options, &preconditioner->built));
     preconditioner->compile_seconds = device->compile_seconds - compiled;
     preconditioner->peak_bytes = device->bytes_peak;
     preconditioner_warn(preconditioner->built);
@@ -43,6 +42,70 @@ clspai_status clspai_preconditioner_create(clspai_context *context, const clspai
     preconditioner = NULL;
 done:
     clspai_preconditioner_destroy(preconditioner);
+    return status;
+}
+
+clspai_status clspai_preconditioner_create(clspai_context *context, const clspai_matrix *a,
+                                           const clspai_options *options, clspai_preconditioner **out)
+{
+    struct options values = options_of(options), resolved = values;
+    struct device_csr uploaded = {0};
+    struct device *device = NULL;
+    double began, upload_seconds;
+    clspai_status status;
+
+    REQUIRE(context, a != NULL && out != NULL);
+    TRY(options_resolve(&context->log, &resolved));
+    TRY(require_system(&context->log, &a->csr));
+    TRY(context_device(context, &device));
+    began = clock_now();
+    TRY(device_csr_upload(device, &a->csr, scalar_of(a->csr.is_complex, values.precision == PRECISION_SINGLE),
+                          &uploaded));
+    upload_seconds = clock_now() - began;
+    TRY(create_on_device(context, &uploaded, &a->csr, &values, out));
+    (*out)->upload_seconds = upload_seconds;
+done:
+    device_csr_free(&uploaded);
+    if (device)
+        buffers_trim(device);
+    return status;
+}
+
+clspai_status clspai_preconditioner_load(clspai_context *context, const clspai_matrix *m, const clspai_options *options,
+                                         clspai_preconditioner **out)
+{
+    struct options values = options_of(options);
+    clspai_preconditioner *preconditioner = NULL;
+    struct device_csr uploaded = {0};
+    struct device *device = NULL;
+    double compiled, began;
+    clspai_status status;
+
+    REQUIRE(context, m != NULL && out != NULL);
+    if (m->csr.rows != m->csr.cols || csr_entries(&m->csr) == 0 || m->is_pattern)
+        FAIL(&context->log, CLSPAI_ERROR_UNSUITABLE, "a preconditioner is square and has values, but M is %d x %d%s",
+             m->csr.rows, m->csr.cols, m->csr.rows == m->csr.cols ? " and has none" : "");
+    TRY(options_inherit(&context->log, &values, m->settings));
+    if (m->is_factor && !options_given(&values, OPTION_METHOD))
+        OPTIONS_GIVE(&values, OPTION_METHOD, method, METHOD_FSAI);
+    TRY(context_device(context, &device));
+    TRY(allocate(&context->log, &preconditioner, 1));
+    preconditioner->context = context;
+    compiled = device->compile_seconds;
+    device->bytes_peak = device->bytes_held;
+    began = clock_now();
+    TRY(device_csr_upload(device, &m->csr, scalar_of(m->csr.is_complex, values.precision == PRECISION_SINGLE),
+                          &uploaded));
+    preconditioner->upload_seconds = clock_now() - began;
+    TRY(preconditioner_adopt(&uploaded, &values, values.method == METHOD_FSAI,
+                             values.method == METHOD_FSAI && m->is_negative, &preconditioner->built));
+    preconditioner->compile_seconds = device->compile_seconds - compiled;
+    preconditioner->peak_bytes = device->bytes_peak;
+    *out = preconditioner;
+    preconditioner = NULL;
+done:
+    clspai_preconditioner_destroy(preconditioner);
+    device_csr_free(&uploaded);
     if (device)
         buffers_trim(device);
     return status;
@@ -85,6 +148,7 @@ clspai_status clspai_preconditioner_export(clspai_preconditioner *preconditioner
     clspai_status status;
 
     REQUIRE(context, out != NULL);
+    TRY(require_sound(preconditioner));
     TRY(allocate(&context->log, &matrix, 1));
     TRY(device_csr_download(&preconditioner->built->m, &matrix->csr));
     preconditioner->download_seconds = clock_now() - began;

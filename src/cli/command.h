@@ -30,7 +30,7 @@ struct command {
     void (*print)(FILE *out, const struct result *result);
 };
 
-extern const struct command devices_command, info_command, gen_command, build_command, check_command;
+extern const struct command devices_command, info_command, gen_command, build_command, check_command, solve_command;
 
 /* Ends with NULL. */
 extern const struct command *const commands[];
@@ -48,6 +48,8 @@ struct run {
 };
 
 void run_complain(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+void run_print_notice(void *data, const char *text);
 
 /* A context whose notices go to standard error. */
 clspai_status run_create_context(struct run *run, clspai_context **out);

@@ -80,27 +80,57 @@ static int obstacle_to_writing(const char *path)
     return access(dirname(target), W_OK | X_OK) == 0 ? 0 : errno;
 }
 
-clspai_status files_vet_output(struct run *run)
+static bool is_standard_output(const char *path)
 {
-    const char *path = flags_given(&run->flags, "output");
+    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+}
+
+static bool would_replace(const char *path, const char *other)
+{
     struct stat output, input;
+
+    return other && stat(path, &output) == 0 && stat(other, &input) == 0 && S_ISREG(input.st_mode) &&
+           same_file(&output, &input);
+}
+
+static clspai_status vet(struct run *run, const char *flag, const char *path)
+{
+    bool replaces;
     int obstacle;
 
-    if (!path || files_output_is_standard(run))
+    if (!path || is_standard_output(path))
         return CLSPAI_OK;
+    replaces = would_replace(path, flags_given(&run->flags, "rhs")) ||
+               would_replace(path, flags_given(&run->flags, "precond"));
     for (int k = 0; k < run->operand_count; k++)
-        if (stat(path, &output) == 0 && stat(run->operands[k], &input) == 0 && S_ISREG(input.st_mode) &&
-            same_file(&output, &input))
-            return complain(run, CLSPAI_ERROR_ARGUMENT, "-o %s would overwrite the input; choose another name", path);
+        replaces = replaces || would_replace(path, run->operands[k]);
+    if (replaces)
+        return complain(run, CLSPAI_ERROR_ARGUMENT, "%s %s would overwrite the input; choose another name", flag, path);
     obstacle = obstacle_to_writing(path);
     if (obstacle)
         return complain(run, CLSPAI_ERROR_FILE, "cannot write %s: %s", path, strerror(obstacle));
     return CLSPAI_OK;
 }
 
+clspai_status files_vet_output(struct run *run)
+{
+    const char *output = flags_given(&run->flags, "output"), *history = flags_given(&run->flags, "history");
+    clspai_status status;
+
+    TRY(vet(run, "-o", output));
+    TRY(vet(run, "--history", history));
+    if (history && output && (strcmp(history, output) == 0 || would_replace(history, output)))
+        TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "-o and --history both name %s; choose another name", history));
+    /* -o may name the guess, to go on from an earlier x. */
+    if (history && would_replace(history, flags_given(&run->flags, "x0")))
+        TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "--history %s would overwrite the input; choose another name",
+                     history));
+done:
+    return status;
+}
+
 bool files_output_is_standard(const struct run *run)
 {
-    const char *path = flags_given(&run->flags, "output");
-
-    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+    return is_standard_output(flags_given(&run->flags, "output")) ||
+           is_standard_output(flags_given(&run->flags, "history"));
 }

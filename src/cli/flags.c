@@ -5,9 +5,13 @@
 #include <string.h>
 
 static const struct flag own[] = {
-    {.name = "output", .letter = 'o', .value = "FILE", .help = "write the matrix here; - is standard output"},
+    {.name = "output", .letter = 'o', .value = "FILE", .help = "write the result here; - is standard output"},
     {.name = "check", .value = "[=ROWS]", .help = "compare every row of M with the reference, or a sample of ROWS"},
     {.name = "residual", .value = "", .help = "report the Frobenius norm of M A - I, A M - I or G A G^H - I"},
+    {.name = "rhs", .value = "FILE", .help = "the right-hand side b (default: all ones)"},
+    {.name = "x0", .value = "FILE", .help = "the initial guess (default: zero)"},
+    {.name = "precond", .value = "FILE", .help = "use this saved M instead of building one"},
+    {.name = "history", .value = "FILE", .help = "write the residual of every iteration here, as CSV"},
     {.name = "selftest", .value = "", .help = "prove that every device, or the one of --device, computes right"},
     {.name = "device", .value = "DEVICE", .help = "an index from 'clspai devices', gpu, cpu, or part of a name"},
     {.name = "json", .value = "", .group = "general", .help = "print one JSON object instead of text"},

@@ -7,8 +7,8 @@
 #include <signal.h>
 #include <string.h>
 
-const struct command *const commands[] = {&devices_command, &info_command,  &gen_command,
-                                          &build_command,   &check_command, NULL};
+const struct command *const commands[] = {&devices_command, &info_command,  &gen_command, &build_command,
+                                          &check_command,   &solve_command, NULL};
 
 enum exit_code { EXIT_DONE, EXIT_FELL_SHORT, EXIT_USAGE, EXIT_INPUT, EXIT_DEVICE };
 

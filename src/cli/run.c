@@ -17,7 +17,7 @@ void run_complain(struct run *run, const char *format, ...)
     run->complained = true;
 }
 
-static void print_notice(void *data, const char *text)
+void run_print_notice(void *data, const char *text)
 {
     (void)data;
     fprintf(stderr, "clspai: %s\n", text);
@@ -27,7 +27,7 @@ clspai_status run_create_context(struct run *run, clspai_context **out)
 {
     if (clspai_context_create(out) != CLSPAI_OK)
         return complain(run, CLSPAI_ERROR_MEMORY, "out of memory");
-    clspai_context_set_notice_handler(*out, print_notice, NULL);
+    clspai_context_set_notice_handler(*out, run_print_notice, NULL);
     return CLSPAI_OK;
 }
 

@@ -1,0 +1,38 @@
+/* The vectors of A x = b, at whatever scale the caller has them.
+ *
+ * Mapping   a work-group a share of the vectors
+ */
+#include "apply/sums.cl"
+
+/* norms[g] = the norm of work-group g's share of b; or, given r, of r = b - r. Scales before squaring. */
+TEAM_KERNEL measure(int n, global const scalar *restrict b, global scalar *restrict r, global real *restrict norms)
+{
+    local real exchange[TEAM];
+    int lane = get_local_id(0);
+    real largest = REAL_MIN, sum = 0;
+
+    EACH (i, n) {
+        if (r)
+            r[i] = b[i] - r[i];
+        largest = fmax(largest, largest_part(r ? r[i] : b[i]));
+    }
+    real shrink = 1 / largest;
+
+    EACH (i, n)
+        sum += square(shrink * (r ? r[i] : b[i]));
+    exchange[lane] = largest * sqrt(sum);
+    for (int distance = TEAM / 2; distance > 0; distance /= 2) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (lane < distance)
+            exchange[lane] = hypot(exchange[lane], exchange[lane + distance]);
+    }
+    if (lane == 0)
+        norms[get_group_id(0)] = exchange[0];
+}
+
+/* d = x + 2^exponent d */
+TEAM_KERNEL correct(int n, int exponent, global const scalar *restrict x, global scalar *restrict d)
+{
+    EACH (i, n)
+        d[i] = x[i] + ldexp(d[i], exponent);
+}

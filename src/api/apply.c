@@ -1,0 +1,46 @@
+#include "precond/apply.h"
+#include "api/handles.h"
+#include "base/scalar.h"
+
+clspai_status apply_on_device(clspai_preconditioner *preconditioner, clspai_operation operation, clspai_scalar scalar,
+                              const struct buffer *x, const struct buffer *y)
+{
+    struct apply apply = {0};
+    clspai_status status;
+
+    TRY(require_sound(preconditioner));
+    if (scalar_is_complex(preconditioner->built->m.scalar) && !scalar_is_complex(scalar))
+        FAIL(&preconditioner->context->log, CLSPAI_ERROR_ARGUMENT, "M is complex, so the vectors must be complex too");
+    TRY(apply_create(preconditioner->built, operation, PACK_NOTHING, scalar, &apply));
+    TRY(apply_run(&apply, (struct operands){.x = x, .y = y}));
+done:
+    apply_free(&apply);
+    return status;
+}
+
+/* The vectors on the device go back to the pool, where the next call finds them. */
+clspai_status clspai_preconditioner_apply(clspai_preconditioner *preconditioner, clspai_operation operation,
+                                          clspai_scalar scalar, const void *x, void *y)
+{
+    clspai_context *context = preconditioner ? preconditioner->context : NULL;
+    struct buffer *from = NULL, *to = NULL;
+    const struct device_csr *m;
+    clspai_scalar working;
+    size_t rows;
+    clspai_status status;
+
+    REQUIRE(context, x != NULL && y != NULL && scalar_is_valid(scalar) && (unsigned)operation <= CLSPAI_ADJOINT);
+    m = &preconditioner->built->m;
+    rows = (size_t)m->rows;
+    working = scalar_of(scalar_is_complex(scalar),
+                        scalar_is_single(m->scalar) && (scalar_is_single(scalar) || !context->device->info.has_fp64));
+    TRY(buffer_create(context->device, rows * scalar_size(working), &from));
+    TRY(buffer_create(context->device, rows * scalar_size(working), &to));
+    TRY(buffer_write_values(from, working, rows, scalar, x));
+    TRY(apply_on_device(preconditioner, operation, working, from, to));
+    TRY(buffer_read_values(to, working, rows, scalar, y));
+done:
+    buffer_release(from);
+    buffer_release(to);
+    return status;
+}

@@ -1,0 +1,84 @@
+#include "api/handles.h"
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/scalar.h"
+
+#include <string.h>
+
+enum { COMPARED_AT_ONCE = 1 << 20 };
+
+/* Reads the device's indices back piece by piece, which allocates nothing there. */
+static clspai_status require_same_indices(struct buffer *buffer, const int32_t *indices, size_t count)
+{
+    struct log *log = buffer->device->log;
+    int32_t *piece = NULL;
+    clspai_status status;
+
+    TRY(allocate(log, &piece, MIN(count, COMPARED_AT_ONCE)));
+    for (size_t first = 0; first < count; first += COMPARED_AT_ONCE) {
+        size_t bytes = MIN(count - first, COMPARED_AT_ONCE) * sizeof *piece;
+
+        TRY(buffer_read(buffer, first * sizeof *piece, bytes, piece));
+        if (memcmp(piece, indices + first, bytes) != 0)
+            FAIL(log, CLSPAI_ERROR_UNSUITABLE,
+                 "a refresh needs the pattern that M was built from, but entries have moved; build a new M");
+    }
+done:
+    free(piece);
+    return status;
+}
+
+static clspai_status require_same_pattern(struct log *log, const struct device_csr *old, const struct csr *a)
+{
+    clspai_status status;
+
+    if (a->rows != old->rows || a->cols != old->rows || csr_entries(a) != old->entries)
+        FAIL(log, CLSPAI_ERROR_UNSUITABLE,
+             "a refresh needs the pattern that M was built from, %d x %d with %d entries, but this matrix is %d x %d "
+             "with %d; keep zeros as stored entries, or build a new M",
+             old->rows, old->rows, old->entries, a->rows, a->cols, csr_entries(a));
+    if (a->is_complex && !scalar_is_complex(old->scalar))
+        FAIL(log, CLSPAI_ERROR_UNSUITABLE, "M is real, so it cannot take complex values; build a new M");
+    TRY(require_same_indices(old->start, a->start, (size_t)a->rows + 1));
+    TRY(require_same_indices(old->column, a->column, (size_t)old->entries));
+done:
+    return status;
+}
+
+clspai_status refresh_on_device(clspai_preconditioner *preconditioner)
+{
+    const struct device *device = preconditioner->context->device;
+    double compiled = device->compile_seconds;
+    clspai_status status = preconditioner_refresh(preconditioner->built, &preconditioner->a);
+
+    preconditioner->is_spoilt = status != CLSPAI_OK && preconditioner->built->recipe;
+    preconditioner->compile_seconds = device->compile_seconds - compiled;
+    if (status == CLSPAI_OK && preconditioner->built->rows.zero > 0)
+        preconditioner_warn(preconditioner->built);
+    return status;
+}
+
+/* Leaves the device's pool as it is, so that the next refresh allocates nothing. */
+clspai_status clspai_preconditioner_refresh(clspai_preconditioner *preconditioner, const clspai_matrix *a)
+{
+    clspai_context *context = preconditioner ? preconditioner->context : NULL;
+    struct device_csr *old, own;
+    double began = clock_now();
+    clspai_status status;
+
+    REQUIRE(context, a != NULL);
+    old = &preconditioner->a;
+    if (!old->value)
+        return refresh_on_device(preconditioner); /* which refuses an M that was loaded */
+    TRY(require_same_pattern(&context->log, old, &a->csr));
+    if (old->value->is_callers) {
+        TRY(device_csr_like(old, old->scalar, &own));
+        device_csr_free(old);
+        *old = own;
+    }
+    TRY(device_csr_upload_values(&a->csr, old));
+    preconditioner->upload_seconds = clock_now() - began;
+    TRY(refresh_on_device(preconditioner));
+done:
+    return status;
+}

@@ -1,0 +1,135 @@
+#include "api/solve.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/report.h"
+#include "base/scalar.h"
+#include "sparse/residual.h"
+
+#include <string.h>
+
+clspai_status require_solvable(clspai_context *context, int32_t rows, bool is_complex,
+                               const clspai_preconditioner *preconditioner, clspai_scalar scalar)
+{
+    const struct device_csr *m = preconditioner ? &preconditioner->built->m : NULL;
+    struct log *log = &context->log;
+
+    if (m && preconditioner->context != context)
+        return failure(log, CLSPAI_ERROR_ARGUMENT, "the preconditioner belongs to another context");
+    if (m && m->rows != rows)
+        return failure(log, CLSPAI_ERROR_UNSUITABLE, "M has %d rows, but A has %d", m->rows, rows);
+    if (!scalar_is_complex(scalar) && (is_complex || (m && scalar_is_complex(m->scalar))))
+        return failure(log, CLSPAI_ERROR_ARGUMENT, "%s is complex, so b and x must be complex too",
+                       is_complex ? "A" : "M");
+    return m ? require_sound(preconditioner) : CLSPAI_OK;
+}
+
+clspai_status solve_on_device(clspai_context *context, const struct equations *equations,
+                              clspai_preconditioner *preconditioner, const struct options *options, struct solve *solve,
+                              clspai_report *report)
+{
+    struct device *device = context->device;
+    struct watch watch = {.handler = context->progress, .data = context->progress_data};
+    double compiled = device->compile_seconds;
+    clspai_status status;
+
+    device->bytes_peak = device->bytes_held;
+    TRY(solve_run(equations, preconditioner ? preconditioner->built : NULL, options, watch, solve));
+    solve_warn(solve);
+    report_real(report, device->compile_seconds - compiled, "seconds.compile");
+    solve_describe(solve, report);
+    report_integer(report, (int64_t)device->bytes_peak, "memory.peak");
+done:
+    return status;
+}
+
+static clspai_status upload_vector(struct device *device, clspai_scalar stored, size_t rows, clspai_scalar given,
+                                   const void *values, struct buffer **buffer)
+{
+    clspai_status status;
+
+    TRY(buffer_create(device, rows * scalar_size(stored), buffer));
+    TRY(buffer_write_values(*buffer, stored, rows, given, values));
+done:
+    return status;
+}
+
+/* In single precision the device judged a rounded A and b, or an x that has been rounded since. The verdict is on what
+ * the caller has. */
+static clspai_status judge_on_host(struct log *log, const struct csr *a, clspai_scalar scalar, const void *b,
+                                   const void *x, const struct solve *solve, clspai_report *report)
+{
+    double residual;
+    clspai_status status;
+
+    TRY(csr_relative_residual(log, a, scalar, b, x, &residual));
+    report_real(report, residual, "relative_residual");
+    report_boolean(report, residual <= solve->rtol, "converged");
+    if (residual <= solve->rtol || solve->last.outcome == OUTCOME_CONVERGED)
+        report_text(report, outcome_word(residual <= solve->rtol ? OUTCOME_CONVERGED : OUTCOME_STAGNATION), "outcome");
+done:
+    return status;
+}
+
+/* A solve has its preconditioner's precision unless told otherwise, and asks no more of floats than they hold. */
+static struct options options_for(const clspai_options *options, const clspai_preconditioner *preconditioner,
+                                  clspai_scalar scalar)
+{
+    struct options values = options_of(options);
+
+    if (preconditioner && !options_given(&values, OPTION_PRECISION))
+        OPTIONS_GIVE(&values, OPTION_PRECISION, precision, preconditioner->built->options.precision);
+    if (scalar_is_single(scalar) && !options_given(&values, OPTION_RTOL))
+        OPTIONS_GIVE(&values, OPTION_RTOL, rtol, 1e-4);
+    return values;
+}
+
+clspai_status clspai_solve(clspai_context *context, const clspai_matrix *a, clspai_preconditioner *preconditioner,
+                           const clspai_options *options, clspai_scalar scalar, const void *b, void *x,
+                           clspai_report **out)
+{
+    struct options values = options_for(options, preconditioner, scalar);
+    bool is_single = values.precision == PRECISION_SINGLE;
+    struct device_csr uploaded = {0};
+    struct equations equations = {.a = &uploaded, .scalar = scalar_of(scalar_is_complex(scalar), is_single)};
+    struct device *device = NULL;
+    struct solve solve = {0};
+    clspai_report *report = NULL;
+    char *solution = NULL;
+    size_t rows;
+    double began, upload_seconds;
+    clspai_status status;
+
+    REQUIRE(context, a != NULL && b != NULL && x != NULL && out != NULL && scalar_is_valid(scalar));
+    equations.host = &a->csr;
+    rows = (size_t)a->csr.rows;
+    TRY(require_system(&context->log, &a->csr));
+    TRY(require_solvable(context, a->csr.rows, a->csr.is_complex, preconditioner, scalar));
+    TRY(context_device(context, &device));
+    TRY(report_create(&context->log, &report));
+    began = clock_now();
+    TRY(device_csr_upload(device, &a->csr, scalar_of(a->csr.is_complex, is_single), &uploaded));
+    TRY(upload_vector(device, equations.scalar, rows, scalar, b, &equations.b));
+    TRY(upload_vector(device, equations.scalar, rows, scalar, x, &equations.guess));
+    upload_seconds = clock_now() - began;
+    TRY(solve_on_device(context, &equations, preconditioner, &values, &solve, report));
+    began = clock_now();
+    TRY(allocate(&context->log, &solution, rows * scalar_size(scalar)));
+    TRY(buffer_read_values(solve.x, equations.scalar, rows, scalar, solution));
+    report_real(report, upload_seconds, "seconds.upload");
+    report_real(report, clock_now() - began, "seconds.download");
+    if (is_single || scalar_is_single(scalar))
+        TRY(judge_on_host(&context->log, &a->csr, scalar, b, solution, &solve, report));
+    TRY(report_publish(&context->log, &report, out));
+    memcpy(x, solution, rows * scalar_size(scalar));
+done:
+    free(solution);
+    clspai_report_destroy(report);
+    solve_free(&solve);
+    buffer_release(equations.b);
+    buffer_release(equations.guess);
+    device_csr_free(&uploaded);
+    if (device)
+        buffers_trim(device);
+    return status;
+}

@@ -1,0 +1,20 @@
+/* Watching a solve: a line on the terminal, and the history of its residuals. */
+#pragma once
+
+#include "command.h"
+
+/* A zeroed struct owns nothing. */
+struct progress {
+    bool shows, has_shown;
+    double shown_at;
+    FILE *history; /* in memory; NULL without --history */
+    char *text;
+    size_t length;
+};
+
+/* Watches the solves of the run's context, until progress_free. */
+clspai_status progress_start(struct run *run, struct progress *progress);
+
+/* Writes the file of --history, if that is given. */
+clspai_status progress_write_history(struct run *run, struct progress *progress);
+void progress_free(struct run *run, struct progress *progress);

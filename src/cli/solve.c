@@ -1,0 +1,171 @@
+#include "files.h"
+#include "progress.h"
+#include "report/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Those that no flag names are NULL. */
+struct inputs {
+    clspai_matrix *a, *m, *b, *guess;
+};
+
+static clspai_status read_vector(struct run *run, const char *flag, const clspai_matrix *a, clspai_matrix **vector)
+{
+    const char *path = flags_given(&run->flags, flag);
+    clspai_status status;
+
+    if (!path)
+        return CLSPAI_OK;
+    TRY(clspai_vector_read(run->context, path, vector));
+    if (clspai_matrix_rows(*vector) != clspai_matrix_rows(a))
+        TRY(complain(run, CLSPAI_ERROR_INPUT, "--%s %s has %" PRId64 " values, but the matrix has %" PRId64 " rows",
+                     flag, path, clspai_matrix_rows(*vector), clspai_matrix_rows(a)));
+done:
+    return status;
+}
+
+static clspai_status read_inputs(struct run *run, struct inputs *inputs)
+{
+    const char *saved = flags_given(&run->flags, "precond");
+    double start;
+    clspai_status status;
+
+    TRY(files_read_and_open_device(run, &inputs->a));
+    start = run_clock();
+    TRY(read_vector(run, "rhs", inputs->a, &inputs->b));
+    TRY(read_vector(run, "x0", inputs->a, &inputs->guess));
+    if (saved)
+        TRY(clspai_matrix_read(run->context, saved, &inputs->m));
+    run_add_seconds(run, "seconds.read", start);
+done:
+    return status;
+}
+
+static clspai_scalar scalar_for(const struct inputs *inputs)
+{
+    const clspai_matrix *all[] = {inputs->a, inputs->m, inputs->b, inputs->guess};
+
+    for (size_t k = 0; k < sizeof all / sizeof *all; k++)
+        if (all[k] && clspai_matrix_is_complex(all[k]))
+            return CLSPAI_COMPLEX_DOUBLE;
+    return CLSPAI_DOUBLE;
+}
+
+/* The values of `column`, or without one `otherwise` in every place. The caller frees *values, even on failure. */
+static clspai_status make_vector(struct run *run, const struct inputs *inputs, const clspai_matrix *column,
+                                 double otherwise, double **values)
+{
+    size_t rows = (size_t)clspai_matrix_rows(inputs->a), parts = scalar_for(inputs) == CLSPAI_DOUBLE ? 1 : 2;
+
+    if (!(*values = calloc(rows * parts + 1, sizeof **values)))
+        return complain(run, CLSPAI_ERROR_MEMORY, "out of memory");
+    if (column)
+        return clspai_vector_export(run->context, column, scalar_for(inputs), *values);
+    for (size_t i = 0; i < rows; i++)
+        (*values)[i * parts] = otherwise;
+    return CLSPAI_OK;
+}
+
+static bool says(const struct result *result, const char *name, const char *text)
+{
+    return strcmp(result_text(result, name), text) == 0;
+}
+
+static const char *advice(const struct result *result)
+{
+    bool is_close = result_number(result, "relative_residual") < 1e-3;
+
+    if (says(result, "precision", "single") && !says(result, "outcome", "iteration limit"))
+        return "try --precision double, or a larger --rtol";
+    if (says(result, "outcome", "stagnation") && is_close && !says(result, "solver", "gmres"))
+        return "rounding may allow no less for this system, so try a larger --rtol";
+    if (says(result, "outcome", "iteration limit") && is_close)
+        return "try a larger --max-iters, or a stronger M with --adaptive or --power 2";
+    if (says(result, "solver", "cg"))
+        return "try a larger --max-iters or --method fsai --adaptive; if A is not definite, --method spai --adaptive";
+    if (says(result, "solver", "gmres"))
+        return "try a larger --restart or --max-iters, or --method spai --adaptive --side right --scale match --eps "
+               "0.2";
+    return "try --solver gmres, a larger --max-iters, or --method spai --adaptive --side right --scale match --eps 0.2";
+}
+
+static void give_verdict(struct run *run)
+{
+    const struct result *result = &run->result;
+
+    run->fell_short = !(result_number(result, "converged") > 0);
+    if (run->fell_short)
+        fprintf(stderr, "clspai: not converged (%s): the residual is %.2g after %.0f iterations; %s\n",
+                result_text(result, "outcome"), result_number(result, "relative_residual"),
+                result_number(result, "iterations"), advice(result));
+}
+
+static clspai_status solve(struct run *run)
+{
+    const char *output = flags_given(&run->flags, "output");
+    struct inputs inputs = {0};
+    struct progress progress = {0};
+    clspai_preconditioner *saved = NULL;
+    clspai_report *report = NULL;
+    double *b = NULL, *x = NULL, start;
+    clspai_status status;
+
+    TRY(read_inputs(run, &inputs));
+    TRY(make_vector(run, &inputs, inputs.b, 1, &b));
+    TRY(make_vector(run, &inputs, inputs.guess, 0, &x));
+    if (inputs.m)
+        TRY(clspai_preconditioner_load(run->context, inputs.m, run->options, &saved));
+    TRY(progress_start(run, &progress));
+    TRY(run_keep(run, clspai_solve(run->context, inputs.a, saved, run->options, scalar_for(&inputs), b, x, &report),
+                 &report));
+    result_set_number(&run->result, "seconds.write", CLSPAI_REAL, 0);
+    if (output) {
+        start = run_clock();
+        TRY(clspai_vector_write(run->context, clspai_matrix_rows(inputs.a), scalar_for(&inputs), x, output));
+        run_add_seconds(run, "seconds.write", start);
+    }
+    TRY(progress_write_history(run, &progress));
+    give_verdict(run);
+done:
+    progress_free(run, &progress);
+    clspai_preconditioner_destroy(saved);
+    free(b);
+    free(x);
+    clspai_matrix_destroy(inputs.guess);
+    clspai_matrix_destroy(inputs.b);
+    clspai_matrix_destroy(inputs.m);
+    clspai_matrix_destroy(inputs.a);
+    return status;
+}
+
+static void print(FILE *out, const struct result *result)
+{
+    bool is_narrowed = !says(result, "apply_precision", result_text(result, "precision"));
+
+    text_preconditioner(out, result);
+    text_line(out, "solver", "%s%s", result_text(result, "solver"),
+              is_narrowed ? ", applying a single-precision copy of M" : "");
+    if (result_number(result, "attempts") > 1)
+        text_line(out, "attempts", "%.0f", result_number(result, "attempts"));
+    text_line(out, "outcome", "%s%s after %s iterations",
+              says(result, "outcome", "converged") ? "" : "NOT CONVERGED: ", result_text(result, "outcome"),
+              text_count(result_number(result, "iterations")).text);
+    text_line(out, "residual", "%.3g = ||b - A x|| / ||b||", result_number(result, "relative_residual"));
+    text_group(out, "time", result, "seconds.", text_seconds);
+}
+
+const struct command solve_command = {
+    .name = "solve",
+    .operands = "MATRIX",
+    .summary = "solve A x = b on the device",
+    .details =
+        "Builds M and solves with CG, BiCGSTAB or GMRES; by default it chooses both. It has converged when the\n"
+        "recomputed ||b - A x|| / ||b|| is at most --rtol. Otherwise it exits with 1, and -o writes the best x.\n",
+    .least_operands = 1,
+    .most_operands = 1,
+    .takes = "output rhs x0 precond history device solver preconditioner run",
+    .execute = solve,
+    .print = print,
+};

@@ -1,0 +1,78 @@
+/* One cycle of a Krylov method: from d = 0 towards A d = r, with the norm of r near 1.
+ *
+ * The host only queues. The scalars, and the decision to halt, stay on the device: see kernels/solver/state.cl.
+ */
+#pragma once
+
+#include "precond/apply.h"
+#include "solver/constants.cl"
+#include "solver/system.h"
+
+enum { MOST_BUFFERS = 10 };
+
+/* A zeroed struct owns nothing. */
+struct cycle {
+    const struct krylov *krylov;
+    const struct system *system;
+    const struct apply *m;
+    struct program *program;
+    int most_steps;
+    struct buffer *states, *progress;
+    struct buffer *r, *d[2];
+    struct buffer *shadow;            /* BiCGSTAB's alone */
+    struct buffer *own[MOST_BUFFERS]; /* the method's, which gives them names */
+    struct sums residual;             /* of r, against the shadow if there is one */
+    struct sums product;              /* of the latest product that was asked for sums */
+    struct sums other;
+};
+
+struct krylov {
+    const char *file;
+    clspai_status (*allocate)(struct cycle *cycle);
+    clspai_status (*start)(struct cycle *cycle); /* ends by judging r, as step 0 */
+    clspai_status (*step)(struct cycle *cycle, int step);
+    clspai_status (*finish)(struct cycle *cycle, int steps); /* forms d[0], where the steps have not kept d; or NULL */
+};
+
+extern const struct krylov krylov_cg, krylov_bicgstab, krylov_gmres;
+
+struct progress {
+    enum halt halt;
+    int steps;
+    int best;              /* d[best] has the least residual */
+    double norms[HISTORY]; /* of the residual after step k, at k % HISTORY */
+};
+
+clspai_status cycle_create(const struct system *system, const struct apply *m, const struct options *options,
+                           enum solver solver, struct cycle *out);
+void cycle_free(struct cycle *cycle);
+
+/* Scales r by 2^-exponent, and queues step 0. The cycle halts once the norm of that r is at most `target`. A `seed`
+ * other than 0 draws a random shadow. */
+clspai_status cycle_start(struct cycle *cycle, int exponent, double target, int seed);
+
+/* Waits for the steps that are queued. */
+clspai_status cycle_read(const struct cycle *cycle, struct progress *out);
+
+/* For the methods. */
+
+/* Gives own[0] to own[count - 1] the size of a vector. */
+clspai_status cycle_allocate_vectors(struct cycle *cycle, int count);
+
+/* y = A x and y = M x, unless the cycle has halted. */
+clspai_status cycle_multiply(struct cycle *cycle, const struct buffer *x, struct buffer *y, struct sums *sums,
+                             const struct buffer *w);
+clspai_status cycle_precondition(struct cycle *cycle, const struct buffer *x, struct buffer *y, struct sums *sums);
+
+/* Launches a kernel that walks the vectors and takes CYCLE first; and one that also leaves sums, by its last argument.
+ */
+#define CYCLE_LAUNCH(cycle, name, ...)                                                                                 \
+    LAUNCH((cycle)->program, name, (cycle)->system->items, INT((cycle)->system->rows), BUFFER((cycle)->states),        \
+           BUFFER((cycle)->progress), __VA_ARGS__)
+#define TRY_SUMMING(cycle, sums, name, ...)                                                                            \
+    do {                                                                                                               \
+        TRY(sums_open(sums, (cycle)->system->device, team_count((cycle)->system->device, (cycle)->system->rows)));     \
+        TRY(CYCLE_LAUNCH(cycle, name, __VA_ARGS__, BUFFER((sums)->written)));                                          \
+        TRY(sums_close(sums, (cycle)->program->scalar));                                                               \
+    } while (0)
+#define CORRECTIONS(cycle) BUFFER((cycle)->d[0]), BUFFER((cycle)->d[1])

@@ -1,0 +1,181 @@
+#include "solver/solve.h"
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/report.h"
+#include "base/scalar.h"
+#include "precond/survey.h"
+
+clspai_status solve_build(struct solve *solve, const struct options *rung)
+{
+    const struct equations *given = &solve->system.given;
+    struct preconditioner *built;
+    clspai_status status;
+
+    TRY(preconditioner_build(given->a, given->host, rung, NULL, &built));
+    preconditioner_destroy(solve->built);
+    solve->preconditioner = solve->built = built;
+done:
+    return status;
+}
+
+static bool is_hermitian(const struct preconditioner *preconditioner)
+{
+    int method = preconditioner->options.method;
+
+    return preconditioner->is_factor || method == METHOD_JACOBI || method == METHOD_NONE;
+}
+
+/* CG where M is Hermitian, and A is too, with a diagonal of one sign; else BiCGSTAB. */
+static clspai_status choose_solver(const struct solve *solve, enum solver *out)
+{
+    const struct device_csr *a = solve->system.given.a;
+    struct survey survey = {0};
+    clspai_status status = CLSPAI_OK;
+
+    if (!is_hermitian(solve->preconditioner))
+        status = CLSPAI_ERROR_UNSUITABLE;
+    else if (!solve->built || !solve->built->is_factor) /* else building it has judged A */
+        status = survey_take(a, METHOD_FSAI, (struct row_range){0, a->rows}, &survey);
+    survey_free(&survey);
+    *out = status == CLSPAI_OK ? SOLVER_CG : SOLVER_BICGSTAB;
+    return status == CLSPAI_ERROR_UNSUITABLE ? CLSPAI_OK : status;
+}
+
+clspai_status solve_attempt(struct solve *solve, const struct options *rung, int patience)
+{
+    struct options options = *rung;
+    enum solver solver = (enum solver)rung->solver;
+    struct watch watch = solve->watch;
+    struct attempt attempt;
+    clspai_status status;
+
+    options.method = METHOD_AUTO; /* M is there, so the flags for building it contradict nothing */
+    TRY(options_resolve(solve->system.device->log, &options));
+    if (solver == SOLVER_AUTO)
+        TRY(choose_solver(solve, &solver));
+    watch.attempt++;
+    watch.patience = patience;
+    TRY(attempt_run(&solve->system, solve->preconditioner, solver, &options, watch, &attempt));
+    if (!solve->x || attempt.residual < solve->residual) {
+        buffer_release(solve->x);
+        solve->x = buffer_retain(attempt.x);
+        solve->residual = attempt.residual;
+    }
+    buffer_release(attempt.x);
+    attempt.x = NULL;
+    solve->last = attempt;
+    solve->rtol = options.rtol;
+    solve->watch.attempt++;
+done:
+    return status;
+}
+
+/* fsai where A allows it, else spai. */
+static clspai_status solve_automatically(struct solve *solve)
+{
+    struct options rung = solve->options;
+    clspai_status status = CLSPAI_ERROR_UNSUITABLE;
+
+    OPTIONS_GIVE(&rung, OPTION_METHOD, method, METHOD_FSAI);
+    if (rung.scale != SCALE_MATCH)
+        status = solve_build(solve, &rung);
+    if (status == CLSPAI_ERROR_UNSUITABLE) {
+        rung.method = METHOD_SPAI;
+        status = solve_build(solve, &rung);
+    }
+    return status == CLSPAI_OK ? solve_attempt(solve, &rung, 0) : status;
+}
+
+static clspai_status run_once(const struct equations *equations, struct solve *solve)
+{
+    const struct options *options = &solve->options;
+    struct device *device = equations->b->device;
+    double began = device_clock(device);
+    clspai_status status;
+
+    TRY(system_create(equations, pack_is_worthwhile(equations->a), &solve->system));
+    if (!solve->preconditioner && (!options_given(options, OPTION_METHOD) || options->method == METHOD_AUTO)) {
+        TRY(solve_automatically(solve));
+    } else {
+        if (!solve->preconditioner)
+            TRY(solve_build(solve, options));
+        TRY(solve_attempt(solve, options, 0));
+    }
+    TRY(device_finish(device));
+    solve->setup_seconds = solve->built ? solve->built->setup_seconds : 0;
+    solve->solve_seconds = device_clock(device) - began - solve->setup_seconds;
+done:
+    return status;
+}
+
+clspai_status solve_run(const struct equations *equations, struct preconditioner *preconditioner,
+                        const struct options *options, struct watch watch, struct solve *out)
+{
+    struct log *log = equations->b->device->log;
+    struct solve solve = {.options = *options, .watch = watch, .preconditioner = preconditioner};
+    int repeats = options->repeat;
+    double *setups = NULL, *solves = NULL;
+    clspai_status status;
+
+    TRY(allocate(log, &setups, repeats));
+    TRY(allocate(log, &solves, repeats));
+    TRY(run_once(equations, &solve));
+    if (solve.last.outcome == OUTCOME_STOPPED)
+        repeats = 0;
+    for (int k = 0; k < repeats; k++) {
+        solve_free(&solve);
+        solve = (struct solve){.options = *options, .preconditioner = preconditioner};
+        TRY(run_once(equations, &solve));
+        setups[k] = solve.setup_seconds;
+        solves[k] = solve.solve_seconds;
+    }
+    if (repeats > 0) {
+        solve.setup_seconds = clock_median(setups, repeats);
+        solve.solve_seconds = clock_median(solves, repeats);
+    }
+    *out = solve;
+    solve = (struct solve){0};
+done:
+    solve_free(&solve);
+    free(setups);
+    free(solves);
+    return status;
+}
+
+void solve_warn(const struct solve *solve)
+{
+    if (solve->built)
+        preconditioner_warn(solve->built);
+    if (solve->last.solver == SOLVER_CG && !is_hermitian(solve->preconditioner))
+        log_notice(solve->system.device->log,
+                   "warning: CG needs a Hermitian M, which %s does not give; use --method fsai, or --solver bicgstab",
+                   options_word(&solve->preconditioner->options, OPTION_METHOD));
+}
+
+void solve_describe(const struct solve *solve, clspai_report *report)
+{
+    const struct attempt *last = &solve->last;
+    bool is_single = last->applied_single || scalar_is_single(solve->preconditioner->m.scalar);
+
+    preconditioner_describe(solve->preconditioner, solve->system.given.a, report);
+    report_text(report, options_word(&(struct options){.solver = last->solver}, OPTION_SOLVER), "solver");
+    report_text(report, is_single ? "single" : "double", "apply_precision");
+    report_boolean(report, last->outcome == OUTCOME_CONVERGED, "converged");
+    report_text(report, outcome_word(last->outcome), "outcome");
+    report_integer(report, last->iterations, "iterations");
+    report_integer(report, last->restarts, "restarts");
+    report_real(report, solve->residual, "relative_residual");
+    report_real(report, solve->rtol, "rtol");
+    report_integer(report, solve->watch.attempt, "attempts");
+    report_real(report, solve->setup_seconds, "seconds.setup");
+    report_real(report, solve->solve_seconds, "seconds.solve");
+}
+
+void solve_free(struct solve *solve)
+{
+    buffer_release(solve->x);
+    preconditioner_destroy(solve->built);
+    system_free(&solve->system);
+    *solve = (struct solve){0};
+}

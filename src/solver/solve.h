@@ -1,0 +1,40 @@
+/* Solving A x = b: one attempt or several, of which the best x survives. */
+#pragma once
+
+#include "solver/attempt.h"
+
+/* A zeroed struct owns nothing. */
+struct solve {
+    struct system system;
+    struct options options; /* as given */
+    struct watch watch;     /* its `attempt` counts the attempts made */
+
+    struct preconditioner *preconditioner; /* of the last attempt: the caller's, or `built` */
+    struct preconditioner *built;
+    struct attempt last; /* without its x */
+    double rtol;
+
+    struct buffer *x; /* the best of all attempts, and its relative residual */
+    double residual;
+
+    /* Together, all the time but compiling. The set-up is that of `built`. */
+    double setup_seconds, solve_seconds;
+};
+
+/* Solves with the given preconditioner, or without one builds what the options ask for; with no method among them,
+ * auto. Does it all 1 + options->repeat times, of which only the first is watched; the times are then the medians of
+ * the repeats. Leaves the device's pool as it is. */
+clspai_status solve_run(const struct equations *equations, struct preconditioner *preconditioner,
+                        const struct options *options, struct watch watch, struct solve *out);
+
+/* For choosing a method: builds M as `rung` says, in place of the last, and makes an attempt with it from the initial
+ * guess. `rung` need not be resolved, and its solver may be auto. `patience` is as in struct watch. */
+clspai_status solve_build(struct solve *solve, const struct options *rung);
+clspai_status solve_attempt(struct solve *solve, const struct options *rung, int patience);
+
+/* Gives the notices about the last attempt. */
+void solve_warn(const struct solve *solve);
+
+/* Adds the keys of `clspai solve`, with seconds.setup and seconds.solve as the only times. */
+void solve_describe(const struct solve *solve, clspai_report *report);
+void solve_free(struct solve *solve);

@@ -1,0 +1,89 @@
+#include "solver/system.h"
+
+#include "base/memory.h"
+#include "base/scalar.h"
+
+#include <math.h>
+
+/* The norm of b; or, given r, that of r = b - r. */
+static clspai_status measure(const struct buffer *b, struct buffer *r, clspai_scalar scalar, int32_t length,
+                             double *out)
+{
+    struct device *device = b->device;
+    int groups = team_count(device, length);
+    struct buffer *parts = NULL;
+    struct program *program;
+    double *norms = NULL;
+    clspai_status status;
+
+    TRY(program_find(device, "solver/system.cl", scalar, &program, NO_DEFINES));
+    TRY(allocate(device->log, &norms, groups));
+    TRY(buffer_create(device, (size_t)groups * scalar_real_size(scalar), &parts));
+    TRY(LAUNCH(program, "measure", (int64_t)groups * team_size(device), INT(length), BUFFER(b), BUFFER(r),
+               BUFFER(parts)));
+    TRY(buffer_read_values(parts, scalar_of(false, scalar_is_single(scalar)), (size_t)groups, CLSPAI_DOUBLE, norms));
+    *out = 0;
+    for (int k = 0; k < groups; k++)
+        *out = hypot(*out, norms[k]);
+done:
+    buffer_release(parts);
+    free(norms);
+    return status;
+}
+
+clspai_status system_norm(const struct buffer *values, clspai_scalar scalar, int32_t length, double *out)
+{
+    return measure(values, NULL, scalar, length, out);
+}
+
+static clspai_status measure_input(const struct system *system, const struct buffer *vector, const char *name,
+                                   double *norm)
+{
+    bool is_single = scalar_is_single(system->given.scalar);
+    clspai_status status;
+
+    TRY(system_norm(vector, system->given.scalar, system->rows, norm));
+    if (!isfinite(*norm))
+        FAIL(system->device->log, CLSPAI_ERROR_INPUT, "%s holds NaN or infinity, or its norm is past the range of %s",
+             name, is_single ? "single precision; use --precision double" : "double precision");
+done:
+    return status;
+}
+
+clspai_status system_create(const struct equations *given, bool packs, struct system *out)
+{
+    struct device *device = given->b->device;
+    struct system system = {.given = *given, .device = device, .rows = given->a->rows, .packs = packs};
+    clspai_status status;
+
+    system.vector_bytes = (size_t)system.rows * scalar_size(given->scalar);
+    system.items = (int64_t)team_count(device, system.rows) * team_size(device);
+    TRY(program_find(device, "solver/system.cl", given->scalar, &system.program, NO_DEFINES));
+    TRY(measure_input(&system, given->b, "the right-hand side", &system.b_norm));
+    TRY(measure_input(&system, given->guess, "the initial guess", &system.guess_norm));
+    TRY(product_create(given->a, packs ? PACK_EXACTLY : PACK_NOTHING, given->scalar, &system.a));
+    *out = system;
+done:
+    return status;
+}
+
+void system_free(struct system *system)
+{
+    product_free(&system->a);
+    *system = (struct system){0};
+}
+
+clspai_status system_residual(const struct system *system, const struct buffer *x, struct buffer *r, double *norm)
+{
+    clspai_status status;
+
+    TRY(product_run(&system->a, (struct operands){.x = x, .y = r}));
+    TRY(measure(system->given.b, r, system->given.scalar, system->rows, norm));
+done:
+    return status;
+}
+
+clspai_status system_correct(const struct system *system, const struct buffer *x, int exponent, struct buffer *d)
+{
+    return LAUNCH(system->program, "correct", system->items, INT(system->rows), INT(exponent), BUFFER(x), BUFFER(d));
+}

@@ -1,0 +1,38 @@
+/* A x = b on the device, ready for any number of attempts. */
+#pragma once
+
+#include "precond/product.h"
+
+/* All of it is borrowed. */
+struct equations {
+    const struct device_csr *a;
+    const struct csr *host; /* the same matrix, or NULL */
+    clspai_scalar scalar;   /* of the vectors: the precision of A, and complex if A is */
+    struct buffer *b, *guess;
+};
+
+/* A zeroed struct owns nothing. */
+struct system {
+    struct equations given;
+    struct device *device;
+    int32_t rows;
+    size_t vector_bytes;
+    int64_t items; /* for a kernel that walks a vector */
+    bool packs;    /* A is large enough for packed copies to pay */
+    struct product a;
+    struct program *program;
+    double b_norm, guess_norm;
+};
+
+/* Refuses a b or a guess that is not finite. */
+clspai_status system_create(const struct equations *given, bool packs, struct system *out);
+void system_free(struct system *system);
+
+/* The 2-norm of the first `length` values, at any scale. */
+clspai_status system_norm(const struct buffer *values, clspai_scalar scalar, int32_t length, double *out);
+
+/* r = b - A x and its norm. */
+clspai_status system_residual(const struct system *system, const struct buffer *x, struct buffer *r, double *norm);
+
+/* Queues d = x + 2^exponent d. */
+clspai_status system_correct(const struct system *system, const struct buffer *x, int exponent, struct buffer *d);

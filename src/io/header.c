@@ -40,16 +40,20 @@ static clspai_status next_line(struct log *log, struct cursor *cursor, struct sp
     return CLSPAI_OK;
 }
 
-/* Takes the next word of a banner. A spreadsheet may have put separators and quotes between them. */
+/* A spreadsheet may have put separators and quotes between the words of a banner. */
+static bool separates_words(char c)
+{
+    return c == ' ' || c == '\t' || c == ',' || c == ';' || c == '"';
+}
+
 static struct span next_word(struct span *rest)
 {
-    static const char separators[] = " \t,;\"";
     struct span word;
 
-    while (rest->begin < rest->end && strchr(separators, *rest->begin))
+    while (rest->begin < rest->end && separates_words(*rest->begin))
         rest->begin++;
     word.begin = rest->begin;
-    while (rest->begin < rest->end && !strchr(separators, *rest->begin))
+    while (rest->begin < rest->end && !separates_words(*rest->begin))
         rest->begin++;
     word.end = rest->begin;
     return word;
@@ -59,7 +63,8 @@ static bool is_banner(struct span line)
 {
     struct span word = next_word(&line);
 
-    return span_is(word, "%%matrixmarket") || span_is(word, "%matrixmarket");
+    return span_size(word) >= strlen("%matrixmarket") &&
+           (span_is(word, "%%matrixmarket") || span_is(word, "%matrixmarket"));
 }
 
 static const struct word *find_word(const struct word *words, struct span word)
@@ -249,7 +254,7 @@ static clspai_status find_banner(struct log *log, struct cursor *cursor, bool al
 
     if (foreign)
         TRY(fault_at(log, 1, "this is not Matrix Market but %s", foreign));
-    for (int title = 0; title<LONGEST_TITLE; title += span_size(line_content(*line))> 0) {
+    for (int title = 0; title < LONGEST_TITLE;) {
         TRY(next_line(log, cursor, line));
         if (!line->begin)
             break;
@@ -261,6 +266,9 @@ static clspai_status find_banner(struct log *log, struct cursor *cursor, bool al
         }
         /* What follows a mistyped banner is no plain column. */
         allows_plain &= !line_begins(*line, "%%");
+        if (span_size(line_content(*line)) == 0)
+            continue;
+        title++;
         if (allows_plain && begins_column(line_content(*line))) {
             if ((header->is_plain = !banner_follows(cursor->block))) {
                 cursor->block.begin = line->begin;

@@ -78,8 +78,14 @@ static size_t read_characters(struct text *text, char *characters, size_t size)
 /* A CR before a line feed becomes a space, and one alone a line feed. */
 static void replace_carriage_returns(struct span block)
 {
-    for (char *at = block.begin; (at = memchr(at, '\r', block.end - at));)
-        *at = at + 1 < block.end && at[1] == '\n' ? ' ' : '\n';
+    if (!memchr(block.begin, '\r', span_size(block)))
+        return;
+    for (char *at = block.begin; at < block.end - 1; at++) {
+        char replacement = at[1] == '\n' ? ' ' : '\n';
+
+        *at = *at == '\r' ? replacement : *at;
+    }
+    block.end[-1] = '\n';
 }
 
 /* Where the last whole line ends. A final CR may be half of a CRLF. */

@@ -151,6 +151,17 @@ static clspai_status parse_name(struct log *log, const char *name, struct model 
     return CLSPAI_OK;
 }
 
+/* Counting the rows of a large problem takes a while, and should not be spent on one that cannot fit. */
+static clspai_status try_memory(struct log *log, const struct model *model)
+{
+    struct csr trial = {0};
+    int32_t rows = model->a.rows;
+    clspai_status status = csr_create(log, rows, rows, (int32_t)(rows * model->kind->least_row), false, &trial);
+
+    csr_free(&trial);
+    return status;
+}
+
 bool model_is_named(const char *source)
 {
     return strncmp(source, "gen:", strlen("gen:")) == 0;
@@ -165,6 +176,7 @@ clspai_status model_create(struct log *log, const char *name, struct csr *out)
     TRY(parse_name(log, name, &model));
     lay_out_stencil(&model);
     a->rows = a->cols = model.size * model.size * model.size * model.kind->unknowns;
+    TRY(try_memory(log, &model));
     TRY(allocate(log, &a->start, (size_t)a->rows + 1));
     parallel_ranges(a->rows, ROWS_PER_TASK, count_rows, &model);
     TRY(csr_allocate_rows(log, a));

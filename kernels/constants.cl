@@ -35,6 +35,7 @@ enum {
     TALLY_INDEFINITE, /* the first row with an indefinite local problem, as INT_MAX - i */
     TALLY_UNCONVERGED,
     TALLY_BOUNDED,
+    TALLY_GROWN, /* entries of adaptive rows so far */
     TALLY_COUNT
 };
 

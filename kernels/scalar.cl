@@ -31,6 +31,11 @@ INLINE real real_part(scalar z)
     return z.x;
 }
 
+INLINE real imaginary_part(scalar z)
+{
+    return z.y;
+}
+
 INLINE scalar conjugate(scalar z)
 {
     return (scalar)(z.x, -z.y);
@@ -86,6 +91,11 @@ INLINE scalar from_real(real x)
 INLINE real real_part(scalar z)
 {
     return z;
+}
+
+INLINE real imaginary_part(scalar z)
+{
+    return 0;
 }
 
 INLINE scalar conjugate(scalar z)

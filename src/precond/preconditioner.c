@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
-#include "precond/fit.h"
+#include "precond/adaptive.h"
 #include "precond/frame.h"
 #include "precond/pattern.h"
 
@@ -30,7 +30,7 @@ static struct problem problem_of(const struct preconditioner *preconditioner, co
                             &recipe->workspace};
 }
 
-static clspai_status fit_static(struct preconditioner *preconditioner, const struct problem *problem)
+static clspai_status make_static_pattern(struct preconditioner *preconditioner, const struct problem *problem)
 {
     struct device *device = preconditioner->device;
     struct recipe *recipe = preconditioner->recipe;
@@ -48,8 +48,6 @@ static clspai_status fit_static(struct preconditioner *preconditioner, const str
     }
     TRY(pattern_create(problem->a, problem->survey, given ? chain_end(&framed, &uploaded) : NULL, problem->options,
                        problem->range, problem->workspace, &recipe->fitted, &preconditioner->rows.capped));
-    TRY(fit_prepare(problem, &recipe->fitted, &recipe->fitter));
-    TRY(fit_values(problem, &recipe->fitted, &recipe->fitter, &preconditioner->rows));
 done:
     chain_free(&framed);
     device_csr_free(&uploaded);
@@ -68,7 +66,12 @@ static clspai_status build_fitted(struct preconditioner *preconditioner, const s
     TRY(frame_enter(&recipe->frame, a, &recipe->inward));
     problem = problem_of(preconditioner, a);
     TRY(survey_take(problem.a, (enum method)options->method, recipe->range, &recipe->survey));
-    TRY(fit_static(preconditioner, &problem));
+    if (options->adaptive)
+        TRY(adaptive_grow(&problem, &recipe->fitted, &preconditioner->rows));
+    else
+        TRY(make_static_pattern(preconditioner, &problem));
+    TRY(fit_prepare(&problem, &recipe->fitted, &recipe->fitter));
+    TRY(fit_values(&problem, &recipe->fitted, &recipe->fitter, &preconditioner->rows));
     if (options->filter > 0) {
         recipe->unfiltered = recipe->fitted;
         recipe->fitted = (struct device_csr){0};

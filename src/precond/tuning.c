@@ -10,7 +10,7 @@ enum { FOR_SPAI = 1 << METHOD_SPAI, FOR_ISAI = 1 << METHOD_ISAI, FOR_FSAI = 1 <<
 
 /* A shape is used where its array takes at most this many 32-bit registers of a work-item. */
 enum { MOST_REGISTERS = 168 };
-enum { SERIAL_ORDER = 100 };
+enum { SERIAL_ORDER = 132 };
 
 struct shape {
     int devices, methods;
@@ -93,7 +93,8 @@ int tuning_classes(const struct device *device, enum method method, clspai_scala
         }
     }
     for (int k = 0; k < COUNT(shapes) && !scratch_only; k++)
-        if (fits(device, &shapes[k], method, scalar) && (count == 0 || classes[count - 1].entries < shapes[k].order - 1))
+        if (fits(device, &shapes[k], method, scalar) &&
+            (count == 0 || classes[count - 1].entries < shapes[k].order - 1))
             classes[count++] = class_of(device, &shapes[k], method);
     for (int k = 0; k < COUNT(scratch_shapes); k++) {
         int lanes = device->serial ? 1 : MIN(scratch_shapes[k].lanes, device->group);

@@ -1,0 +1,124 @@
+/* The factorisation of a growing row, updated one entry at a time.
+ *
+ * Both methods solve x H = h, as in fit/guard.cl. `factor` is the lower triangular T with T H T^H = I, packed by rows,
+ * so its rows are an orthonormal basis in the inner product of H. With c = h T^H, the solution is x = c T. A new entry
+ * adds one row t to T by Gram-Schmidt, and x moves along it.
+ *
+ * For spai, H is the Gram matrix of A(J,:), and one pass is as inaccurate as the normal equations. Where that could
+ * matter, the pass is repeated on t A(J,:) itself, which leaves an error near EPSILON cond(A(J,:)), as QR would.
+ */
+#include "grow/store.cl"
+
+/* One pass is enough while the trace of H^-1 is below this. */
+#define WELL_CONDITIONED BY_PRECISION(1e6, 1e2)
+
+/* A new row of A depends on the others if cancelling it against them leaves less than this, relative to the terms. */
+#define DEPENDENT BY_PRECISION(1e-13, 1e-5)
+
+enum { MOST_PASSES = METHOD == SPAI ? 4 : 1 };
+
+#define FACTOR(store, l, k) (store)->factor[(size_t)(l) * ((l) + 1) / 2 + (k)]
+
+/* g = t H, where t is zero before `first`. Returns t h^H. For fsai, t is a unit vector and place 0 holds row i. */
+INLINE scalar apply_inner_product(SYSTEM, struct store *store, int first)
+{
+    int n = store->n;
+
+    if (METHOD == SPAI)
+        combine_rows(store, store->t, first, n + 1);
+    EACH_OWN (k, 0, n + 1) {
+        scalar sum = ZERO;
+
+        if (METHOD == FSAI)
+            sum = entry_of(PASS(a), store->j[n], store->j[k]) * (sign * weight[store->j[n]]) * weight[store->j[k]];
+        else
+            for (int p = store->begin[k], end = store->begin[k + 1]; p < end; p++)
+                sum = multiply_add(store->vector[store->cached_slot[p]], conjugate(store->cached_value[p]), sum);
+        store->g[k] = sum;
+    }
+    synchronise();
+    return METHOD == SPAI ? store->vector[store->target] : store->g[0];
+}
+
+/* Of t, in the inner product of H unless said otherwise. */
+struct direction {
+    real before, after; /* its squared length, around the last pass */
+    real coefficients;  /* its plain squared length */
+    scalar along;       /* h t^H */
+};
+
+/* One pass of Gram-Schmidt: t loses its part in the span of T. Every work-item takes the sums for itself. */
+INLINE struct direction project(SYSTEM, struct store *store, int first)
+{
+    int n = store->n;
+    struct direction direction = {0, 0, 0, conjugate(apply_inner_product(PASS_SYSTEM, store, first))};
+
+    for (int k = first; k <= n; k++)
+        direction.before += real_part(multiply(store->g[k], conjugate(store->t[k])));
+    EACH_OWN (l, 0, n) {
+        scalar sum = ZERO;
+
+        for (int k = 0; k <= l; k++)
+            sum = multiply_add(store->g[k], conjugate(FACTOR(store, l, k)), sum);
+        store->y[l] = sum;
+    }
+    synchronise();
+    direction.after = direction.before;
+    for (int l = 0; l < n; l++) {
+        direction.after -= square(store->y[l]);
+        direction.along = multiply_add(-conjugate(store->y[l]), store->c[l], direction.along);
+    }
+    EACH_OWN (k, 0, n) {
+        scalar sum = store->t[k];
+
+        for (int l = n - 1; l >= k; l--)
+            sum = multiply_add(-store->y[l], FACTOR(store, l, k), sum);
+        store->t[k] = sum;
+    }
+    synchronise();
+    for (int k = 0; METHOD == SPAI && k <= n; k++)
+        direction.coefficients += square(store->t[k]);
+    return direction;
+}
+
+/* Makes the row in place n part of J, with this multiple of t as its row of T. */
+INLINE void append(struct store *store, real scale, scalar c)
+{
+    int n = store->n++;
+
+    EACH_OWN (k, 0, n + 1) {
+        scalar entry = scale > 0 ? store->t[k] * scale : ZERO;
+
+        FACTOR(store, n, k) = entry;
+        store->x[k] = multiply_add(c, entry, k < n ? store->x[k] : ZERO);
+    }
+    if (LANE == 0)
+        store->c[n] = c;
+    synchronise();
+}
+
+/* Takes the row in place n into the basis, and returns by how much that lowers the squared residual, or g A g^H. A row
+ * that depends on the others joins J but not the basis, and gives -1. */
+INLINE real extend_basis(SYSTEM, struct store *store, real *trace)
+{
+    struct direction direction;
+    bool settled = false;
+
+    EACH_OWN (k, 0, store->n + 1)
+        store->t[k] = from_real(k == store->n);
+    synchronise();
+    for (int pass = 0; pass < MOST_PASSES && !settled; pass++) {
+        direction = project(PASS_SYSTEM, store, pass == 0 ? store->n : 0);
+        settled = METHOD == FSAI || (pass == 0 ? direction.coefficients < (WELL_CONDITIONED - *trace) * direction.after
+                                               : 2 * direction.after > direction.before);
+        settled = settled && direction.after > 0;
+    }
+    bool independent = settled && direction.after > DEPENDENT * DEPENDENT * direction.coefficients;
+    real scale = independent ? 1 / sqrt(direction.after) : 0;
+    scalar c = independent ? direction.along * scale : ZERO;
+
+    if (independent)
+        *trace = fmin(*trace + direction.coefficients * scale * scale, (real)WELL_CONDITIONED);
+    append(store, scale, c);
+    return independent ? square(c) : -1;
+}

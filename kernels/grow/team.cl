@@ -1,0 +1,94 @@
+/* A team that is a whole work-group of LANES, with its store in local memory (IN_LOCAL) or in global scratch. */
+#include "least.cl"
+
+#if IN_LOCAL
+#define STORED local
+typedef ushort slot_number;
+#else
+#define STORED global
+typedef int slot_number;
+#endif
+
+#define LANE (LANES > 1 ? (int)get_local_id(0) : 0)
+#define EACH_OWN(k, from, to) for (int k = (from) + LANE; k < (to); k += LANES)
+
+/* In local memory wherever the store is. */
+struct exchange {
+    long terms[LANES];
+    struct least least;
+    int columns, candidates; /* how many keys each table has */
+};
+
+struct team {
+    local struct exchange *exchange;
+    int round;
+};
+
+INLINE void synchronise(void)
+{
+#if LANES > 1
+    barrier(IN_LOCAL ? CLK_LOCAL_MEM_FENCE : CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+}
+
+INLINE int least_of(struct team *team, int own)
+{
+#if LANES > 1
+    own = team_least(own, &team->exchange->least, team->round++).x;
+    synchronise();
+#endif
+    return own;
+}
+
+/* Tables list their keys in the order that atomics give. Sums over them are taken in fixed point, where that order
+ * cannot show in the result. */
+INLINE long total_of(struct team *team, long own)
+{
+#if LANES > 1
+    team->exchange->terms[LANE] = own;
+    synchronise();
+    own = 0;
+    for (int lane = 0; lane < LANES; lane++)
+        own = add_sat(own, team->exchange->terms[lane]);
+    synchronise();
+#endif
+    return own;
+}
+
+INLINE int take_number(local int *counter)
+{
+    return LANES > 1 ? atomic_inc(counter) : (*counter)++;
+}
+
+/* Hash tables of indices, with linear probing. */
+
+enum { EMPTY = -1 };
+
+INLINE int first_slot(int key, int slots)
+{
+    return mul_hi((uint)key * 2654435769U, (uint)slots);
+}
+
+INLINE int table_insert(STORED int *keys, int slots, int key, bool *is_new)
+{
+    for (int slot = first_slot(key, slots);; slot = (slot + 1) & (slots - 1)) {
+        int seen = LANES > 1 ? atomic_cmpxchg(&keys[slot], EMPTY, key) : keys[slot];
+
+        *is_new = seen == EMPTY;
+        if (LANES == 1 && *is_new)
+            keys[slot] = key;
+        if (*is_new || seen == key)
+            return slot;
+    }
+}
+
+/* -1 if the key is not there. */
+INLINE int table_find(STORED const int *keys, int slots, int key)
+{
+    for (int slot = first_slot(key, slots);; slot = (slot + 1) & (slots - 1)) {
+        int seen = keys[slot];
+
+        if (seen == key || seen == EMPTY)
+            return seen == key ? slot : -1;
+    }
+}

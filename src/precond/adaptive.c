@@ -1,0 +1,211 @@
+#include "precond/adaptive.h"
+
+#include "base/scalar.h"
+#include "grow/room.cl"
+
+enum { LARGEST_TABLE = 1 << 30 };
+
+/* Rows finish in no fixed order and at no known length, so they are appended to an arena and then assembled. */
+struct growth {
+    const struct problem *problem;
+    struct device *device;
+    int32_t max_entries;
+    struct stage transposed;
+    struct device_csr pattern; /* its `start` holds the lengths until the end */
+    struct buffer *tally, *rejected, *pending, *place, *arena;
+    int32_t counts[TALLY_COUNT];
+    struct program *program;
+};
+
+/* One size of room, and how its rows are launched. */
+struct level {
+    struct room room;
+    bool in_local;
+    int lanes;
+    int64_t teams, rows_a_team;
+};
+
+static size_t room_bytes(struct room room, clspai_scalar scalar, bool in_local)
+{
+    return ROOM_BYTES((size_t)room.entries, (size_t)room.cached, (size_t)room.column_slots,
+                      (size_t)room.candidate_slots, scalar_size(scalar), scalar_real_size(scalar),
+                      in_local ? sizeof(uint16_t) : sizeof(int32_t));
+}
+
+/* The first room suits a row of 16 or 32 entries in a matrix with rows like this one's. */
+static struct level first_level(const struct growth *growth)
+{
+    const struct device *device = growth->device;
+    const struct device_csr *a = growth->problem->a;
+    bool fsai = growth->problem->options->method == METHOD_FSAI, is_sparse = a->entries <= 8 * (int64_t)a->rows;
+    int entries = growth->max_entries <= 16 ? 16 : 32, slots = entries * (is_sparse ? 8 : 16);
+    struct level level = {.room = {entries, entries * (is_sparse ? 8 : 28), slots, fsai ? 0 : 2 * slots},
+                          .lanes = device->serial ? 1 : MIN(32, device->group),
+                          .teams = (int64_t)device->info.compute_units * 32,
+                          .rows_a_team = device->serial ? 1024 : 128};
+
+    level.in_local = !device->serial && growth->problem->options->kernel != KERNEL_SCRATCH &&
+                     room_bytes(level.room, a->scalar, true) + 1024 <= device->info.local_memory;
+    return level;
+}
+
+/* Four times as many, until every row of A would fit. */
+static int more_slots(int slots, int32_t rows)
+{
+    for (int k = 0; k < 2 && slots > 0 && KEYS_IN(slots) < rows && slots < LARGEST_TABLE; k++)
+        slots *= 2;
+    return slots;
+}
+
+static clspai_status next_level(const struct growth *growth, struct level *level)
+{
+    const struct device_csr *a = growth->problem->a;
+    struct room old = level->room;
+    struct room room = {(int)MIN(4 * (int64_t)old.entries, growth->max_entries),
+                        (int)MIN(4 * (int64_t)old.cached, a->entries), more_slots(old.column_slots, a->rows),
+                        more_slots(old.candidate_slots, a->rows)};
+
+    if (room.entries <= old.entries && room.cached <= old.cached && room.column_slots == old.column_slots &&
+        room.candidate_slots == old.candidate_slots)
+        return failure(growth->device->log, CLSPAI_ERROR_MEMORY,
+                       "an adaptive row meets more columns than any device can hold; lower --max-entries");
+    level->room = room;
+    level->in_local = false;
+    level->rows_a_team = MAX(1, level->rows_a_team / 16);
+    return CLSPAI_OK;
+}
+
+static clspai_status find_program(struct growth *growth, struct level *level)
+{
+    const struct problem *problem = growth->problem;
+    struct room room = level->room;
+    clspai_status status;
+
+    if (level->in_local) {
+        TRY(program_find(growth->device, "grow/grow.cl", problem->a->scalar, &growth->program,
+                         "-DMETHOD=%d -DTHREADS=%d -DLANES=%d -DIN_LOCAL=1 -DENTRIES=%d -DCACHED=%d -DCOLUMN_SLOTS=%d "
+                         "-DCANDIDATE_SLOTS=%d",
+                         problem->options->method, level->lanes, level->lanes, room.entries, room.cached,
+                         room.column_slots, room.candidate_slots));
+        TRY(program_can_launch(growth->program, "grow", &level->in_local));
+    }
+    if (!level->in_local)
+        TRY(program_find(growth->device, "grow/grow.cl", problem->a->scalar, &growth->program,
+                         "-DMETHOD=%d -DTHREADS=%d -DLANES=%d -DIN_LOCAL=0", problem->options->method, level->lanes,
+                         level->lanes));
+done:
+    return status;
+}
+
+/* Makes sure that *rows more rows of that many entries fit the arena, lowering *rows near the limit of 32 bits. */
+static clspai_status widen_arena(struct growth *growth, int entries, int64_t *rows)
+{
+    int64_t used = growth->counts[TALLY_GROWN];
+    struct buffer *wider = NULL;
+    size_t needed;
+    clspai_status status = CLSPAI_OK;
+
+    *rows = MIN(*rows, (INT32_MAX - used) / entries);
+    if (*rows == 0)
+        FAIL(growth->device->log, CLSPAI_ERROR_UNSUITABLE,
+             "M would pass the limit of 2147483647 entries; raise --eps or lower --max-entries");
+    needed = (size_t)(used + *rows * entries) * sizeof(int32_t);
+    if (growth->arena && growth->arena->bytes >= needed)
+        goto done;
+    TRY(buffer_create(growth->device,
+                      MAX(needed, MIN(2 * (size_t)used * sizeof(int32_t), growth->device->info.largest_buffer)),
+                      &wider));
+    if (growth->arena)
+        TRY(buffer_copy(growth->arena, 0, wider, 0, (size_t)used * sizeof(int32_t)));
+    buffer_release(growth->arena);
+    growth->arena = buffer_retain(wider);
+done:
+    buffer_release(wider);
+    return status;
+}
+
+static clspai_status run_level(struct growth *growth, struct level *level, struct row_set rows)
+{
+    const struct problem *problem = growth->problem;
+    const struct options *options = problem->options;
+    struct room room = level->room;
+    size_t bytes = room_bytes(room, problem->a->scalar, false);
+    int32_t teams = INT32_MAX;
+    clspai_status status;
+
+    TRY(find_program(growth, level));
+    if (!level->in_local)
+        TRY(workspace_reserve(growth->device, problem->workspace, bytes, MIN(rows.count, level->teams), &teams));
+    TRY(buffer_zero(growth->tally, TALLY_REJECTED * sizeof(int32_t), sizeof(int32_t)));
+    for (int64_t done = 0, count; done < rows.count; done += count) {
+        count = MIN(rows.count - done, MIN(teams, level->teams) * level->rows_a_team);
+        TRY(widen_arena(growth, room.entries, &count));
+        TRY(LAUNCH(growth->program, "grow", MIN(count, teams) * level->lanes, INT(rows.first + done), INT(count),
+                   BUFFER(rows.list), MATRIX(problem->a), PATTERN(&growth->transposed.matrix),
+                   BUFFER(problem->survey->weight), REAL(problem->survey->is_negative ? -1 : 1), INT(options->step),
+                   INT(growth->max_entries), REAL(options->eps), INT(room.entries), INT(room.cached),
+                   INT(room.column_slots), INT(room.candidate_slots), BUFFER(problem->workspace->buffer),
+                   LONG((int64_t)bytes), BUFFER(growth->tally), BUFFER(growth->rejected), BUFFER(growth->pattern.start),
+                   BUFFER(growth->place), BUFFER(growth->arena)));
+        TRY(buffer_read(growth->tally, 0, sizeof growth->counts, growth->counts));
+    }
+done:
+    return status;
+}
+
+static clspai_status run_levels(struct growth *growth)
+{
+    struct row_range range = growth->problem->range;
+    struct row_set rows = {NULL, range.first, range.last - range.first};
+    struct level level = first_level(growth);
+    clspai_status status;
+
+    for (;;) {
+        TRY(run_level(growth, &level, rows));
+        rows = (struct row_set){NULL, 0, growth->counts[TALLY_REJECTED]};
+        if (rows.count == 0)
+            break;
+        TRY(buffer_ensure(growth->device, (size_t)rows.count * sizeof(int32_t), &growth->pending));
+        TRY(buffer_copy(growth->rejected, 0, growth->pending, 0, (size_t)rows.count * sizeof(int32_t)));
+        rows.list = growth->pending;
+        TRY(next_level(growth, &level));
+    }
+done:
+    return status;
+}
+
+clspai_status adaptive_grow(const struct problem *problem, struct device_csr *out, struct row_counts *counts)
+{
+    const struct device_csr *a = problem->a;
+    struct growth growth = {problem, a->start->device, .max_entries = MIN(problem->options->max_entries, a->rows)};
+    struct device_csr pattern_of_a = *a;
+    size_t row_bytes = (size_t)a->rows * sizeof(int32_t);
+    int shift;
+    clspai_status status;
+
+    pattern_of_a.value = NULL;
+    if (problem->options->method == METHOD_SPAI)
+        TRY(stage_transpose(&pattern_of_a, &growth.transposed));
+    TRY(device_csr_begin(growth.device, a->rows, a->scalar, &growth.pattern));
+    TRY(buffer_zero(growth.pattern.start, 0, row_bytes));
+    TRY(buffer_create(growth.device, row_bytes, &growth.rejected));
+    TRY(buffer_create(growth.device, row_bytes, &growth.place));
+    TRY(buffer_upload(growth.device, growth.counts, sizeof growth.counts, &growth.tally));
+    TRY(run_levels(&growth));
+    TRY(device_csr_allot(&growth.pattern, true, NULL));
+    shift = device_csr_lane_shift(&growth.pattern);
+    TRY(LAUNCH(growth.program, "assemble", (int64_t)a->rows << shift, INT(a->rows), INT(shift), BUFFER(growth.place),
+               BUFFER(growth.arena), PATTERN(&growth.pattern)));
+    counts->unconverged = growth.counts[TALLY_UNCONVERGED];
+    counts->bounded = growth.counts[TALLY_BOUNDED];
+    *out = device_csr_share(&growth.pattern);
+done:
+    stage_free(&growth.transposed);
+    device_csr_free(&growth.pattern);
+    buffer_release(growth.tally);
+    buffer_release(growth.rejected);
+    buffer_release(growth.pending);
+    buffer_release(growth.place);
+    buffer_release(growth.arena);
+    return status;
+}

@@ -1,10 +1,14 @@
 /* Shortest augmenting paths, after Duff and Koster (2001). A greedy start matches what it can on entries of zero
  * reduced cost. Each row left over then looks for the nearest free column by Dijkstra's algorithm, along paths whose
- * entries are in turn outside and inside the matching. */
+ * entries are in turn outside and inside the matching. That is quickest where few rows are left over or their paths are
+ * short. Otherwise each search covers much of the matrix, and an auction takes over. */
 #include "sparse/assignment.h"
 
 #include "base/memory.h"
+#include "sparse/auction.h"
 #include "sparse/heap.h"
+
+enum { PASSES_BEFORE_AUCTION = 8 };
 
 struct search {
     const struct csr *costs;
@@ -16,6 +20,8 @@ struct search {
     int32_t reached_count;
     int32_t end;     /* the nearest free column so far, or -1 */
     double shortest; /* its distance */
+    int32_t next_root;
+    int64_t effort; /* the entries looked at */
 };
 
 static void pair(struct assignment *assignment, int32_t i, int32_t j)
@@ -63,10 +69,14 @@ static void match_greedily(const struct csr *costs, struct assignment *assignmen
 static void scan_row(struct search *search, int32_t i, double row_distance)
 {
     const struct csr *costs = search->costs;
+    /* Of a singular matrix only the rank is wanted, and a path of the fewest steps is found soonest. */
+    bool counts_steps = search->assignment->rank < costs->rows;
 
+    search->effort += costs->start[i + 1] - costs->start[i];
     for (int32_t p = costs->start[i]; p < costs->start[i + 1]; p++) {
         int32_t j = costs->column[p];
-        double distance = row_distance + reduced_cost(costs, search->assignment, i, p);
+        double length = reduced_cost(costs, search->assignment, i, p);
+        double distance = row_distance + (counts_steps && length < INFINITY ? 1 : length);
 
         if (distance >= search->shortest || distance >= search->distance[j])
             continue;
@@ -129,6 +139,19 @@ static void give_up(struct search *search)
     search->assignment->rank--;
 }
 
+static void match_by_paths(struct search *search, int64_t most_effort)
+{
+    for (; search->next_root < search->costs->rows && search->effort <= most_effort; search->next_root++) {
+        if (search->assignment->column_of[search->next_root] >= 0)
+            continue;
+        find_path(search, search->next_root);
+        if (search->end >= 0)
+            augment(search, search->next_root);
+        else
+            give_up(search);
+    }
+}
+
 clspai_status assignment_solve(struct log *log, const struct csr *costs, struct assignment *assignment)
 {
     struct search search = {.costs = costs, .assignment = assignment};
@@ -148,15 +171,10 @@ clspai_status assignment_solve(struct log *log, const struct csr *costs, struct 
     match_greedily(costs, assignment);
     for (int32_t j = 0; j < n; j++)
         search.distance[j] = INFINITY;
-    for (int32_t i = 0; i < n; i++) {
-        if (assignment->column_of[i] >= 0)
-            continue;
-        find_path(&search, i);
-        if (search.end >= 0)
-            augment(&search, i);
-        else
-            give_up(&search);
-    }
+    match_by_paths(&search, (int64_t)PASSES_BEFORE_AUCTION * csr_entries(costs));
+    if (search.next_root < n && assignment->rank == n)
+        TRY(auction_solve(log, costs, assignment));
+    match_by_paths(&search, INT64_MAX);
 done:
     heap_free(&search.heap);
     free(search.distance);

@@ -3,7 +3,7 @@
 
 #include "sparse/csr.h"
 
-/* With full rank, cost_ij - row_dual[i] - column_dual[j] is zero on the matching and nowhere negative, to rounding.
+/* With full rank, cost_ij - row_dual[i] - column_dual[j] is zero on the matching and nowhere below -1e-11.
  * Otherwise the matching is a largest one, and the duals mean nothing. */
 struct assignment {
     int32_t rank;

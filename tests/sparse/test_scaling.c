@@ -132,6 +132,32 @@ TEST(a_definite_matrix_keeps_its_rows_and_gets_the_symmetric_scales)
     csr_free(&a);
 }
 
+/* Every row prefers its lower neighbours, so the last rows are matched only by paths across the whole grid. With an
+ * odd number of nodes the grid's two colours differ in number, and one row is left over. */
+TEST(a_skewed_grid_with_a_zero_diagonal_is_matched_or_found_singular)
+{
+    static const char *const names[] = {"gen:grid7:16:0.3", "gen:grid7:15:0.3"};
+
+    for (int k = 0; k < COUNT(names); k++) {
+        struct scaling scaling = {0};
+        struct csr a;
+        clspai_status status;
+
+        assert_ok(&messages, model_create(&messages, names[k], &a));
+        for (int32_t i = 0; i < a.rows; i++)
+            a.value[csr_find(&a, i, i)] = 0;
+        status = scaling_match(&messages, &a, &scaling);
+        if (a.rows % 2) {
+            assert_fails(&messages, status, CLSPAI_ERROR_UNSUITABLE, "rank is 3374 of 3375");
+        } else {
+            assert_ok(&messages, status);
+            assert_unit_diagonal_dominates(&a, &scaling);
+        }
+        scaling_free(&scaling);
+        csr_free(&a);
+    }
+}
+
 TEST(matching_scales_stay_in_range_from_1e_minus_200_to_1e200)
 {
     const double cases[][4] = {{1e200, 1e-200, 1e200, NAN},
@@ -273,6 +299,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matching_finds_the_largest_product_or_the_structural_rank),
         cmocka_unit_test(a_definite_matrix_keeps_its_rows_and_gets_the_symmetric_scales),
+        cmocka_unit_test(a_skewed_grid_with_a_zero_diagonal_is_matched_or_found_singular),
         cmocka_unit_test(matching_scales_stay_in_range_from_1e_minus_200_to_1e200),
         cmocka_unit_test(scales_that_cannot_exist_give_way_to_equilibration),
         cmocka_unit_test(equilibration_brings_every_row_and_column_near_one),

@@ -19,7 +19,7 @@ seed_read() {
   printf '%s\n' '%%MatrixMarket vector coordinate real general' '3 1' '2 1e-400' >general_b.mtx
   printf '%s\n' b 1 -2.5 3e2 >column
   iconv -f ASCII -t UTF-16 general.mtx >utf16
-  gzip -n <general.mtx >gzip
+  gzip -n <general.mtx >general.gz
   tar -b 1 --mtime=@0 -cf archive.tar general_b.mtx general.mtx
 }
 

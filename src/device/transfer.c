@@ -8,15 +8,48 @@
 
 enum { CONVERSION_CHUNK = 1 << 20 };
 
-clspai_status buffer_write(struct buffer *buffer, size_t offset, size_t bytes, const void *source)
+/* Oclgrind takes all of a buffer but the part that the host last changed for uninitialised, so there every change
+ * rewrites the whole. */
+static bool changes_whole(const struct buffer *buffer)
+{
+    return strstr(buffer->device->info.name, "Oclgrind") != NULL;
+}
+
+static clspai_status write_part(struct buffer *buffer, size_t offset, size_t bytes, const void *source)
 {
     struct device *device = buffer->device;
+    cl_int code = clEnqueueWriteBuffer(device->queue, buffer->memory, CL_TRUE, offset, bytes, source, 0, NULL, NULL);
 
+    return opencl_status(device->log, code, "copying to the device");
+}
+
+/* The new part comes from `source`, or from `other` at `other_offset`, or is zero. */
+static clspai_status write_whole(struct buffer *buffer, size_t offset, size_t bytes, const void *source,
+                                 struct buffer *other, size_t other_offset)
+{
+    char *whole = NULL;
+    clspai_status status;
+
+    TRY(allocate(buffer->device->log, &whole, buffer->bytes));
+    TRY(buffer_read(buffer, 0, buffer->bytes, whole));
+    memset(whole + offset, 0, bytes);
+    if (source)
+        memcpy(whole + offset, source, bytes);
+    if (other)
+        TRY(buffer_read(other, other_offset, bytes, whole + offset));
+    TRY(write_part(buffer, 0, buffer->bytes, whole));
+done:
+    free(whole);
+    return status;
+}
+
+clspai_status buffer_write(struct buffer *buffer, size_t offset, size_t bytes, const void *source)
+{
     if (bytes == 0)
         return CLSPAI_OK;
-    return opencl_status(
-        device->log, clEnqueueWriteBuffer(device->queue, buffer->memory, CL_TRUE, offset, bytes, source, 0, NULL, NULL),
-        "copying to the device");
+    if (changes_whole(buffer))
+        return write_whole(buffer, offset, bytes, source, NULL, 0);
+    return write_part(buffer, offset, bytes, source);
 }
 
 clspai_status buffer_read(struct buffer *buffer, size_t offset, size_t bytes, void *target)
@@ -30,28 +63,15 @@ clspai_status buffer_read(struct buffer *buffer, size_t offset, size_t bytes, vo
         "copying from the device");
 }
 
-static clspai_status write_zeros(struct buffer *buffer, size_t offset, size_t bytes)
-{
-    char *zeros = NULL;
-    clspai_status status;
-
-    TRY(allocate(buffer->device->log, &zeros, bytes));
-    TRY(buffer_write(buffer, offset, bytes, zeros));
-done:
-    free(zeros);
-    return status;
-}
-
 clspai_status buffer_zero(struct buffer *buffer, size_t offset, size_t bytes)
 {
     struct device *device = buffer->device;
     const cl_int zero = 0;
 
-    /* Oclgrind takes what a fill wrote for uninitialised. */
-    if (strstr(device->info.name, "Oclgrind"))
-        return write_zeros(buffer, offset, bytes);
     if (bytes == 0)
         return CLSPAI_OK;
+    if (changes_whole(buffer))
+        return write_whole(buffer, offset, bytes, NULL, NULL, 0);
     return opencl_status(
         device->log,
         clEnqueueFillBuffer(device->queue, buffer->memory, &zero, sizeof zero, offset, bytes, 0, NULL, NULL),
@@ -65,6 +85,8 @@ clspai_status buffer_copy(struct buffer *source, size_t source_offset, struct bu
 
     if (bytes == 0)
         return CLSPAI_OK;
+    if (changes_whole(target))
+        return write_whole(target, target_offset, bytes, NULL, source, source_offset);
     return opencl_status(device->log,
                          clEnqueueCopyBuffer(device->queue, source->memory, target->memory, source_offset,
                                              target_offset, bytes, 0, NULL, NULL),

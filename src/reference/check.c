@@ -115,9 +115,11 @@ static struct reference_result summarize(const struct checking *checking, int32_
     return result;
 }
 
-/* A fault that shows in no one row and spoils them all, or NULL. */
+/* A fault that no checked row shows and that spoils M as a whole, or NULL. */
 static const char *common_fault(const struct problem *problem, const struct reference_subject *subject)
 {
+    if (!isfinite(norm_of_entries(subject->m, 0, csr_entries(subject->m))))
+        return "M has a value that is not finite, in a row outside the sample";
     if (!problem->folding.is_sound)
         return "the scaled matrix is not A with its rows permuted and its rows and columns scaled";
     if (problem->options.method == METHOD_FSAI && subject->is_negative != (problem->sign < 0))

@@ -4,7 +4,7 @@ static double complex inverted_entry(const struct problem *problem, int32_t i)
 {
     double complex entry = problem->options.method == METHOD_JACOBI ? entry_of(problem->x, i, i) : 1;
 
-    return entry == 0 ? 1 : entry;
+    return isfinite(magnitude(1 / entry)) ? entry : 1;
 }
 
 clspai_status diagonal_row(struct log *log, const struct problem *problem, int32_t i, struct row *out)

@@ -63,8 +63,9 @@ TEST(a_value_that_is_not_finite_fails)
 {
     struct csr a = random_matrix(3, false, false), m = built(&a, "");
 
-    m.value[0] = NAN;
-    assert_rejects(checked(&a, &m, ""), "row 1 is not finite");
+    m.value[m.start[1]] = NAN;
+    assert_rejects(checked(&a, &m, ""), "row 2 is not finite");
+    assert_rejects(checked_with(&a, &m, NULL, "", 1), "outside the sample");
     csr_free(&a);
     csr_free(&m);
 }

@@ -156,6 +156,27 @@ TEST(a_dense_row_that_is_never_walked_gives_the_same_fit_and_residual)
     csr_free(&m);
 }
 
+TEST(a_dense_column_of_the_factor_gives_the_same_residual)
+{
+    enum { SIZE = 1100, HUB = 20 };
+    struct csr a = arrow_matrix(SIZE, HUB), real = built(&a, "--method fsai"), g = {0};
+    double norm = 0;
+
+    /* Any G has a residual, and one with phases shows a missing conjugate. */
+    assert_done(csr_create(&test_log, SIZE, SIZE, csr_entries(&real), true, &g));
+    memcpy(g.start, real.start, (SIZE + 1) * sizeof *g.start);
+    for (int32_t p = 0; p < csr_entries(&g); p++) {
+        g.column[p] = real.column[p];
+        csr_set_value(&g, (size_t)p, real.value[p] * cexp(p * I));
+    }
+    for (int32_t k = 0; k < SIZE * SIZE; k++)
+        norm = hypot(norm, cabs(triple_entry(&g, &a, 0, &g, k / SIZE, k % SIZE) - (k / SIZE == k % SIZE)));
+    assert_near(residual_of(&a, &g, "--method fsai"), norm, 1e-10 * norm);
+    csr_free(&a);
+    csr_free(&real);
+    csr_free(&g);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +188,7 @@ int main(void)
         cmocka_unit_test(dependent_rows_are_dropped_and_the_residual_is_still_the_least),
         cmocka_unit_test(the_residual_equals_the_dense_norm),
         cmocka_unit_test(a_dense_row_that_is_never_walked_gives_the_same_fit_and_residual),
+        cmocka_unit_test(a_dense_column_of_the_factor_gives_the_same_residual),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,7 +8,7 @@
 #define EACH UNROLLED
 #include "fit/sweep.cl"
 
-enum { LAST = ORDER - 1 };
+enum { LAST = ORDER - 1, ENTRIES = METHOD == FSAI ? ORDER : LAST };
 
 /* j[r] is -1 for a row that the problem lacks. */
 INLINE void gather_gram(FIT, int i, const int j[ORDER], const real w[ORDER], scalar h[ORDER][ORDER])
@@ -34,17 +34,29 @@ INLINE void gather_gram(FIT, int i, const int j[ORDER], const real w[ORDER], sca
     }
 }
 
+INLINE void place(scalar h[ORDER][ORDER], const int j[ORDER], int r, int column, scalar value)
+{
+    UNROLLED (c, 0, (HERMITIAN ? r + 1 : LAST))
+        h[r][c] = column == j[c] ? value : h[r][c];
+}
+
+/* The first entries of every row are read with no loop between them, so that the reads overlap. */
 INLINE void gather_square(FIT, int i, const int j[ORDER], const real w[ORDER], scalar h[ORDER][ORDER])
 {
-    UNROLLED (r, 0, (METHOD == FSAI ? ORDER : LAST)) {
-        int begin = j[r] < 0 ? 0 : a_start[j[r]], end = j[r] < 0 ? 0 : end_of_row(PASS_FIT, j[r]);
+    int2 span[ENTRIES];
 
-        for (int p = begin; p < end; p++) {
-            int column = a_column[p];
-            scalar value = a_value[p];
+    UNROLLED (r, 0, ENTRIES) {
+        span[r] = j[r] < 0 ? (int2)0 : (int2)(a_start[j[r]], end_of_row(PASS_FIT, j[r]));
+        UNROLLED (q, 0, ENTRIES) {
+            bool inside = q < span[r].y - span[r].x;
 
-            UNROLLED (c, 0, (HERMITIAN ? r + 1 : LAST))
-                h[r][c] = column == j[c] ? value : h[r][c];
+            place(h, j, r, inside ? a_column[span[r].x + q] : NO_COLUMN, inside ? a_value[span[r].x + q] : ZERO);
+        }
+    }
+    UNROLLED (r, 0, ENTRIES) {
+        _Pragma("unroll 1") for (int q = ENTRIES; q < span[r].y - span[r].x; q++)
+        {
+            place(h, j, r, a_column[span[r].x + q], a_value[span[r].x + q]);
         }
         UNROLLED (c, 0, (HERMITIAN ? r + 1 : LAST))
             h[r][c] = METHOD == FSAI ? h[r][c] * (sign * w[r]) * w[c] : h[r][c] * w[r];

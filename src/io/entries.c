@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { PIECE_SIZE = 64 << 10, MOST_PIECES = TEXT_BLOCK_SIZE / PIECE_SIZE + 2 };
+enum { PIECE_SIZE = TEXT_BLOCK_SIZE / 64, MOST_PIECES = TEXT_BLOCK_SIZE / PIECE_SIZE + 2 };
 
 struct batch {
     struct piece pieces[MOST_PIECES];

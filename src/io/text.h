@@ -3,10 +3,15 @@
 
 #include "io/stream.h"
 
+/* The fuzzer shrinks it, so that its short inputs span blocks and reach the limits. */
+#ifndef TEXT_MEBIBYTE
+#define TEXT_MEBIBYTE (1 << 20)
+#endif
+
 enum {
-    TEXT_BLOCK_SIZE = 4 << 20,
-    LONGEST_LINE = 1 << 20,
-    LONGEST_GAP = 64 << 20 /* bytes in a row with no entry */
+    TEXT_BLOCK_SIZE = 4 * TEXT_MEBIBYTE,
+    LONGEST_LINE = TEXT_MEBIBYTE,
+    LONGEST_GAP = 64 * TEXT_MEBIBYTE /* bytes in a row with no entry */
 };
 
 #define LONG_LINE_CAUSE "the line is longer than the limit of 1 MiB"

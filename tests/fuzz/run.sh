@@ -7,7 +7,7 @@ set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 clang=${CLANG:-clang}
 flags=(-g -O1 "-fsanitize=address,undefined,fuzzer" -fno-sanitize-recover=all)
-flags+=(-I"$root/include" -I"$root/src" -D_XOPEN_SOURCE=700 -DCL_TARGET_OPENCL_VERSION=120)
+flags+=(-I"$root/include" -I"$root/src" -D_XOPEN_SOURCE=700 -DCL_TARGET_OPENCL_VERSION=120 -DTEXT_MEBIBYTE=400)
 
 seed_read() {
   local banner='%%MatrixMarket matrix'
@@ -20,6 +20,7 @@ seed_read() {
   printf '%s\n' b 1 -2.5 3e2 >column
   iconv -f ASCII -t UTF-16 general.mtx >utf16
   gzip -n <general.mtx >general.gz
+  { echo "$banner array real symmetric" && echo 30 30 && seq -f %.1f 465; } >long
   tar -b 1 --mtime=@0 -cf archive.tar general_b.mtx general.mtx
 }
 
@@ -50,5 +51,5 @@ printf '%s\0' "$root"/src/{base,sparse,io}/*.c "$root"/src/api/{matrix,vector}.c
   xargs -0 -n 4 -P "$(getconf _NPROCESSORS_ONLN)" "$clang" -c -std=c11 "${flags[@]}"
 # One thread makes a run repeatable.
 export CLSPAI_THREADS=1
-fuzz read 5000 "$@"
+fuzz read 20000 "$@"
 fuzz csr 50000 "$@"

@@ -44,13 +44,24 @@ install_packages() {
   apt_get install --no-install-recommends "${missing[@]}"
 }
 
-# The clang tools in the fixed version, where the system offers it.
+is_offered() {
+  has_apt && apt-cache show "$1" >/dev/null 2>&1
+}
+
+# Selects clang's packages in the fixed version, where the system offers it.
+clang_suffix() {
+  if is_offered "clang-tidy-$clang_version"; then echo "-$clang_version"; fi
+}
+
 install_clang_tools() {
-  local suffix=
-  if has_apt && apt-cache show "clang-tidy-$clang_version" >/dev/null 2>&1; then
-    suffix=-$clang_version
-  fi
-  install_packages "clang-format$suffix" "clang-tidy$suffix"
+  install_packages "clang-format$(clang_suffix)" "clang-tidy$(clang_suffix)"
+}
+
+# On older systems libFuzzer comes with clang itself.
+install_fuzzer() {
+  local packages=("clang$(clang_suffix)" "libclang-rt$(clang_suffix)-dev")
+  is_offered "${packages[1]}" || unset 'packages[1]'
+  install_packages "${packages[@]}"
 }
 
 # install_python_linters FOLDER

@@ -112,9 +112,14 @@ test_oclgrind() {
   step "kernels under Oclgrind" run_oclgrind
 }
 
+test_fuzz() {
+  install_fuzzer
+  step "fuzzing" env CLANG="$(clang_tool clang)" tests/fuzz/run.sh
+}
+
 dev_test() {
   local part
-  [ $# -gt 0 ] || set -- lint plain sanitize oclgrind
+  [ $# -gt 0 ] || set -- lint plain sanitize oclgrind fuzz
   for part; do
     if ! declare -F "test_$part" >/dev/null; then
       usage >&2

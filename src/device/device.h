@@ -30,6 +30,7 @@ struct device {
     bool serial;   /* tune for a CPU: few work-items, on contiguous memory. CLSPAI_TUNING=cpu or gpu overrides it */
     int group;     /* GROUP in kernels: a power of two, the work-group size of those that name no other */
     bool profiles; /* CLSPAI_PROFILE is set: wait for each launch, and give its time as a notice */
+    int64_t budget; /* if not 0, the operations that one launch may take, in place of the tuning's own bounds */
 
     struct program *programs;
     double compile_seconds; /* spent building or loading programs so far */

@@ -8,6 +8,9 @@ _Static_assert(SPAI == METHOD_SPAI && ISAI == METHOD_ISAI && FSAI == METHOD_FSAI
 /* Slices that are interleaved: as many as a GPU reads in one access. */
 enum { INTERLEAVED = 32 };
 
+/* Kernels index a slice's integers in 32 bits. */
+enum { WIDEST_SLICE = INT32_MAX / 8 };
+
 struct run {
     const struct problem *problem;
     struct device *device;
@@ -57,25 +60,45 @@ done:
     return status;
 }
 
+/* For rows of up to n entries: see kernels/fit/slice.cl. */
+struct slice_size {
+    int64_t width, height, scalars, integers;
+    size_t bytes;
+};
+
+static struct slice_size slice_size_of(const struct device_csr *a, enum method method, int64_t n)
+{
+    struct slice_size size = {.width = MIN(MAX(n + 1, 2), WIDEST_SLICE + 1)};
+
+    size.height = method == METHOD_SPAI ? EQUATIONS_HELD(n, (int64_t)a->rows) : n;
+    size.scalars = (size.height + 3) * size.width;
+    size.integers = 4 * size.width + 8;
+    size.bytes = (size_t)size.scalars * scalar_size(a->scalar) + (size_t)size.integers * sizeof(int32_t);
+    return size;
+}
+
+size_t fit_bytes_for_row(const struct device_csr *a, enum method method, int32_t entries)
+{
+    return slice_size_of(a, method == METHOD_ISAI ? METHOD_SPAI : method, entries).bytes;
+}
+
 /* Launches until no row is unfinished. Asking stalls the queue, so it is skipped where one launch must do. */
 static clspai_status fit_scratch(const struct run *run, const struct batch *batch, struct program *program)
 {
     const struct problem *problem = run->problem;
     int lanes = batch->size_class.lanes;
-    int64_t n = batch->longest, width = MAX(n + 1, 2), budget = tuning_scratch_budget(run->device);
-    int64_t height = run->method == METHOD_SPAI ? EQUATIONS_HELD(n, (int64_t)run->m->rows) : n;
-    int64_t scalars = (height + 3) * width, integers = 4 * width + 8;
+    int64_t n = batch->longest, budget = tuning_scratch_budget(run->device);
+    struct slice_size size = slice_size_of(run->m, run->method, n);
     double equations =
-        run->method == METHOD_SPAI ? 2.0 * (double)n * problem->survey->longest + (double)height : (double)n;
-    bool takes_one_launch = equations * (double)width * (double)(n / lanes + 2) * 2 < (double)budget;
+        run->method == METHOD_SPAI ? 2.0 * (double)n * problem->survey->longest + (double)size.height : (double)n;
+    bool takes_one_launch = equations * (double)size.width * (double)(n / lanes + 2) * 2 < (double)budget;
     int32_t slices, stride, unfinished = 0;
     clspai_status status;
 
-    if (width > INT32_MAX / 8)
+    if (size.width > WIDEST_SLICE)
         FAIL(run->device->log, CLSPAI_ERROR_MEMORY, "a row of %d entries fits no device's memory; lower --max-entries",
              batch->longest);
-    TRY(workspace_reserve(run->device, problem->workspace,
-                          (size_t)scalars * scalar_size(run->m->scalar) + (size_t)integers * sizeof(int32_t),
+    TRY(workspace_reserve(run->device, problem->workspace, size.bytes,
                           MIN((batch->rows.count + INTERLEAVED - 1LL) / INTERLEAVED * INTERLEAVED,
                               tuning_scratch_rows(run->device, &batch->size_class)),
                           &slices));
@@ -85,8 +108,8 @@ static clspai_status fit_scratch(const struct run *run, const struct batch *batc
         struct row_set rows = part_of(batch->rows, done, slices);
 
         TRY(LAUNCH(program, "fit", (int64_t)rows.count * lanes, FIT(run, rows), BUFFER(problem->workspace->buffer),
-                   INT(width), LONG(scalars), LONG(integers), INT(stride), LONG(budget), INT(unfinished > 0),
-                   BUFFER(problem->survey->dense_total), INT(run->m->rows)));
+                   INT(size.width), LONG(size.scalars), LONG(size.integers), INT(stride), LONG(budget),
+                   INT(unfinished > 0), BUFFER(problem->survey->dense_total), INT(run->m->rows)));
         if (!takes_one_launch)
             TRY(buffer_read(run->fitter->tally, TALLY_UNFINISHED * sizeof unfinished, sizeof unfinished, &unfinished));
         if (unfinished)
@@ -167,8 +190,8 @@ done:
     return status;
 }
 
-clspai_status fit_values(const struct problem *problem, struct device_csr *m, struct fitter *fitter,
-                         struct row_counts *counts)
+static clspai_status fit_all_rows(const struct problem *problem, struct device_csr *m, struct fitter *fitter,
+                                  struct row_counts *counts)
 {
     struct run run = {problem, m->start->device, m, fitter, (enum method)problem->options->method};
     int32_t tally[TALLY_COUNT] = {0};
@@ -189,6 +212,21 @@ clspai_status fit_values(const struct problem *problem, struct device_csr *m, st
     counts->zero = tally[TALLY_ZERO];
     TRY(fit_refuse_indefinite(problem, tally));
 done:
+    return status;
+}
+
+clspai_status fit_values(const struct problem *problem, struct device_csr *m, struct fitter *fitter,
+                         struct row_counts *counts)
+{
+    int32_t longest = 0;
+    clspai_status status;
+
+    for (int k = 0; k < fitter->first_try.count; k++)
+        longest = MAX(longest, fitter->first_try.batches[k].longest);
+    problem->workspace->enough = fit_bytes_for_row(m, (enum method)problem->options->method, longest);
+    do
+        status = fit_all_rows(problem, m, fitter, counts);
+    while (workspace_retreats(problem->workspace, status));
     return status;
 }
 

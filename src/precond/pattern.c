@@ -1,6 +1,7 @@
 #include "precond/pattern.h"
 
 #include "base/scalar.h"
+#include "precond/fit.h"
 
 /* Rows in one launch of the product, for each compute unit. */
 enum { PRODUCT_ROWS = 1024 };
@@ -71,9 +72,12 @@ static clspai_status raise_to_power(struct program *program, const struct device
     clspai_status status = CLSPAI_OK;
 
     for (int k = 1; k < options->power; k++) {
-        int32_t before = power->entries;
+        int32_t before = power->entries, room = (int32_t)MIN(most, base_longest * *longest);
 
-        TRY(multiply(program, base, (int32_t)MIN(most, base_longest * *longest), workspace, power, longest));
+        do
+            status = multiply(program, base, room, workspace, power, longest);
+        while (workspace_retreats(workspace, status));
+        TRY(status);
         if (power->entries == before && *longest <= options->max_entries)
             break;
     }
@@ -128,8 +132,10 @@ clspai_status pattern_create(const struct device_csr *a, const struct survey *su
     else
         TRY(select_entries(program, a->rows, selection, &base, &longest));
     wide = device_csr_share(&base);
-    if (raised)
+    if (raised) {
+        workspace->enough = fit_bytes_for_row(a, (enum method)options->method, MIN(options->max_entries, a->rows));
         TRY(raise_to_power(program, &base, options, workspace, &wide, &longest));
+    }
     if (longest > options->max_entries || (fsai && raised))
         TRY(cap_rows(program, a, &base, &wide, options, range, &pattern, capped));
     else

@@ -36,6 +36,7 @@ static void form_batches(const struct size_class *classes, int count, const stru
                  work_of(&classes[k], smaller->rows.count) < little_work)) {
                 batch.rows.first = smaller->rows.first;
                 batch.rows.count += smaller->rows.count;
+                batch.longest = MAX(batch.longest, smaller->longest);
                 schedule->count--;
             }
         }

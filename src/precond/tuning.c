@@ -120,10 +120,10 @@ int64_t tuning_scratch_rows(const struct device *device, const struct size_class
 
 int64_t tuning_scratch_budget(const struct device *device)
 {
-    return device->serial ? INT64_MAX : 1 << 19;
+    return device->budget ? device->budget : device->serial ? INT64_MAX : 1 << 19;
 }
 
 double tuning_launch_budget(const struct device *device)
 {
-    return device->serial ? 1e30 : 4e9;
+    return device->budget ? (double)device->budget : device->serial ? 1e30 : 4e9;
 }

@@ -1,6 +1,6 @@
 /* What a build and a refresh compute, with the tuning that the device has by default. */
-#include "constants.cl"
 #include "precond/building.h"
+#include "precond/tuning.h"
 
 static const char *const sided_flags[] = {"--method spai", "--method spai --side right", "--method isai",
                                           "--method isai --side right"};
@@ -70,14 +70,25 @@ TEST(an_exchange_is_its_own_inverse)
     assert_inverse(SPARSE(2, 0, 1, 1, 0), 1, SPARSE(2, 0, 1, 1, 0));
 }
 
-TEST(rows_of_every_length_to_130_are_right_and_scratch_agrees)
+static int longest_in_fast_tiers(enum method method)
+{
+    struct size_class classes[MOST_CLASSES];
+    int count = tuning_classes(test_device, method, CLSPAI_DOUBLE, false, classes), longest = 0;
+
+    for (int k = 0; k < count && classes[k].tier != TIER_SCRATCH; k++)
+        longest = classes[k].entries;
+    return longest;
+}
+
+TEST(rows_of_every_length_to_130_and_past_the_fast_tiers_are_right_and_scratch_agrees)
 {
     for (int method = METHOD_SPAI; method <= METHOD_FSAI; method++) {
-        struct csr a = mixed_matrix(130, false, method == METHOD_FSAI), m;
+        int fast = longest_in_fast_tiers((enum method)method), longest = MAX(130, fast + 1);
+        struct csr a = mixed_matrix(longest, false, method == METHOD_FSAI), m;
         struct options options = options_from(method_flags[method]);
         struct row_counts counts = build_verified(&a, options, &m);
 
-        assert_in_range(counts.by_tier[TIER_SCRATCH], 1, 130 - 32);
+        assert_int_equal(counts.by_tier[TIER_SCRATCH], longest - fast);
         assert_close_and_free(inverse_of(&a, scratch_only(options)), m, 1e-11);
         csr_free(&a);
     }
@@ -659,7 +670,7 @@ int main(void)
         device_test(tridiagonal_at_full_power_gives_the_exact_inverse),
         device_test(the_inverse_of_i_is_minus_i),
         device_test(an_exchange_is_its_own_inverse),
-        device_test(rows_of_every_length_to_130_are_right_and_scratch_agrees),
+        device_test(rows_of_every_length_to_130_and_past_the_fast_tiers_are_right_and_scratch_agrees),
         device_test(every_scalar_type_is_right_in_every_tier),
         device_test(the_check_finds_one_entry_off_by_a_part_in_10000_and_the_wrong_side),
         device_test(nearly_parallel_rows_are_as_accurate_as_qr_makes_them),

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/scalar.h"
+#include "precond/auto.h"
 
 clspai_status require_system(struct log *log, const struct csr *a)
 {
@@ -34,7 +35,11 @@ clspai_status create_on_device(clspai_context *context, const struct device_csr 
     preconditioner->context = context;
     preconditioner->a = device_csr_share(a);
     device->bytes_peak = device->bytes_held;
-    TRY(preconditioner_build_timed(a, host, options, &preconditioner->built));
+    if (options->method == METHOD_AUTO)
+        TRY(auto_build(a, host, options, &preconditioner->built));
+    else
+        TRY(preconditioner_build(a, host, options, NULL, &preconditioner->built));
+    TRY(preconditioner_repeat(a, host, options->pattern, &preconditioner->built));
     preconditioner->compile_seconds = device->compile_seconds - compiled;
     preconditioner->peak_bytes = device->bytes_peak;
     preconditioner_warn(preconditioner->built);

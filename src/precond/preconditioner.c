@@ -130,27 +130,24 @@ done:
     return status;
 }
 
-clspai_status preconditioner_build_timed(const struct device_csr *a, const struct csr *host,
-                                         const struct options *options, struct preconditioner **out)
+clspai_status preconditioner_repeat(const struct device_csr *a, const struct csr *host, const struct csr *pattern,
+                                    struct preconditioner **preconditioner)
 {
-    struct preconditioner *preconditioner = NULL;
+    struct options options = (*preconditioner)->options;
     double *seconds = NULL;
     clspai_status status;
 
-    TRY(allocate(a->start->device->log, &seconds, options->repeat));
-    TRY(preconditioner_build(a, host, options, NULL, &preconditioner));
-    for (int k = 0; k < options->repeat; k++) {
-        preconditioner_destroy(preconditioner);
-        preconditioner = NULL;
-        TRY(preconditioner_build(a, host, options, NULL, &preconditioner));
-        seconds[k] = preconditioner->setup_seconds;
+    options.pattern = pattern;
+    TRY(allocate(a->start->device->log, &seconds, options.repeat));
+    for (int k = 0; k < options.repeat; k++) {
+        preconditioner_destroy(*preconditioner);
+        *preconditioner = NULL;
+        TRY(preconditioner_build(a, host, &options, NULL, preconditioner));
+        seconds[k] = (*preconditioner)->setup_seconds;
     }
-    if (options->repeat > 0)
-        preconditioner->setup_seconds = clock_median(seconds, options->repeat);
-    *out = preconditioner;
-    preconditioner = NULL;
+    if (options.repeat > 0)
+        (*preconditioner)->setup_seconds = clock_median(seconds, options.repeat);
 done:
-    preconditioner_destroy(preconditioner);
     free(seconds);
     return status;
 }

@@ -38,9 +38,10 @@ struct preconditioner {
 clspai_status preconditioner_build(const struct device_csr *a, const struct csr *host, const struct options *options,
                                    const struct row_range *range, struct preconditioner **out);
 
-/* The same, 1 + options->repeat times; setup_seconds is then the median of the repeats. */
-clspai_status preconditioner_build_timed(const struct device_csr *a, const struct csr *host,
-                                         const struct options *options, struct preconditioner **out);
+/* Builds M again as many times as its options say, with the `pattern` that they had; setup_seconds is then the median
+ * of those builds. A failure may leave NULL. */
+clspai_status preconditioner_repeat(const struct device_csr *a, const struct csr *host, const struct csr *pattern,
+                                    struct preconditioner **preconditioner);
 
 /* Takes over a matrix that was built before. */
 clspai_status preconditioner_adopt(const struct device_csr *m, const struct options *options, bool is_factor,

@@ -36,7 +36,8 @@ static void compare(const struct problem *problem, const struct fit *fit, const 
 {
     const struct limits *limits = &problem->limits;
     double t = problem->options.filter, slack = uncertainty + limits->per_growth * t, factor;
-    double tolerance = limits->floor + fit->rounding + (row->length < source->length ? uncertainty : 0);
+    bool errors_cancel = row->length == source->length && problem->options.method != METHOD_ISAI;
+    double tolerance = limits->floor + fit->rounding + (errors_cancel ? 0 : uncertainty);
     double complex *y = fit_unknowns(fit, source);
     int32_t kept = 0;
 
@@ -100,8 +101,7 @@ clspai_status filter_judge_alone(struct worker *worker, const struct problem *pr
         verdict_fail(verdict, fit_failure(&fit));
         goto done;
     }
-    compare(problem, &fit, &source, fit.rounding * (fit.is_hermitian ? sqrt(fit.condition) : fit.condition), row,
-            verdict);
+    compare(problem, &fit, &source, fit.uncertainty, row, verdict);
     if (verdict->ratio > 1 && (is_doubtful || fit.is_deficient || fit.may_fall_back) && may_be_filtered(problem, row))
         *verdict = (struct verdict){.is_undecided = true};
     verdict->is_unconverged = !fit.is_hermitian && problem->options.adaptive && fit.residual > problem->options.eps;

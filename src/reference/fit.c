@@ -52,6 +52,7 @@ void fit_measure(struct fit *fit, const struct limits *limits)
     fit->residual = fit->is_hermitian ? 1 : local_residual(&fit->local, fit->y, fit->equations);
     fit->rounding = limits->per_growth * local_growth(&fit->local, fit->y, fit->equations) +
                     limits->per_condition * fit->condition * fit->residual;
+    fit->uncertainty = fit->rounding * (fit->is_hermitian ? sqrt(fit->condition) : fit->condition);
 }
 
 void fit_store(const struct fit *fit, struct row *row)

@@ -31,6 +31,7 @@ struct fit {
     double condition;   /* infinite where there is no reference */
     double residual;    /* ||C y - e|| */
     double rounding;    /* the tolerance, less its floor */
+    double uncertainty; /* a bound on the error of one unknown in a right row */
     bool is_deficient;  /* y is one solution of many, to the precision at hand */
     bool is_hermitian;  /* an fsai row */
     bool may_fall_back; /* an isai row for which the spai row is accepted too */
@@ -63,7 +64,7 @@ clspai_status judge_values(struct worker *worker, const struct problem *problem,
 clspai_status fit_allocate(struct log *log, struct fit *fit);
 void fit_free(struct fit *fit);
 
-/* Sets the residual and the tolerance, once y and the condition are there. */
+/* Sets the residual, the tolerance and the uncertainty, once y and the condition are there. */
 void fit_measure(struct fit *fit, const struct limits *limits);
 
 /* Writes the reference's values into a row on the same pattern. */

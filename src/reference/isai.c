@@ -27,7 +27,7 @@ static clspai_status square_fit(struct worker *worker, const struct problem *pro
 {
     struct local square = {0};
     double complex *work = NULL;
-    double target_scale;
+    double target_scale, error, most_stretch = 1;
     clspai_status status;
 
     TRY(local_of_rows(worker, problem, pattern, &out->local));
@@ -37,10 +37,16 @@ static clspai_status square_fit(struct worker *worker, const struct problem *pro
     local_normalize(&square);
     target_scale = equilibrate_equations(&square, work);
     TRY(cxsparse_solve(&worker->log, &square, problem->is_complex, FACTOR_LU, out->y, &out->condition));
-    for (int32_t k = 0; k < pattern->length; k++)
-        if (out->y[k] != 0)
-            out->y[k] = out->y[k] / target_scale / square.scale[k] * out->local.scale[k];
+    error = problem->limits.per_condition * out->condition * norm_of(out->y, pattern->length) / target_scale;
+    for (int32_t k = 0; isfinite(out->condition) && k < pattern->length; k++) {
+        double stretch = out->local.scale[k] / square.scale[k];
+
+        out->y[k] = out->y[k] / target_scale * stretch;
+        most_stretch = MAX(most_stretch, stretch);
+    }
     fit_measure(out, &problem->limits);
+    /* A row of X that lies mostly outside J magnifies the error that the square system leaves in its unknown. */
+    out->uncertainty += error * most_stretch;
     if (!isfinite(out->residual))
         out->condition = INFINITY;
     out->may_fall_back = out->condition > problem->limits.isai_condition / doubt;

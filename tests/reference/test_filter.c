@@ -96,6 +96,18 @@ TEST(a_rank_deficient_row_that_was_filtered_is_undecided)
     csr_free(&m);
 }
 
+TEST(an_isai_row_with_a_small_backward_error_passes_when_filtered_too)
+{
+    /* Row 1 of A is a million million times larger outside the pattern of row 0 than inside it. */
+    struct csr a = SPARSE(3, 1, 1e-12, 0, 0, 1, 1e12, 0, 0, 1), m = built(&a, "--method isai");
+
+    m.value[1] += 1e-16;
+    assert_passes(checked(&a, &m, "--method isai"));
+    assert_passes(checked(&a, &m, "--method isai --filter 0.1"));
+    csr_free(&a);
+    csr_free(&m);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -104,6 +116,7 @@ int main(void)
         cmocka_unit_test(a_filtered_matrix_passes_only_with_its_own_threshold_and_values),
         cmocka_unit_test(an_entry_within_rounding_of_the_threshold_may_go_either_way),
         cmocka_unit_test(a_rank_deficient_row_that_was_filtered_is_undecided),
+        cmocka_unit_test(an_isai_row_with_a_small_backward_error_passes_when_filtered_too),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -3,6 +3,6 @@
 
 #include "sparse/csr.h"
 
-/* Sorts each row and sums its duplicates, in place. A sum does not depend on the order in which its terms came.
- * One that overflows is refused, with its place counted from `base`. */
+/* Sorts each row and sums its duplicates, in place and from the smallest up. A sum that overflows is refused, with its
+ * place counted from `base`. */
 clspai_status csr_order(struct log *log, struct csr *a, int base);

@@ -1,5 +1,5 @@
 /* A counting sort by row. Each task owns a band of rows and looks through all the entries for its own: that needs no
- * locks and no counts for each thread, and gives every row its entries in the order in which they came. */
+ * locks and no counts for each thread, and the order within a row does not depend on the bands. */
 #include "sparse/triplets.h"
 
 #include "base/memory.h"
@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { ENTRIES_PER_TASK = 1 << 16, MOST_BANDS = 16 };
+enum { ENTRIES_PER_TASK = 1 << 16, MOST_BANDS = 16, RUN_SIZE = 1024 };
 
 struct assembly {
     const struct triplets *triplets;
@@ -46,32 +46,6 @@ void triplets_free(struct triplets *triplets)
     *triplets = (struct triplets){0};
 }
 
-static inline bool in_band(int32_t i, int64_t first, int64_t last)
-{
-    return (uint64_t)(i - first) < (uint64_t)(last - first);
-}
-
-static inline bool is_mirrored_into(const struct triplets *triplets, int64_t k, int64_t first, int64_t last)
-{
-    return triplets->symmetry != SYMMETRY_GENERAL && in_band(triplets->column[k], first, last) &&
-           triplets->column[k] != triplets->row[k];
-}
-
-static int64_t count_band(void *data, int64_t first, int64_t last)
-{
-    const struct assembly *assembly = data;
-    const struct triplets triplets = *assembly->triplets;
-    int32_t *length = assembly->a.start + 1;
-
-    for (int64_t k = 0; k < triplets.count; k++) {
-        if (in_band(triplets.row[k], first, last))
-            length[triplets.row[k]]++;
-        if (is_mirrored_into(&triplets, k, first, last))
-            length[triplets.column[k]]++;
-    }
-    return -1;
-}
-
 static inline void append(const struct csr *a, int32_t i, int32_t j, const double *value, const double sign[2])
 {
     size_t p = (size_t)a->start[i]++;
@@ -82,24 +56,45 @@ static inline void append(const struct csr *a, int32_t i, int32_t j, const doubl
         a->value[2 * p + 1] = sign[1] * value[1];
 }
 
-/* Leaves start[i] at the end of row i. */
-static int64_t fill_band(void *data, int64_t first, int64_t last)
+/* Takes the entries of one run, or their mirror images, that fall in the rows [first, last). They are picked out first
+ * and with no branch, which entries in random order would mispredict. */
+static void take_run(const struct assembly *assembly, int64_t run, bool mirrors, int64_t first, int64_t last)
 {
     static const double signs[][2] = {[SYMMETRY_GENERAL] = {1, 1},
                                       [SYMMETRY_SYMMETRIC] = {1, 1},
                                       [SYMMETRY_SKEW] = {-1, -1},
                                       [SYMMETRY_HERMITIAN] = {1, -1}};
-    const struct assembly *assembly = data;
-    const struct triplets triplets = *assembly->triplets;
+    const struct triplets *triplets = assembly->triplets;
     const struct csr a = assembly->a;
+    const int32_t *row = (mirrors ? triplets->column : triplets->row) + run;
+    const int32_t *column = (mirrors ? triplets->row : triplets->column) + run;
+    const double *sign = signs[mirrors ? triplets->symmetry : SYMMETRY_GENERAL];
+    int picked[RUN_SIZE], count = 0, size = (int)MIN(RUN_SIZE, triplets->count - run);
 
-    for (int64_t k = 0; k < triplets.count; k++) {
-        const double *value = triplets.value + k * csr_parts(&a);
+    for (int k = 0; k < size; k++) {
+        picked[count] = k;
+        count += (uint64_t)(row[k] - first) < (uint64_t)(last - first);
+    }
+    for (const int *k = picked; k < picked + count; k++) {
+        if (mirrors && row[*k] == column[*k])
+            continue;
+        if (a.column)
+            append(&a, row[*k], column[*k], triplets->value + (run + *k) * csr_parts(&a), sign);
+        else
+            a.start[row[*k] + 1]++;
+    }
+}
 
-        if (in_band(triplets.row[k], first, last))
-            append(&a, triplets.row[k], triplets.column[k], value, signs[SYMMETRY_GENERAL]);
-        if (is_mirrored_into(&triplets, k, first, last))
-            append(&a, triplets.column[k], triplets.row[k], value, signs[triplets.symmetry]);
+/* Counts the rows' entries while the matrix has no room for them. Then places them, which leaves start[i] at the end
+ * of row i. */
+static int64_t take_band(void *data, int64_t first, int64_t last)
+{
+    const struct assembly *assembly = data;
+
+    for (int64_t run = 0; run < assembly->triplets->count; run += RUN_SIZE) {
+        take_run(assembly, run, false, first, last);
+        if (assembly->triplets->symmetry != SYMMETRY_GENERAL)
+            take_run(assembly, run, true, first, last);
     }
     return -1;
 }
@@ -111,9 +106,9 @@ static clspai_status sort_into_rows(struct log *log, struct assembly *assembly)
     int64_t band = a->rows / bands + 1;
     clspai_status status;
 
-    parallel_ranges(a->rows, band, count_band, assembly);
+    parallel_ranges(a->rows, band, take_band, assembly);
     TRY(csr_allocate_rows(log, a));
-    parallel_ranges(a->rows, band, fill_band, assembly);
+    parallel_ranges(a->rows, band, take_band, assembly);
     memmove(a->start + 1, a->start, (size_t)a->rows * sizeof *a->start);
     a->start[0] = 0;
 done:

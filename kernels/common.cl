@@ -5,8 +5,9 @@
 #define restrict
 #endif
 
-/* Conditions on the defines are meant to be constant. */
+/* Conditions on the defines are meant to be constant, and a compiler that cannot unroll a loop need not say so. */
 #pragma clang diagnostic ignored "-Wconstant-logical-operand"
+#pragma clang diagnostic ignored "-Wpass-failed"
 
 #define INLINE static inline __attribute__((always_inline))
 #define KERNEL_OF(size) kernel __attribute__((reqd_work_group_size(size, 1, 1))) void

@@ -1,26 +1,12 @@
-/* The least of the integers that the work-items of a team give, with NVIDIA's warp reduction where there is one. A
- * work-group of THREADS holds TEAMS teams of LANES neighbouring work-items. */
-#include "common.cl"
+/* The least of the integers that the work-items of a team give. A work-group of THREADS holds TEAMS teams of LANES
+ * neighbouring work-items. */
+#include "vendor.cl"
 
 #define TEAMS (THREADS / LANES)
 
 struct least {
     int team[2][TEAMS];
 };
-
-#if NVIDIA >= 8 && THREADS % 32 == 0
-#define WARP_REDUCES 1
-#else
-#define WARP_REDUCES 0
-#endif
-
-INLINE int warp_least(int own)
-{
-#if WARP_REDUCES
-    asm volatile("redux.sync.min.s32 %0, %0, 0xffffffff;" : "+r"(own));
-#endif
-    return own;
-}
 
 /* A barrier must come between this and the first team_least. */
 INLINE void least_begin(local struct least *shared)

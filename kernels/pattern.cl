@@ -50,6 +50,19 @@ KERNEL select_entries(int rows, MATRIX(a), global const real *restrict root, rea
         start[i] = length;
 }
 
+/* The common case of that for fsai, where the survey has found the rows' ends; 2^shift work-items a row. */
+KERNEL select_lower(int rows, int shift, PATTERN(a), global const int *restrict lower_end, global int *start,
+                    global int *column)
+{
+    long i = lanes_row(shift);
+
+    if (i < rows && !column)
+        start[i] = lower_end[i] - a_start[i];
+    else if (i < rows)
+        LANES_EACH (p, start, i, shift)
+            column[p] = a_column[a_start[i] + (p - start[i])];
+}
+
 /* Puts j into a sorted set of at most `room`, whose element k is set[k * stride]. False if j is too large for it. */
 INLINE bool insert(global int *set, size_t stride, int room, int *size, int j)
 {

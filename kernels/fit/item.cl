@@ -6,7 +6,9 @@
  * Twin      src/reference/
  */
 #define EACH UNROLLED
+#define LANES 1
 #include "fit/sweep.cl"
+#include "vendor.cl"
 
 enum { LAST = ORDER - 1, ENTRIES = METHOD == FSAI ? ORDER : LAST };
 
@@ -29,8 +31,8 @@ INLINE void gather_gram(FIT, int i, const int j[ORDER], const real w[ORDER], sca
         UNROLLED (c, 0, r)
             UNROLLED (q, 0, LAST)
                 UNROLLED (s, 0, LAST)
-                    if (column[r][q] == column[c][s])
-                        h[r][c] = multiply_add(value[r][q], conjugate(value[c][s]), h[r][c]);
+                    h[r][c] =
+                        multiply_add_if_equal(column[r][q], column[c][s], value[r][q], conjugate(value[c][s]), h[r][c]);
     }
 }
 
@@ -54,10 +56,9 @@ INLINE void gather_square(FIT, int i, const int j[ORDER], const real w[ORDER], s
         }
     }
     UNROLLED (r, 0, ENTRIES) {
-        _Pragma("unroll 1") for (int q = ENTRIES; q < span[r].y - span[r].x; q++)
-        {
+#pragma unroll 1
+        for (int q = ENTRIES; q < span[r].y - span[r].x; q++)
             place(h, j, r, a_column[span[r].x + q], a_value[span[r].x + q]);
-        }
         UNROLLED (c, 0, (HERMITIAN ? r + 1 : LAST))
             h[r][c] = METHOD == FSAI ? h[r][c] * (sign * w[r]) * w[c] : h[r][c] * w[r];
         if (METHOD == ISAI)

@@ -10,9 +10,11 @@
 #include "least.cl"
 
 enum {
-    OWN = (ORDER + LANES - 1) / LANES, /* rows of A that one work-item follows */
-    READERS = LANES < 16 ? LANES : 16, /* work-items that read one row of A together */
-    READS = SIDE * READERS / LANES,    /* rows that each reads for one strip */
+    OWN = (ORDER + LANES - 1) / LANES,                  /* rows of A that one work-item follows */
+    READERS = LANES < 16 ? LANES : 16,                  /* work-items that read one row of A together */
+    READS = SIDE * READERS / LANES,                     /* rows that each reads for one strip */
+    CHUNKS = METHOD == ISAI && ORDER > READERS ? 2 : 1, /* entries of each that it reads at once */
+    STRIP = (TILES | 1) * SIDE, /* an odd multiple of SIDE, so that rows start in different banks */
     SEARCH = ORDER <= 8    ? 8
              : ORDER <= 16 ? 16
              : ORDER <= 32 ? 32
@@ -22,9 +24,9 @@ enum {
 
 /* A team's local memory. */
 struct shared {
-    struct vector vectors[2][2 - HERMITIAN];
+    vector_pair vectors[2];
     union {
-        scalar strip[METHOD == SPAI ? 1 : SIDE][ORDER + 1];
+        scalar strip[METHOD == SPAI ? 1 : SIDE][STRIP];
         real evidence[3][LANES];
     };
     real w[ORDER];
@@ -65,7 +67,7 @@ INLINE void gather_gram(FIT, int i, struct seat seat, local struct shared *share
     }
     for (int round = 0;; round++) {
         int lowest = NO_COLUMN;
-        scalar column[TILES], row[TILES];
+        struct cross cross;
 
         UNROLLED (o, 0, OWN)
             lowest = min(lowest, head[o]);
@@ -88,15 +90,30 @@ INLINE void gather_gram(FIT, int i, struct seat seat, local struct shared *share
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLLED (t, 0, TILES) {
-            column[t] = u->element[seat.p][t];
-            row[t] = conjugate(u->element[seat.q][t]);
+            cross.column[t] = u->element[seat.p][t];
+            cross.row[t] = conjugate(u->element[seat.q][t]);
         }
-        add_product(h, column, row);
+        add_product(h, &cross);
     }
 }
 
-/* Scatters rows t SIDE, ..., t SIDE + SIDE - 1 of A(J,J) into the strip, finding each column in J by bisection. */
-INLINE void fill_strip(FIT, int i, int lane, int t, local struct shared *shared)
+/* The place of a column in J, or -1, by bisection. The first steps compare with J's quartiles, held in registers. */
+INLINE int place_in_pattern(local const int *j, int4 quartile, int column)
+{
+    int c = column >= quartile.z ? SEARCH / 2 : 0, found = c ? quartile.z : quartile.x,
+        probe = c ? quartile.w : quartile.y;
+
+#pragma unroll
+    for (int step = SEARCH / 4; step > 0; step /= 2) {
+        probe = step == SEARCH / 4 ? probe : j[c + step];
+        c += probe <= column ? step : 0;
+        found = probe <= column ? probe : found;
+    }
+    return found == column ? c : -1;
+}
+
+/* Scatters rows t SIDE, ..., t SIDE + SIDE - 1 of A(J,J) into the strip. */
+INLINE void fill_strip(FIT, int i, int lane, int t, int4 quartile, local struct shared *shared)
 {
     int first_read = lane / READERS * READS, longest = 0;
     int2 span[READS];
@@ -105,41 +122,38 @@ INLINE void fill_strip(FIT, int i, int lane, int t, local struct shared *shared)
         span[k] = shared->span[t * SIDE + first_read + k];
         longest = max(longest, span[k].y - span[k].x);
     }
-    _Pragma("unroll 1") for (int offset = lane % READERS; offset < longest; offset += READERS)
-    {
-        int column[READS];
-        scalar value[READS];
+#pragma unroll 1
+    for (int offset = lane % READERS; offset < longest; offset += CHUNKS * READERS) {
+        int column[READS * CHUNKS];
+        scalar value[READS * CHUNKS];
 
-        UNROLLED (k, 0, READS) {
-            bool inside = offset < span[k].y - span[k].x;
+        UNROLLED (k, 0, READS * CHUNKS) {
+            int2 row = span[k / CHUNKS];
+            int q = offset + k % CHUNKS * READERS;
 
-            column[k] = inside ? a_column[span[k].x + offset] : -1;
-            value[k] = inside ? a_value[span[k].x + offset] : ZERO;
+            column[k] = q < row.y - row.x ? a_column[row.x + q] : -1;
+            value[k] = q < row.y - row.x ? a_value[row.x + q] : ZERO;
         }
-        UNROLLED (k, 0, READS) {
-            int c = 0;
+        UNROLLED (k, 0, READS * CHUNKS) {
+            int c = METHOD == FSAI && column[k] == i ? LAST : place_in_pattern(shared->j, quartile, column[k]);
 
-            _Pragma("unroll") for (int step = SEARCH / 2; step > 0; step /= 2)
-            {
-                c += shared->j[c + step] <= column[k] ? step : 0;
-            }
-            if (METHOD == FSAI && column[k] == i)
-                shared->strip[first_read + k][LAST] = value[k];
-            else if (shared->j[c] == column[k])
-                shared->strip[first_read + k][c] = value[k];
+            if (c >= 0)
+                shared->strip[first_read + k / CHUNKS][c] = value[k];
         }
     }
 }
 
 INLINE void gather_square(FIT, int i, struct seat seat, local struct shared *shared, scalar h[TILES][TILES])
 {
+    int4 quartile = (int4)(shared->j[0], shared->j[SEARCH / 4], shared->j[SEARCH / 2], shared->j[SEARCH / 4 * 3]);
+
     UNROLLED (t, 0, TILES) {
         real w = sign * shared->w[t * SIDE + seat.p];
 
         UNROLLED (s, 0, (HERMITIAN ? t + 1 : TILES))
             shared->strip[seat.p][s * SIDE + seat.q] = ZERO;
         barrier(CLK_LOCAL_MEM_FENCE);
-        fill_strip(PASS_FIT, i, seat.lane, t, shared);
+        fill_strip(PASS_FIT, i, seat.lane, t, quartile, shared);
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLLED (s, 0, (HERMITIAN ? t + 1 : TILES)) {
             int c = s * SIDE + seat.q;

@@ -8,6 +8,8 @@
 
 #define LANES (SIDE * SIDE)
 
+#include "vendor.cl"
+
 enum { TILES = ORDER / SIDE, LAST = ORDER - 1, RUN = TILES + TILES % 2 };
 
 /* A vector in local memory. Each work-item's elements lie together, so that it reads them in wide loads. */
@@ -31,68 +33,107 @@ INLINE struct seat take_seat(void)
     return seat;
 }
 
+/* A pivot, and the parts of a column and of a row that meet this work-item's entries. */
+struct cross {
+    scalar pivot, column[TILES], row[TILES];
+};
+
 /* h += column row */
-INLINE void add_product(scalar h[TILES][TILES], const scalar column[TILES], const scalar row[TILES])
+INLINE void add_product(scalar h[TILES][TILES], const struct cross *cross)
 {
     UNROLLED (t, 0, TILES)
         UNROLLED (s, 0, (HERMITIAN ? t + 1 : TILES))
-            h[t][s] = multiply_add(column[t], row[s], h[t][s]);
+            h[t][s] = multiply_add(cross->column[t], cross->row[s], h[t][s]);
 }
 
-/* Writes column k = kt SIDE + kp to u, and row k to v; of a Hermitian array, only the column. */
-INLINE void publish(scalar h[TILES][TILES], struct seat seat, int kt, int kp, local struct vector *u,
-                    local struct vector *v)
+typedef struct vector vector_pair[2 - HERMITIAN];
+
+/* share_cross gives every work-item its part of the cross through pivot kt SIDE + kp. */
+#if TEAM_READS
+INLINE int lane_at(int p, int q)
 {
+    int lane = 0;
+
+    UNROLLED (bit, 0, 2)
+        lane |= (q & 1 << bit) << bit | (p & 1 << bit) << (bit + 1);
+    return lane;
+}
+
+/* Entry (t SIDE + p, s SIDE + q). A Hermitian array holds only the mirror image of one above the diagonal. */
+INLINE scalar read_entry(scalar h[TILES][TILES], int t, int p, int s, int q)
+{
+    bool mirrored = HERMITIAN && (t < s || (t == s && p < q));
+    scalar entry = team_read(HERMITIAN && t < s ? h[s][t] : h[t][s], mirrored ? lane_at(q, p) : lane_at(p, q));
+
+    return mirrored ? conjugate(entry) : entry;
+}
+
+INLINE void share_cross(scalar h[TILES][TILES], struct seat seat, int kt, int kp, local vector_pair *vectors,
+                        struct cross *cross)
+{
+    cross->pivot = read_entry(h, kt, kp, kt, kp);
+    UNROLLED (t, 0, TILES) {
+        cross->column[t] = read_entry(h, t, seat.p, kt, kp);
+        cross->row[t] = read_entry(h, kt, kp, t, seat.q);
+    }
+}
+#else
+/* A Hermitian array needs only one vector. The steps use two pairs in turn, which spares a second barrier. */
+INLINE void share_cross(scalar h[TILES][TILES], struct seat seat, int kt, int kp, local vector_pair *vectors,
+                        struct cross *cross)
+{
+    local struct vector *u = vectors[kp & 1], *v = u + !HERMITIAN;
+
     if (seat.q == kp)
         UNROLLED (t, 0, TILES)
             if (!HERMITIAN || t > kt || (t == kt && seat.p >= kp))
                 u->element[seat.p][t] = h[t][kt];
     if (seat.p == kp)
-        UNROLLED (s, 0, TILES) {
-            if (!HERMITIAN)
-                v->element[seat.q][s] = h[kt][s];
-            else if (s < kt || (s == kt && seat.q < kp))
-                u->element[seat.q][s] = conjugate(h[kt][s]);
-        }
+        UNROLLED (s, 0, TILES)
+            if (!HERMITIAN || s < kt || (s == kt && seat.q < kp))
+                v->element[seat.q][s] = HERMITIAN ? conjugate(h[kt][s]) : h[kt][s];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    cross->pivot = u->element[kp][kt];
+    UNROLLED (t, 0, TILES) {
+        cross->column[t] = u->element[seat.p][t];
+        cross->row[t] = HERMITIAN ? conjugate(v->element[seat.q][t]) : v->element[seat.q][t];
+    }
 }
+#endif
 
-INLINE void sweep_pivot(scalar h[TILES][TILES], struct seat seat, int n, int kt, int kp, local const struct vector *u,
-                        local const struct vector *v, struct evidence *evidence)
+INLINE void sweep_pivot(scalar h[TILES][TILES], struct seat seat, int n, int kt, int kp, struct cross *cross,
+                        struct evidence *evidence)
 {
-    scalar pivot = kt * SIDE + kp < n ? u->element[kp][kt] : ONE, inverse = -invert_pivot(pivot);
-    scalar in_place = (HERMITIAN ? from_real(real_part(pivot)) : pivot) - ONE, column[TILES], row[TILES];
+    scalar pivot = kt * SIDE + kp < n ? cross->pivot : ONE, inverse = -invert_pivot(pivot);
+    scalar in_place = (HERMITIAN ? from_real(real_part(pivot)) : pivot) - ONE;
     real below = 0, right = 0;
 
     note_pivot(evidence, pivot);
+    cross->column[kt] = seat.p == kp ? in_place : cross->column[kt];
+    cross->row[kt] = seat.q == kp ? in_place : cross->row[kt];
     UNROLLED (t, 0, TILES) {
-        column[t] = t == kt && seat.p == kp ? in_place : u->element[seat.p][t];
-        column[t] = HERMITIAN ? column[t] * real_part(inverse) : multiply(column[t], inverse);
-        row[t] = HERMITIAN ? conjugate(u->element[seat.q][t]) : v->element[seat.q][t];
-        row[t] = t == kt && seat.q == kp ? in_place : row[t];
-        if ((t > kt || (t == kt && seat.p > kp)) && t * SIDE + seat.p != LAST)
-            below += square(column[t]);
+        cross->column[t] = HERMITIAN ? cross->column[t] * real_part(inverse) : multiply(cross->column[t], inverse);
+        if ((t > kt || (t == kt && seat.p > kp)) && (t < TILES - 1 || seat.p < SIDE - 1))
+            below += square(cross->column[t]);
         if (t > kt || (t == kt && seat.q > kp))
-            right += square(row[t]);
+            right += square(cross->row[t]);
     }
     evidence->corner += HERMITIAN ? 0 : below * right;
-    add_product(h, column, row);
+    add_product(h, cross);
 }
 
-/* Rows and columns from n up to LAST are zero. Every team makes every step, since the barriers are the work-group's.
- * The steps use vectors[0] and vectors[1] in turn, which spares a second barrier. */
-INLINE struct evidence sweep(scalar h[TILES][TILES], struct seat seat, int n,
-                             local struct vector (*vectors)[2 - HERMITIAN])
+/* Rows and columns from n up to LAST are zero. Every team makes every step, since the barriers are the work-group's. */
+INLINE struct evidence sweep(scalar h[TILES][TILES], struct seat seat, int n, local vector_pair *vectors)
 {
     struct evidence evidence = {0, 0, 0};
 
     UNROLLED (kt, 0, TILES) {
-        _Pragma("unroll 1") for (int kp = 0; kp < (kt == TILES - 1 ? SIDE - 1 : SIDE); kp++)
-        {
-            local struct vector *u = vectors[kp & 1], *v = u + !HERMITIAN;
+#pragma unroll 1
+        for (int kp = 0; kp < (kt == TILES - 1 ? SIDE - 1 : SIDE); kp++) {
+            struct cross cross;
 
-            publish(h, seat, kt, kp, u, v);
-            barrier(CLK_LOCAL_MEM_FENCE);
-            sweep_pivot(h, seat, n, kt, kp, u, v, &evidence);
+            share_cross(h, seat, kt, kp, vectors, &cross);
+            sweep_pivot(h, seat, n, kt, kp, &cross, &evidence);
         }
     }
     return evidence;

@@ -193,7 +193,7 @@ clspai_status adaptive_grow(const struct problem *problem, struct device_csr *ou
     TRY(buffer_upload(growth.device, growth.counts, sizeof growth.counts, &growth.tally));
     TRY(run_levels(&growth));
     TRY(device_csr_allot(&growth.pattern, true, NULL));
-    shift = device_csr_lane_shift(&growth.pattern);
+    shift = device_csr_writer_shift(&growth.pattern);
     TRY(LAUNCH(growth.program, "assemble", (int64_t)a->rows << shift, INT(a->rows), INT(shift), BUFFER(growth.place),
                BUFFER(growth.arena), PATTERN(&growth.pattern)));
     counts->unconverged = growth.counts[TALLY_UNCONVERGED];

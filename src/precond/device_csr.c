@@ -124,15 +124,25 @@ size_t device_csr_bytes(const struct device_csr *a)
     return index_bytes((int64_t)a->rows + 1 + a->entries) + (size_t)a->entries * scalar_size(a->scalar);
 }
 
-int device_csr_lane_shift(const struct device_csr *a)
+static int shift_for(const struct device_csr *a, int entries_an_item)
 {
     const struct device *device = a->start->device;
     int shift = 0;
 
-    /* About four entries a work-item. */
-    while (!device->serial && 2 << shift <= MIN(32, device->group) && (int64_t)a->rows * (4 << shift) < a->entries)
+    while (!device->serial && 2 << shift <= MIN(32, device->group) &&
+           (int64_t)a->rows * (entries_an_item << shift) < a->entries)
         shift++;
     return shift;
+}
+
+int device_csr_lane_shift(const struct device_csr *a)
+{
+    return shift_for(a, 4);
+}
+
+int device_csr_writer_shift(const struct device_csr *a)
+{
+    return shift_for(a, 1);
 }
 
 clspai_status device_csr_begin(struct device *device, int32_t rows, clspai_scalar scalar, struct device_csr *out)

@@ -37,6 +37,9 @@ size_t device_csr_bytes(const struct device_csr *a);
 /* For kernels that give each row several work-items: log2 of how many suit these rows. */
 int device_csr_lane_shift(const struct device_csr *a);
 
+/* The same for kernels that write every entry, which pay more for scattered access than for idle work-items. */
+int device_csr_writer_shift(const struct device_csr *a);
+
 /* A matrix is made in two passes. device_csr_begin gives `start`, in which a kernel leaves each row's length;
  * device_csr_allot turns those into positions, refuses more than 2^31 - 1 entries, and allocates the columns and,
  * `with_values`, the values for a second kernel to fill. `longest` may be NULL. */

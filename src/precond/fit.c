@@ -91,7 +91,7 @@ static clspai_status fit_scratch(const struct run *run, const struct batch *batc
     struct slice_size size = slice_size_of(run->m, run->method, n);
     double equations =
         run->method == METHOD_SPAI ? 2.0 * (double)n * problem->survey->longest + (double)size.height : (double)n;
-    bool takes_one_launch = equations * (double)size.width * (double)(n / lanes + 2) * 2 < (double)budget;
+    bool takes_one_launch = equations * (double)size.width * ((double)n / lanes + 2) * 2 < (double)budget;
     int32_t slices, stride, unfinished = 0;
     clspai_status status;
 

@@ -34,6 +34,25 @@ done:
     return status;
 }
 
+static clspai_status select_lower(struct program *program, const struct device_csr *a, const struct survey *survey,
+                                  struct device_csr *out, int32_t *longest)
+{
+    int shift = 0;
+    clspai_status status;
+
+    TRY(device_csr_begin(program->device, a->rows, a->scalar, out));
+    for (int pass = 0; pass < 2; pass++) {
+        if (pass == 1) {
+            TRY(device_csr_allot(out, false, longest));
+            shift = device_csr_writer_shift(out);
+        }
+        TRY(LAUNCH(program, "select_lower", (int64_t)a->rows << shift, INT(a->rows), INT(shift), PATTERN(a),
+                   BUFFER(survey->lower_end), PATTERN(out)));
+    }
+done:
+    return status;
+}
+
 /* Replaces *power by the `room` lowest columns of each row of base times *power. */
 static clspai_status multiply(struct program *program, const struct device_csr *base, int32_t room,
                               struct workspace *workspace, struct device_csr *power, int32_t *longest)
@@ -118,7 +137,8 @@ clspai_status pattern_create(const struct device_csr *a, const struct survey *su
     struct device_csr base = {0}, wide = {0}, pattern = {0};
     struct program *program = NULL;
     int32_t longest = survey->longest;
-    bool is_a = !given && selection.threshold == 0 && !selection.lower && survey->has_whole_diagonal;
+    bool keeps_all = !given && selection.threshold == 0 && survey->has_whole_diagonal,
+         is_a = keeps_all && !selection.lower;
     clspai_status status;
 
     *capped = 0;
@@ -129,6 +149,8 @@ clspai_status pattern_create(const struct device_csr *a, const struct survey *su
     TRY(program_find(a->start->device, "pattern.cl", a->scalar, &program, NO_DEFINES));
     if (is_a)
         base = device_csr_share(a);
+    else if (keeps_all)
+        TRY(select_lower(program, a, survey, &base, &longest));
     else
         TRY(select_entries(program, a->rows, selection, &base, &longest));
     wide = device_csr_share(&base);

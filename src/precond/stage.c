@@ -21,7 +21,7 @@ done:
 
 clspai_status stage_transpose(const struct device_csr *from, struct stage *out)
 {
-    int shift = device_csr_lane_shift(from);
+    int shift = device_csr_writer_shift(from);
     int64_t lanes = (int64_t)from->rows << shift;
     struct stage stage = {0};
     struct device_csr *to = &stage.matrix;
@@ -92,7 +92,7 @@ done:
 
 clspai_status stage_update(struct stage *stage, const struct device_csr *from)
 {
-    int shift = device_csr_lane_shift(from);
+    int shift = device_csr_writer_shift(from);
     struct program *program;
     clspai_status status;
 

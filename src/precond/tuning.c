@@ -2,9 +2,6 @@
 
 #include "base/scalar.h"
 
-#include <stdio.h>
-#include <stdlib.h>
-
 enum { GPU = 1, CPU = 2 };
 enum { FOR_SPAI = 1 << METHOD_SPAI, FOR_ISAI = 1 << METHOD_ISAI, FOR_FSAI = 1 << METHOD_FSAI, FOR_ALL = 7 };
 
@@ -20,13 +17,22 @@ struct shape {
 
 /* By tier, then by order. */
 static const struct shape shapes[] = {
-    {GPU, FOR_FSAI, TIER_ITEM, 4, 1},      {GPU, FOR_SPAI | FOR_ISAI, TIER_ITEM, 6, 1},
-    {GPU | CPU, FOR_ALL, TIER_ITEM, 8, 1}, {GPU, FOR_SPAI | FOR_ISAI, TIER_TEAM, 12, 2},
-    {GPU, FOR_FSAI, TIER_TEAM, 14, 2},     {GPU, FOR_ALL, TIER_TEAM, 20, 4},
-    {GPU, FOR_ALL, TIER_TEAM, 28, 4},      {GPU, FOR_ALL, TIER_TEAM, 36, 4},
-    {GPU, FOR_ALL, TIER_TEAM, 48, 8},      {GPU, FOR_ALL, TIER_TEAM, 64, 8},
-    {GPU, FOR_ALL, TIER_TEAM, 88, 8},      {GPU, FOR_ALL, TIER_TEAM, 96, 16},
-    {GPU, FOR_ALL, TIER_TEAM, 128, 16},    {CPU, FOR_ALL, TIER_TEAM, SERIAL_ORDER, 1},
+    {GPU, FOR_FSAI, TIER_ITEM, 4, 1},            /* half of a 7-point stencil */
+    {GPU, FOR_SPAI | FOR_ISAI, TIER_ITEM, 6, 1}, /* the array has a row more than M has entries, except in fsai */
+    {GPU | CPU, FOR_ALL, TIER_ITEM, 8, 1},
+    {GPU, FOR_SPAI | FOR_ISAI, TIER_TEAM, 12, 2},
+    {GPU, FOR_FSAI, TIER_TEAM, 14, 2},
+    {GPU, FOR_FSAI, TIER_TEAM, 16, 2}, /* the default length of an adaptive row */
+    {GPU, FOR_ALL, TIER_TEAM, 20, 4},
+    {GPU, FOR_ALL, TIER_TEAM, 28, 4},
+    {GPU, FOR_ALL, TIER_TEAM, 36, 4},
+    {GPU, FOR_SPAI, TIER_TEAM, 44, 4},
+    {GPU, FOR_ISAI | FOR_FSAI, TIER_TEAM, 48, 8},
+    {GPU, FOR_ALL, TIER_TEAM, 64, 8},
+    {GPU, FOR_ALL, TIER_TEAM, 88, 8},
+    {GPU, FOR_ALL, TIER_TEAM, 96, 16},
+    {GPU, FOR_ALL, TIER_TEAM, 128, 16},
+    {CPU, FOR_ALL, TIER_TEAM, SERIAL_ORDER, 1},
 };
 
 /* Slices are sized for the longest row of their class, so the classes double. */
@@ -67,7 +73,7 @@ static struct size_class class_of(const struct device *device, const struct shap
         size_class.threads = 1;
     } else if (shape->tier == TIER_ITEM) {
         size_class.file = "fit/item.cl";
-        size_class.threads = MIN(64, device->group);
+        size_class.threads = MIN(128, device->group);
         size_class.reach = method == METHOD_SPAI ? size_class.entries : DENSE_ROW;
     } else {
         size_class.file = "fit/team.cl";
@@ -80,21 +86,9 @@ int tuning_classes(const struct device *device, enum method method, clspai_scala
                    struct size_class classes[MOST_CLASSES])
 {
     int count = 0;
-    const char *tune = getenv("TUNE"); /* TEMPORARY */
 
-    if (tune && !scratch_only) {
-        struct shape shape = {3, 7, 0, 0, 0};
-        int threads, used;
-        while (sscanf(tune, "%d:%d:%d%n", &shape.order, &shape.side, &threads, &used) == 3) {
-            shape.tier = shape.side > 1;
-            classes[count] = class_of(device, &shape, method);
-            classes[count++].threads = threads;
-            tune += used + (tune[used] == ',');
-        }
-    }
     for (int k = 0; k < COUNT(shapes) && !scratch_only; k++)
-        if (fits(device, &shapes[k], method, scalar) &&
-            (count == 0 || classes[count - 1].entries < shapes[k].order - 1))
+        if (fits(device, &shapes[k], method, scalar))
             classes[count++] = class_of(device, &shapes[k], method);
     for (int k = 0; k < COUNT(scratch_shapes); k++) {
         int lanes = device->serial ? 1 : MIN(scratch_shapes[k].lanes, device->group);
@@ -112,8 +106,8 @@ int tuning_classes(const struct device *device, enum method method, clspai_scala
 
 int64_t tuning_scratch_rows(const struct device *device, const struct size_class *size_class)
 {
-    int threads = getenv("SLICES") ? atoi(getenv("SLICES")) : 512; /* TEMPORARY */
-    return (int64_t)device->info.compute_units * (size_class->lanes > 1 ? 4096 / size_class->lanes : threads);
+    /* With a work-item a row, few enough that their slices stay in the cache. */
+    return (int64_t)device->info.compute_units * (size_class->lanes > 1 ? 4096 / size_class->lanes : 192);
 }
 
 /* A display's watchdog ends a launch after 2 s. These keep a slow GPU well under that; a CPU has no watchdog. */

@@ -131,9 +131,9 @@ dev_test() {
   fi
   cd "$root" || exit
   install_packages "${build_packages[@]}" "${test_packages[@]}"
-  # Every part finds the kernels that another has compiled.
-  export POCL_CACHE_DIR=$work/cache/pocl CLSPAI_CACHE_DIR=$work/cache/clspai
-  mkdir -p "$POCL_CACHE_DIR" "$CLSPAI_CACHE_DIR"
+  # Every part finds the kernels that another has compiled. PoCL would compile each twice to fill our cache too.
+  export POCL_CACHE_DIR=$work/cache/pocl CLSPAI_CACHE_DIR=
+  mkdir -p "$POCL_CACHE_DIR"
   for part; do
     "test_$part"
   done

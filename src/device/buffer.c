@@ -44,7 +44,8 @@ static struct buffer *take_idle(struct device *device, size_t bytes)
 /* Drivers put off allocating until first use. The host flag and the migration make them fail here instead. */
 static cl_int obtain(struct device *device, size_t bytes, cl_mem *out)
 {
-    cl_mem_flags flags = CL_MEM_READ_WRITE | (device->info.type == CL_DEVICE_TYPE_CPU ? CL_MEM_ALLOC_HOST_PTR : 0);
+    bool is_host = (device->info.type & ~CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_CPU;
+    cl_mem_flags flags = CL_MEM_READ_WRITE | (is_host ? CL_MEM_ALLOC_HOST_PTR : 0);
     cl_int code;
     cl_mem memory;
 

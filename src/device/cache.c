@@ -31,7 +31,8 @@ void cache_locate(const struct device *device, const char *source, const char *o
     out->key = 0xcbf29ce484222325U;
     for (int k = 0; k < COUNT(parts); k++)
         out->key = hash(out->key, parts[k], strlen(parts[k]) + 1);
-    if (!folder) {
+    /* PoCL has a cache of its own, and asking it for a binary compiles every kernel a second time. */
+    if (!folder && !info->is_pocl) {
         folder = getenv("XDG_CACHE_HOME");
         below = "/clspai";
         if (!folder || !*folder) {

@@ -8,7 +8,8 @@ struct cache_entry {
     char path[4096]; /* empty where there is no cache */
 };
 
-/* The folder is CLSPAI_CACHE_DIR (empty: no cache), else clspai under XDG_CACHE_HOME or ~/.cache. */
+/* The folder is CLSPAI_CACHE_DIR (empty: no cache), else clspai under XDG_CACHE_HOME or ~/.cache; for PoCL,
+ * only the first. */
 void cache_locate(const struct device *device, const char *source, const char *options, struct cache_entry *out);
 
 /* A built program, or NULL. */

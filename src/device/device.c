@@ -8,22 +8,48 @@
 
 #include <string.h>
 
+static clspai_status read_environment(struct device *device)
+{
+    const char *tuning = getenv("CLSPAI_TUNING"), *group = getenv("CLSPAI_GROUP"), *profile = getenv("CLSPAI_PROFILE");
+    char *rest;
+
+    if (tuning && *tuning) {
+        if (strcmp(tuning, "cpu") != 0 && strcmp(tuning, "gpu") != 0)
+            return failure(device->log, CLSPAI_ERROR_ARGUMENT, "CLSPAI_TUNING takes cpu or gpu, not '%s'", tuning);
+        device->serial = strcmp(tuning, "cpu") == 0;
+    }
+    if (group && *group) {
+        long most = strtol(group, &rest, 10);
+
+        if (*rest || most < 1)
+            return failure(device->log, CLSPAI_ERROR_ARGUMENT, "CLSPAI_GROUP takes a positive whole number, not '%s'",
+                           group);
+        device->info.max_group = MIN(device->info.max_group, (size_t)most);
+    }
+    device->profiles = profile && *profile && strcmp(profile, "0") != 0;
+    return CLSPAI_OK;
+}
+
+void device_narrow_group(struct device *device, size_t most)
+{
+    while (device->group > 1 && (size_t)device->group > most)
+        device->group /= 2;
+}
+
 static clspai_status create(struct log *log, const struct device_info *info, struct device **out)
 {
-    const char *tuning = getenv("CLSPAI_TUNING");
     struct device *device;
     clspai_status status;
 
     TRY(allocate(log, &device, 1));
-    device->log = log;
-    device->info = *info;
-    device->serial = tuning ? strcmp(tuning, "cpu") == 0 : !(info->type & CL_DEVICE_TYPE_GPU);
+    *device = (struct device){.log = log, .info = *info, .serial = !(info->type & CL_DEVICE_TYPE_GPU)};
+    TRY(read_environment(device));
     device->group = device->serial ? 64 : 256;
-    while (device->group > 1 && (size_t)device->group > MIN(info->max_group, info->max_items[0]))
-        device->group /= 2;
-    device->profiles = getenv("CLSPAI_PROFILE") != NULL;
+    device_narrow_group(device, MIN(device->info.max_group, info->max_items[0]));
     *out = device;
+    device = NULL;
 done:
+    free(device);
     return status;
 }
 

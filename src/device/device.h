@@ -18,6 +18,7 @@ struct device_info {
     bool shares_host_memory;
     bool rounds_fp32_correctly; /* in division and square root, when asked to */
     bool is_little_endian;
+    bool is_pocl;
     int nvidia_generation; /* the major compute capability under NVIDIA's own driver, else 0 */
 };
 
@@ -27,9 +28,10 @@ struct device {
     cl_context context;
     cl_command_queue queue;
 
-    bool serial;   /* tune for a CPU: few work-items, on contiguous memory. CLSPAI_TUNING=cpu or gpu overrides it */
-    int group;     /* GROUP in kernels: a power of two, the work-group size of those that name no other */
-    bool profiles; /* CLSPAI_PROFILE is set: wait for each launch, and give its time as a notice */
+    bool serial;    /* tune for a CPU: few work-items, on contiguous memory. CLSPAI_TUNING=cpu or gpu overrides it */
+    int group;      /* GROUP in kernels: a power of two, the work-group size of those that name no other. CLSPAI_GROUP
+                     * lowers it, and so does a launch that fails for it: the work may then be tried again */
+    bool profiles;  /* CLSPAI_PROFILE=1: wait for each launch, and give its time as a notice */
     int64_t budget; /* if not 0, the operations that one launch may take, in place of the tuning's own bounds */
 
     struct program *programs;
@@ -56,6 +58,9 @@ clspai_status device_open(struct log *log, const char *choice, struct device **o
 /* Works on the caller's queue, its context and its device, and retains them. */
 clspai_status device_adopt(struct log *log, cl_command_queue queue, struct device **out);
 void device_close(struct device *device);
+
+/* Halves the group until it is at most `most`. Programs found before can no longer be launched. */
+void device_narrow_group(struct device *device, size_t most);
 
 /* Waits for everything queued. */
 clspai_status device_finish(struct device *device);

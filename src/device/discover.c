@@ -4,6 +4,7 @@
 #include "device/error.h"
 
 #include <CL/cl_ext.h>
+#include <pthread.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -66,6 +67,7 @@ clspai_status device_query(struct log *log, cl_device_id id, struct device_info 
     memcpy(info.max_items, items, sizeof info.max_items);
     info.has_fp64 = strstr(text, "cl_khr_fp64") != NULL;
     info.shares_host_memory = unified;
+    info.is_pocl = strstr(info.version, "PoCL") || strstr(info.version, "pocl");
     info.is_little_endian = little_endian;
     info.rounds_fp32_correctly = fp32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     info.nvidia_generation = (int)generation;
@@ -94,7 +96,7 @@ done:
     return status;
 }
 
-clspai_status device_list(struct log *log, struct device_info **out, int *count)
+static clspai_status list_all(struct log *log, struct device_info **out, int *count)
 {
     cl_platform_id platforms[64];
     cl_uint found = 0;
@@ -120,6 +122,18 @@ clspai_status device_list(struct log *log, struct device_info **out, int *count)
     devices = NULL;
 done:
     free(devices);
+    return status;
+}
+
+/* While one thread starts a driver, PoCL tells the others that it has no device, or gives them one half made. */
+clspai_status device_list(struct log *log, struct device_info **out, int *count)
+{
+    static pthread_mutex_t starting = PTHREAD_MUTEX_INITIALIZER;
+    clspai_status status;
+
+    pthread_mutex_lock(&starting);
+    status = list_all(log, out, count);
+    pthread_mutex_unlock(&starting);
     return status;
 }
 

@@ -32,7 +32,7 @@ static const char *name_of(cl_int code)
 
 clspai_status opencl_failure(struct log *log, cl_int code, const char *doing)
 {
-    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES || code == CL_OUT_OF_HOST_MEMORY)
+    if (opencl_ran_out(code))
         return failure(log, CLSPAI_ERROR_MEMORY,
                        "out of %s while %s (%s); try a smaller --memory, a sparser pattern, --precision single or "
                        "another --device",

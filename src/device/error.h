@@ -4,6 +4,12 @@
 #include "base/status.h"
 
 #include <CL/cl.h>
+#include <stdbool.h>
+
+static inline bool opencl_ran_out(cl_int code)
+{
+    return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES || code == CL_OUT_OF_HOST_MEMORY;
+}
 
 /* `doing` completes "while ...". */
 clspai_status opencl_failure(struct log *log, cl_int code, const char *doing);

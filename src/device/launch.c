@@ -81,6 +81,36 @@ static cl_int set_argument(const struct program *program, cl_kernel kernel, cl_u
     }
 }
 
+static cl_int enqueue(struct device *device, const struct kernel *kernel, size_t all)
+{
+    cl_int code = clEnqueueNDRangeKernel(device->queue, kernel->handle, 1, NULL, &all, &kernel->group, 0, NULL, NULL);
+
+    if (!opencl_ran_out(code) || !device->idle)
+        return code;
+    buffers_trim(device);
+    return clEnqueueNDRangeKernel(device->queue, kernel->handle, 1, NULL, &all, &kernel->group, 0, NULL, NULL);
+}
+
+/* A kernel's registers may allow a smaller work-group than the device does. Drivers report that with either code, and
+ * some run more than they admit to, so the kernel is asked only once it has failed. */
+static clspai_status launch_failure(const struct program *program, const struct kernel *kernel, cl_int code)
+{
+    struct device *device = program->device;
+    size_t most;
+    char doing[128];
+
+    if ((code == CL_INVALID_WORK_GROUP_SIZE || code == CL_OUT_OF_RESOURCES) &&
+        query(program, kernel->handle, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most) == CLSPAI_OK &&
+        most < kernel->group) {
+        device_narrow_group(device, most);
+        return failure(device->log, CLSPAI_ERROR_DEVICE,
+                       "%s cannot run %s of %s in work-groups of %zu; set CLSPAI_GROUP=%d in the environment",
+                       device->info.name, kernel->name, program->file, kernel->group, device->group);
+    }
+    snprintf(doing, sizeof doing, "launching %s of %s", kernel->name, program->file);
+    return opencl_status(device->log, code, doing);
+}
+
 clspai_status program_launch(struct program *program, const char *name, int64_t items, const struct argument *arguments,
                              int count)
 {
@@ -93,6 +123,10 @@ clspai_status program_launch(struct program *program, const char *name, int64_t 
 
     if (items <= 0)
         goto done;
+    if (program->group != device->group)
+        FAIL(device->log, CLSPAI_ERROR_DEVICE,
+             "%s was prepared for larger work-groups than %s can run; set CLSPAI_GROUP=%d in the environment",
+             program->file, device->info.name, device->group);
     TRY(kernel_find(program, name, &kernel));
     all = ((size_t)items + kernel->group - 1) / kernel->group * kernel->group;
     if (device->profiles) {
@@ -102,13 +136,9 @@ clspai_status program_launch(struct program *program, const char *name, int64_t 
     for (int k = 0; k < count && code == CL_SUCCESS; k++)
         code = set_argument(program, kernel->handle, (cl_uint)k, &arguments[k]);
     if (code == CL_SUCCESS)
-        code = clEnqueueNDRangeKernel(device->queue, kernel->handle, 1, NULL, &all, &kernel->group, 0, NULL, NULL);
-    if (code != CL_SUCCESS) {
-        char doing[128];
-
-        snprintf(doing, sizeof doing, "launching %s of %s", name, program->file);
-        TRY(opencl_status(device->log, code, doing));
-    }
+        code = enqueue(device, kernel, all);
+    if (code != CL_SUCCESS)
+        TRY(launch_failure(program, kernel, code));
     device->launches++;
     if (device->profiles) {
         TRY(device_finish(device));

@@ -43,7 +43,7 @@ static clspai_status compile(struct program *program, const char *source)
     program->handle = clCreateProgramWithSource(device->context, 1, &source, NULL, &code);
     TRY(opencl_status(device->log, code, "creating a program"));
     code = clBuildProgram(program->handle, 1, &device->info.id, program->options, NULL, NULL);
-    if (code == CL_OUT_OF_HOST_MEMORY)
+    if (opencl_ran_out(code))
         TRY(opencl_status(device->log, code, "building a program"));
     if (code != CL_SUCCESS || device->profiles)
         text = build_log(program);
@@ -106,8 +106,10 @@ clspai_status program_find(struct device *device, const char *file, clspai_scala
     clspai_status status;
 
     va_start(arguments, defines);
-    vsnprintf(options + length, sizeof options - (size_t)length, defines, arguments);
+    length += vsnprintf(options + length, sizeof options - (size_t)length, defines, arguments);
     va_end(arguments);
+    if (length >= (int)sizeof options)
+        return failure(device->log, CLSPAI_ERROR_COMPILE, "the options for %s are too long", file);
     for (struct program *known = device->programs; known; known = known->next)
         if (strcmp(known->options, options) == 0 && strcmp(known->file, file) == 0) {
             *out = known;
@@ -115,7 +117,8 @@ clspai_status program_find(struct device *device, const char *file, clspai_scala
         }
     TRY(device_supports(device, scalar));
     TRY(allocate(device->log, &program, 1));
-    *program = (struct program){.device = device, .file = file, .scalar = scalar, .next = device->programs};
+    *program = (struct program){
+        .device = device, .file = file, .scalar = scalar, .group = device->group, .next = device->programs};
     memcpy(program->options, options, strlen(options) + 1);
     TRY(build(program));
     *out = device->programs = program;

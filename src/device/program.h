@@ -16,6 +16,7 @@ struct program {
     const char *file;
     char options[512];
     clspai_scalar scalar;
+    int group; /* the device's, when it was built */
     cl_program handle;
     struct kernel kernels[PROGRAM_KERNELS];
     struct program *next;

@@ -100,6 +100,7 @@ clspai_status preconditioner_build(const struct device_csr *a, const struct csr 
     struct preconditioner *preconditioner = NULL;
     struct recipe *recipe;
     double began = device_clock(device);
+    int group = device->group;
     clspai_status status;
 
     TRY(allocate(device->log, &preconditioner, 1));
@@ -127,7 +128,8 @@ clspai_status preconditioner_build(const struct device_csr *a, const struct csr 
     preconditioner = NULL;
 done:
     preconditioner_destroy(preconditioner);
-    return status;
+    /* A kernel that could not be launched has narrowed the work-groups. */
+    return device->group < group ? preconditioner_build(a, host, options, range, out) : status;
 }
 
 clspai_status preconditioner_repeat(const struct device_csr *a, const struct csr *host, const struct csr *pattern,

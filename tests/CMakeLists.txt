@@ -9,6 +9,12 @@ add_library(test_support STATIC ${support})
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC clspai_internal ${CMOCKA_LIBRARY})
 
+# In a program with "faults" in its name, the calls that support/faults.c wraps go through it.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS support/faults.c)
+file(READ support/faults.c wrapped)
+string(REGEX MATCHALL "\nWRAP[A-Z_]*\\([^,]+, [A-Za-z]+" wrapped "${wrapped}")
+list(TRANSFORM wrapped REPLACE ".*, " "LINKER:--wrap=")
+
 # tests/io/test_read.c becomes the program and the test io_read, with the label io.
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */test_*.c)
 foreach(file IN LISTS files)
@@ -16,6 +22,9 @@ foreach(file IN LISTS files)
   get_filename_component(label ${file} DIRECTORY)
   add_executable(${name} ${file})
   target_link_libraries(${name} PRIVATE test_support)
+  if(name MATCHES faults)
+    target_link_options(${name} PRIVATE ${wrapped})
+  endif()
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS ${label})
 endforeach()

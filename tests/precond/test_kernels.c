@@ -20,9 +20,11 @@ static const struct variant {
 /* The check of a longer row takes the reference too long. */
 enum { LONGEST_TESTED = 300 };
 
+/* With no more local memory than every device has. */
 static void tune_for_gpu(void)
 {
     test_device->serial = false;
+    test_device->info.local_memory = 32 << 10;
     if (is_simulated())
         test_device->group = 32;
 }

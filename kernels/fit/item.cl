@@ -6,6 +6,7 @@
  * Twin      src/reference/
  */
 #define EACH UNROLLED
+#define ALONG_ROW(c, to) UNROLLED (c, 0, to)
 #define LANES 1
 #include "fit/sweep.cl"
 #include "vendor.cl"

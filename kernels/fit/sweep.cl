@@ -1,13 +1,17 @@
-/* The sweep of guard.cl by one work-item. The includer defines EACH, a loop that is unrolled or not. */
+/* The sweep of guard.cl by one work-item. The includer defines the loops: EACH, unrolled or not, and ALONG_ROW, which
+ * may run on to a multiple of 4. */
 #include "fit/guard.cl"
 
 /* Rows and columns from n up to `last` are zero, and h is row `last`. A Hermitian array has only its lower triangle. */
 INLINE struct evidence sweep(scalar h[ORDER][ORDER], int n, int last)
 {
     struct evidence evidence = {0, 0, 0};
+    scalar u[ORDER], v[ORDER];
 
+    ALONG_ROW(c, last + 1)
+    v[c] = ZERO;
     EACH (k, 0, last) {
-        scalar u[ORDER], v[ORDER], pivot = k < n ? h[k][k] : ONE, inverse = invert_pivot(pivot);
+        scalar pivot = k < n ? h[k][k] : ONE, inverse = invert_pivot(pivot);
         real below = 0, right = 0;
 
         note_pivot(&evidence, pivot);
@@ -19,8 +23,8 @@ INLINE struct evidence sweep(scalar h[ORDER][ORDER], int n, int last)
         EACH (r, 0, last + 1) {
             scalar factor = -multiply(u[r], inverse);
 
-            EACH (c, 0, (HERMITIAN ? r + 1 : last))
-                h[r][c] = multiply_add(factor, v[c], h[r][c]);
+            ALONG_ROW(c, (HERMITIAN ? r + 1 : last))
+            h[r][c] = multiply_add(factor, v[c], h[r][c]);
             below += r > k && r < last ? square(factor) : 0;
             right += r > k && r < last ? square(v[r]) : 0;
         }

@@ -32,8 +32,8 @@ static clspai_status find_program(const struct run *run, const struct size_class
         return program_find(run->device, size_class->file, run->m->scalar, out, "-DMETHOD=%d -DTHREADS=%d -DLANES=%d",
                             run->method, size_class->threads, size_class->lanes);
     return program_find(run->device, size_class->file, run->m->scalar, out,
-                        "-DMETHOD=%d -DTHREADS=%d -DORDER=%d -DSIDE=%d", run->method, size_class->threads,
-                        size_class->order, size_class->side);
+                        "-DMETHOD=%d -DTHREADS=%d -DORDER=%d -DSIDE=%d -DROWS=%d", run->method, size_class->threads,
+                        size_class->order, size_class->side, size_class->rows_a_team);
 }
 
 /* The part of `rows` that begins `done` rows in, at most `most` long. */
@@ -53,8 +53,9 @@ static clspai_status fit_fast(const struct run *run, const struct batch *batch, 
 
     for (int64_t done = 0; done < batch->rows.count; done += step) {
         struct row_set rows = part_of(batch->rows, done, step);
+        int64_t teams = ((int64_t)rows.count + size_class->rows_a_team - 1) / size_class->rows_a_team;
 
-        TRY(LAUNCH(program, "fit", (int64_t)rows.count * size_class->lanes, FIT(run, rows)));
+        TRY(LAUNCH(program, "fit", teams * size_class->lanes, FIT(run, rows)));
     }
 done:
     return status;

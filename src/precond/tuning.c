@@ -7,7 +7,7 @@ enum { FOR_SPAI = 1 << METHOD_SPAI, FOR_ISAI = 1 << METHOD_ISAI, FOR_FSAI = 1 <<
 
 /* A shape is used where its array takes at most this many 32-bit registers of a work-item. */
 enum { MOST_REGISTERS = 168 };
-enum { SERIAL_ORDER = 132 };
+enum { SERIAL_ORDER = 136, SERIAL_ROWS = 32 };
 
 struct shape {
     int devices, methods;
@@ -64,12 +64,14 @@ static struct size_class class_of(const struct device *device, const struct shap
                                     .reach = DENSE_ROW,
                                     .order = shape->order,
                                     .side = shape->side,
+                                    .rows_a_team = 1,
                                     .lanes = shape->side * shape->side};
 
     if (device->serial) {
         /* One program serves both tiers: unrolling the item kernel takes a CPU's compiler longer than it saves. */
         size_class.file = "fit/serial.cl";
         size_class.order = SERIAL_ORDER;
+        size_class.rows_a_team = SERIAL_ROWS;
         size_class.threads = 1;
     } else if (shape->tier == TIER_ITEM) {
         size_class.file = "fit/item.cl";

@@ -13,6 +13,7 @@ struct size_class {
     int order;       /* in the fast tiers, the dense array's: see kernels/fit/guard.cl */
     int side;        /* in the team tier: see kernels/fit/tiles.cl */
     int lanes;       /* work-items a row */
+    int rows_a_team; /* in the fast tiers: the rows that those work-items take in turn */
     int threads;     /* work-items a work-group */
 };
 

@@ -8,10 +8,11 @@ listed here, such as --device, go to clspai.
 import argparse
 import sys
 
+import cpu_table
 import setup_table
 from common import GRID_SIDES, ProgramError, Settings, run_json
 
-TABLES = {"setup": setup_table}
+TABLES = {"setup": setup_table, "cpu": cpu_table}
 
 
 def default_size() -> str:

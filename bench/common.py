@@ -30,6 +30,13 @@ class Settings:
         side = full_side if full_side and self.size == "full" else GRID_SIDES[self.size][kind]
         return f"gen:{kind}:{side}{'' if symmetric else ':0.3'}"
 
+    def target_cells(self, seconds: float, must_reach: float, goal: float) -> list[str]:
+        """The targets are in ms, and hold at full size only."""
+        if self.size != "full":
+            return ["", "", ""]
+        reached = "goal" if 1e3 * seconds <= goal else "yes" if 1e3 * seconds <= must_reach else "NO"
+        return [f"{must_reach:g}", f"{goal:g}", reached]
+
 
 class ProgramError(Exception):
     pass

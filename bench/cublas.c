@@ -2,11 +2,9 @@
  *
  * It times the solves alone, with nothing gathered, on a batch that fits 4 GiB, and scales that to COUNT. Householder
  * QR does the same work whatever the values, so every problem is a copy of one. Prints one JSON object. */
-#include <cublas_v2.h>
-#include <cuda_runtime_api.h>
+#include "peer.h"
+
 #include <stdint.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 enum { REPEATS = 5 };
 static const size_t batch_bytes = (size_t)4 << 30;
@@ -18,27 +16,6 @@ struct batch {
     double *values, **matrices, **sides;
     int *singular;
 };
-
-static void require(int failed, const char *call, const char *cause)
-{
-    if (failed) {
-        fprintf(stderr, "clspai-cublas: %s: %s\n", call, cause);
-        exit(4);
-    }
-}
-
-static void require_cuda(cudaError_t error, const char *call)
-{
-    require(error != cudaSuccess, call, cudaGetErrorString(error));
-}
-
-static void require_cublas(cublasStatus_t status, const char *call)
-{
-    require(status != CUBLAS_STATUS_SUCCESS, call, cublasGetStatusString(status));
-}
-
-#define CUDA(call) require_cuda(call, #call)
-#define CUBLAS(call) require_cublas(call, #call)
 
 /* An array on the device of pointers to element `offset` of each problem. */
 static double **point_into_problems(const struct batch *batch, size_t offset)

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""Prints the benchmark tables, from the programs on PATH: clspai, and clspai-cublas where CUDA is present.
+"""Prints the benchmark tables, from the programs on PATH: clspai, and with CUDA clspai-cublas and clspai-cusparse.
 
-Exits with 1 if a run fails, a check fails or memory passes its bound; a missed time is only marked. Flags that are not
-listed here, such as --device, go to clspai.
+Exits with 1 if a run fails, a check fails, a solve does not converge or memory passes its bound; a missed time is only marked.
+Flags that are not listed here, such as --device, go to clspai.
 """
 
 import argparse
@@ -10,9 +10,10 @@ import sys
 
 import cpu_table
 import setup_table
+import solve_table
 from common import GRID_SIDES, ProgramError, Settings, run_json
 
-TABLES = {"setup": setup_table, "cpu": cpu_table}
+TABLES = {"setup": setup_table, "solve": solve_table, "cpu": cpu_table}
 
 
 def default_size() -> str:

@@ -60,13 +60,6 @@ def build(row: Row, problem: str, settings: Settings) -> dict[str, Any]:
     return run_json(["clspai", "build", problem, "--json", *flags])
 
 
-def target_cells(row: Row, seconds: float, settings: Settings) -> list[str]:
-    if settings.size != "full":
-        return ["", "", ""]
-    reached = "goal" if 1e3 * seconds <= row.goal else "yes" if 1e3 * seconds <= row.must_reach else "NO"
-    return [f"{row.must_reach:g}", f"{row.goal:g}", reached]
-
-
 def cublas_cell(row: Row, problems: int, settings: Settings, notes: list[str]) -> str:
     if not settings.peers or row.method != "spai" or row.flags or row.kind not in INTERIOR_SHAPES:
         return ""
@@ -104,7 +97,7 @@ def print_table(settings: Settings) -> bool:
         check = "" if "check" not in result else "passed" if result["check"]["passed"] else "FAILED"
         if check == "FAILED":
             notes.append(f"{row.name}: {result['check']['reason']}")
-        cells = [row.name, problem, milliseconds(seconds), *target_cells(row, seconds, settings)]
+        cells = [row.name, problem, milliseconds(seconds), *settings.target_cells(seconds, row.must_reach, row.goal)]
         cells.append(cublas_cell(row, result["rows"], settings, notes))
         table.print_row([*cells, f"{memory['peak'] / 2**20:.1f}", f"{bound / 2**20:.1f}", check])
         sound = sound and check != "FAILED" and memory["peak"] <= bound

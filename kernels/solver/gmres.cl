@@ -96,7 +96,7 @@ INLINE void add_column(struct state *state, global struct progress *progress, in
     }
     real pivot = hypot(magnitude(carried), below);
 
-    if (!isfinite(pivot) || pivot <= EPSILON * above) {
+    if (!isfinite(pivot) || pivot <= 8 * EPSILON * above) {
         state->halt = isfinite(pivot) ? BROKE_DOWN : NOT_FINITE;
         return;
     }

@@ -4,6 +4,7 @@
 
 enum {
     FEWEST_ENTRIES = 1 << 20, /* a smaller matrix stays in the cache */
+    FEWEST_ROWS = 1 << 15,    /* with fewer, slices leave a GPU idle */
     WIDEST_SLICE = 256,       /* one work-item walks a whole row */
     MOST_PADDING_PERCENT = 25
 };
@@ -15,7 +16,7 @@ struct leaders {
 
 bool pack_is_worthwhile(const struct device_csr *a)
 {
-    return a->entries >= FEWEST_ENTRIES;
+    return a->entries >= FEWEST_ENTRIES && a->rows >= FEWEST_ROWS;
 }
 
 clspai_status pack_find_program(struct device *device, const char *file, clspai_scalar scalar, clspai_scalar stored,
@@ -54,7 +55,7 @@ static clspai_status fill_slices(struct program *program, const struct device_cs
                                  struct buffer *lost, struct packed *packed)
 {
     size_t places = (size_t)packed->slices.entries * SLICE_HEIGHT;
-    int shift = MIN(device_csr_lane_shift(a), 2);
+    int shift = device_csr_lane_shift(a);
     clspai_status status;
 
     TRY(buffer_create(program->device, places * scalar_size(packed->csr.scalar), &packed->csr.value));

@@ -3,6 +3,14 @@
 /* A work-group takes several rounds of rows, to spread the cost of its sum, while that leaves the device full. */
 enum { MOST_ROUNDS = 4, GROUPS_TO_FILL_A_UNIT = 32 };
 
+/* Fewer than three entries a work-item do not repay the sum across a row's work-items. */
+static int lane_shift(const struct device_csr *a)
+{
+    int shift = device_csr_lane_shift(a);
+
+    return shift - (shift > 0 && a->entries < (int64_t)a->rows * (3 << shift));
+}
+
 static void choose_mapping(struct product *product)
 {
     const struct device *device = product->program->device;
@@ -13,7 +21,7 @@ static void choose_mapping(struct product *product)
         product->groups = team_count(device, ((int64_t)matrix->csr.rows + matrix->csr.entries) / 4);
         return;
     }
-    product->shift = matrix->slices.start ? 0 : device_csr_lane_shift(&matrix->csr);
+    product->shift = matrix->slices.start ? 0 : lane_shift(&matrix->csr);
     items = matrix->slices.start ? (int64_t)matrix->slices.rows * 32 : (int64_t)matrix->csr.rows << product->shift;
     tiles = (items + device->group - 1) / device->group;
     product->rounds = (int)MAX(1, MIN(tiles / GROUPS_TO_FILL_A_UNIT / MAX(device->info.compute_units, 1), MOST_ROUNDS));

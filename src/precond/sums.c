@@ -4,13 +4,14 @@ enum {
     PART_BYTES = 4 * sizeof(double), /* of the largest struct sums */
     MOST_PARTS = 512,                /* past this, a launch to fold them costs less than every reader adding them */
     FOLDED_PARTS = 32,
+    GROUPS_A_UNIT = 8,
     SERIAL_SHARE = 8192 /* a shorter share does not repay waking another thread */
 };
 
 int team_count(const struct device *device, int64_t length)
 {
     int64_t share = device->serial ? SERIAL_SHARE : device->group;
-    int64_t most = (int64_t)MAX(device->info.compute_units, 1) * (device->serial ? 4 : 24);
+    int64_t most = (int64_t)MAX(device->info.compute_units, 1) * GROUPS_A_UNIT;
 
     return (int)MAX(1, MIN((length + share - 1) / share, most));
 }

@@ -70,7 +70,9 @@ static int steps_to_queue(int steps, double least, double target)
 static clspai_status iterate(struct run *run, double target, double unit, struct progress *progress)
 {
     struct cycle *cycle = &run->cycle;
-    int most = MIN(cycle->most_steps, run->options->max_iters - run->attempt.iterations), steps = 0;
+    /* GMRES would repeat a cycle that gained nothing, so it tries a shorter one. */
+    int length = cycle->krylov->finish ? MAX(cycle->most_steps >> run->strikes, 1) : cycle->most_steps;
+    int most = MIN(length, run->options->max_iters - run->attempt.iterations), steps = 0;
     double least = 1;
     clspai_status status;
 

@@ -62,5 +62,6 @@ endif()
 
 if(CLSPAI_TESTS)
   enable_testing()
+  add_subdirectory(examples)
   add_subdirectory(tests)
 endif()

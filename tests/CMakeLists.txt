@@ -29,6 +29,11 @@ foreach(file IN LISTS files)
   set_tests_properties(${name} PROPERTIES LABELS ${label})
 endforeach()
 
+foreach(name IN LISTS examples)
+  add_test(NAME example_${name} COMMAND example_${name})
+  set_tests_properties(example_${name} PROPERTIES LABELS examples)
+endforeach()
+
 # tests/cli/test_usage.py becomes the test cli_usage. The system's Python comes first, since it sees the system's SciPy.
 find_program(CLSPAI_PYTHON python3 HINTS /usr/bin)
 execute_process(COMMAND ${CLSPAI_PYTHON} -c "import pytest, scipy" RESULT_VARIABLE lacking ERROR_QUIET)

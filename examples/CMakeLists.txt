@@ -1,0 +1,21 @@
+foreach(name host_cg opencl_cg time_steps)
+  add_executable(example_${name} ${name}.c)
+  target_link_libraries(example_${name} PRIVATE clspai_internal)
+  list(APPEND examples ${name})
+endforeach()
+
+# Each C block of the manual's page is a whole program.
+set(page ${PROJECT_SOURCE_DIR}/docs/c-library.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})
+file(READ ${page} rest)
+set(number 0)
+while("${rest}" MATCHES "```c\n([^`]*)```(.*)")
+  set(rest "${CMAKE_MATCH_2}")
+  math(EXPR number "${number} + 1")
+  file(CONFIGURE OUTPUT manual_${number}.c CONTENT "@CMAKE_MATCH_1@" @ONLY)
+  add_executable(example_manual_${number} ${CMAKE_CURRENT_BINARY_DIR}/manual_${number}.c)
+  target_link_libraries(example_manual_${number} PRIVATE clspai_internal)
+  list(APPEND examples manual_${number})
+endwhile()
+
+set(examples ${examples} PARENT_SCOPE)

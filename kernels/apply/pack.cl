@@ -76,7 +76,7 @@ KERNEL fill_slices(int rows, int shift, MATRIX(a), global const int *restrict le
                    global int *restrict offset, global int *restrict column, global stored *restrict value,
                    global int *lost)
 {
-    long i = lanes_row(shift), slice = i / HEIGHT;
+    size_t i = lanes_row(shift), slice = i / HEIGHT;
 
     if (slice * HEIGHT >= rows)
         return;
@@ -90,7 +90,7 @@ KERNEL fill_slices(int rows, int shift, MATRIX(a), global const int *restrict le
             p = k < length ? a_start[i] + k : -1;
             column[place] = p < 0 ? lead_column : a_column[p];
         } else if (length > 0) {
-            p = find_near(PASS_PATTERN(a), i, lead_column - lead + i, k);
+            p = find_near(PASS_PATTERN(a), i, lead_column - lead + (long)i, k);
         }
         value[place] = to_stored(p < 0 ? ZERO : a_value[p], lost);
         if (i == lead)

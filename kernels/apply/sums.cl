@@ -12,7 +12,7 @@
 /* Where share `part` of `parts` begins. Shares are whole multiples of the team, so that loads stay aligned. */
 INLINE uint share_start(uint length, uint part, uint parts)
 {
-    uint span = (length / (parts * TEAM) + (length % (parts * TEAM) != 0)) * TEAM;
+    uint span = (length + parts * TEAM - 1) / (parts * TEAM) * TEAM;
 
     return min((ulong)part * span, (ulong)length);
 }

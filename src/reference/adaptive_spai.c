@@ -37,6 +37,12 @@ static double rho(double residual, double complex gain)
     return sqrt(fmax(0, (residual - creal(gain)) * (residual + creal(gain))));
 }
 
+/* Whether two residuals are within tolerance. Their squares are what is computed, and what carries the error. */
+static bool is_near(const struct problem *problem, const struct fit *fit, double first, double second)
+{
+    return fabs(first * first - second * second) <= problem->limits.floor + fit->rounding;
+}
+
 /* Adds the best candidates at or below the mean rho, and at least one. */
 static clspai_status add_best(struct worker *worker, const struct problem *problem, const struct fit *fit,
                               struct row *row, bool *is_doubtful)
@@ -58,8 +64,8 @@ static clspai_status add_best(struct worker *worker, const struct problem *probl
     while (count < MIN(room, best.count) && -best.item[count].weight <= mean)
         count++;
     for (int32_t k = 1; k < MIN(room, best.count); k++)
-        *is_doubtful |= fabs(best.item[k].weight + mean) <= fit->rounding;
-    *is_doubtful |= count < best.count && best.item[count - 1].weight - best.item[count].weight <= fit->rounding;
+        *is_doubtful |= is_near(problem, fit, best.item[k].weight, mean);
+    *is_doubtful |= count < best.count && is_near(problem, fit, best.item[count - 1].weight, best.item[count].weight);
     TRY(row_reserve(&worker->log, row, row->length + count));
     for (int32_t k = 0; k < count; k++)
         row_insert(row, best.item[k].index);
@@ -80,12 +86,13 @@ clspai_status adaptive_spai_grow(struct worker *worker, const struct problem *pr
     while (out->length < options->max_entries) {
         fit_free(&fit);
         TRY(spai_fit(worker, problem, out, &fit));
-        *is_doubtful |= fit.is_deficient || fabs(fit.residual - options->eps) <= fit.rounding;
+        *is_doubtful |= fit.is_deficient || is_near(problem, &fit, fit.residual, options->eps);
         if (fit.residual <= options->eps)
             break;
         fit_store(&fit, out);
         /* Whether an entry of r at rounding level counts as a nonzero changes the candidates, and so their mean. */
-        *is_doubtful |= !find_candidates(worker, problem, out, 0) || sum_smallest(&worker->first) <= fit.rounding;
+        *is_doubtful |= !find_candidates(worker, problem, out, 0) ||
+                        sum_smallest(&worker->first) <= problem->limits.floor + fit.rounding;
         if (worker->second.count == 0)
             break;
         TRY(add_best(worker, problem, &fit, out, is_doubtful));

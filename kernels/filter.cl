@@ -1,8 +1,9 @@
-/* Drops the small entries of M. Runs twice, as the kernels of pattern.cl do.
+/* Drops the small entries of M. Runs twice: see emit.cl.
  *
  * Computes  the entries with |m_ij| / weight[j] >= threshold, and the diagonal; for fsai, rescaled to g A g^H = 1
  * Mapping   a work-item a row
  */
+#include "emit.cl"
 #include "scalar.cl"
 
 /* g A g^H */
@@ -21,21 +22,22 @@ KERNEL filter_rows(int rows, MATRIX(a), global const real *restrict weight, MATR
                    global int *start, global int *column, global scalar *value)
 {
     size_t i = get_global_id(0);
-    int length = 0;
 
     if (i >= rows)
         return;
+    int place = first_place(start, column, i);
+
     for (int p = m_start[i]; p < m_start[i + 1]; p++) {
         int j = m_column[p];
 
         if (j != i && (weight[j] == 0 || magnitude(m_value[p]) < threshold * weight[j]))
             continue;
-        if (column) {
-            column[start[i] + length] = j;
-            value[start[i] + length] = m_value[p];
-        }
-        length++;
+        if (column)
+            value[place] = m_value[p];
+        emit(column, &place, j);
     }
+    int length = place - first_place(start, column, i);
+
     if (!column) {
         start[i] = length;
     } else if (rescales && length < m_start[i + 1] - m_start[i]) {

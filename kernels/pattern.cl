@@ -1,17 +1,10 @@
-/* Static patterns. Each kernel runs twice: without `column` it leaves the rows' lengths in `start`, then it fills them.
+/* Static patterns. Each kernel runs twice: see emit.cl.
  *
  * Mapping   a work-item a row
  * Twin      src/reference/pattern.c
  */
+#include "emit.cl"
 #include "scalar.cl"
-
-/* Adds column j to a row that has `length` so far. */
-INLINE void emit(global const int *start, global int *column, int i, int *length, int j)
-{
-    if (column)
-        column[start[i] + *length] = j;
-    ++*length;
-}
 
 KERNEL root_diagonal(int rows, MATRIX(a), global real *restrict root)
 {
@@ -28,26 +21,27 @@ KERNEL select_entries(int rows, MATRIX(a), global const real *restrict root, rea
 {
     size_t i = get_global_id(0);
     bool diagonal_due = with_diagonal;
-    int length = 0;
 
     if (i >= rows)
         return;
+    int place = first_place(start, column, i);
+
     for (int p = a_start ? a_start[i] : 0, end = a_start ? a_start[i + 1] : 0; p < end; p++) {
         int j = a_column[p];
 
         if (lower && j > i)
             break;
         if (diagonal_due && j >= i) {
-            emit(start, column, i, &length, i);
+            emit(column, &place, i);
             diagonal_due = false;
         }
         if (!(with_diagonal && j == i) && !(root && magnitude(a_value[p]) < threshold * root[i] * root[j]))
-            emit(start, column, i, &length, j);
+            emit(column, &place, j);
     }
     if (diagonal_due)
-        emit(start, column, i, &length, i);
+        emit(column, &place, i);
     if (!column)
-        start[i] = length;
+        start[i] = place;
 }
 
 /* The common case of that for fsai, where the survey has found the rows' ends; 2^shift work-items a row. */
@@ -188,11 +182,12 @@ KERNEL cap_rows(int rows, MATRIX(a), PATTERN(base), PATTERN(wide), int lower, in
         for (int k = 0; k < cap; k++)
             ties += heap[k] == least;
     }
-    length = 0;
+    int place = start[i];
+
     for (walk = whole; (j = walk_next(&walk, PASS_PATTERN(base), PASS_PATTERN(wide), &in_base)) != NO_COLUMN;) {
         real size = least < 0 ? 0 : importance(PASS(a), i, j, in_base);
 
-        if (length < cap && (size > least || (size == least && ties-- > 0)))
-            emit(start, column, i, &length, j);
+        if (place < start[i + 1] && (size > least || (size == least && ties-- > 0)))
+            emit(column, &place, j);
     }
 }

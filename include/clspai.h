@@ -164,6 +164,11 @@ CLSPAI_API clspai_status clspai_preconditioner_create(clspai_context *context, c
                                                       const clspai_options *options, clspai_preconditioner **out);
 CLSPAI_API void clspai_preconditioner_destroy(clspai_preconditioner *preconditioner);
 
+/* Refuses what clspai_preconditioner_create would refuse at sight, and needs no device: options that contradict each
+ * other, and a matrix that is not square or has no entries. `a` may be NULL. */
+CLSPAI_API clspai_status clspai_preconditioner_validate(clspai_context *context, const clspai_matrix *a,
+                                                        const clspai_options *options);
+
 /* Reports the settings, the size, the row counts and the times. */
 CLSPAI_API clspai_status clspai_preconditioner_describe(const clspai_preconditioner *preconditioner,
                                                         clspai_report **out);

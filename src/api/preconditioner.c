@@ -50,18 +50,31 @@ done:
     return status;
 }
 
+clspai_status clspai_preconditioner_validate(clspai_context *context, const clspai_matrix *a,
+                                             const clspai_options *options)
+{
+    struct options values = options_of(options);
+    clspai_status status;
+
+    REQUIRE(context, true);
+    TRY(options_resolve(&context->log, &values));
+    if (a)
+        TRY(require_system(&context->log, &a->csr));
+done:
+    return status;
+}
+
 clspai_status clspai_preconditioner_create(clspai_context *context, const clspai_matrix *a,
                                            const clspai_options *options, clspai_preconditioner **out)
 {
-    struct options values = options_of(options), resolved = values;
+    struct options values = options_of(options);
     struct device_csr uploaded = {0};
     struct device *device = NULL;
     double began, upload_seconds;
     clspai_status status;
 
     REQUIRE(context, a != NULL && out != NULL);
-    TRY(options_resolve(&context->log, &resolved));
-    TRY(require_system(&context->log, &a->csr));
+    TRY(clspai_preconditioner_validate(context, a, options));
     TRY(context_device(context, &device));
     began = clock_now();
     TRY(device_csr_upload(device, &a->csr, scalar_of(a->csr.is_complex, values.precision == PRECISION_SINGLE),

@@ -109,18 +109,27 @@ static clspai_status refuse_misfits(struct run *run)
     return CLSPAI_OK;
 }
 
+clspai_status arguments_set_options(struct run *run, clspai_options *options)
+{
+    clspai_status status = CLSPAI_OK;
+
+    for (int k = 0; k < run->flags.count; k++) {
+        const struct flag *flag = &run->flags.all[k];
+
+        if (flag->is_option && flag->given)
+            TRY(clspai_options_set(run->context, options, flag->name, *flag->given ? flag->given : NULL));
+    }
+done:
+    return status;
+}
+
 clspai_status arguments_apply(struct run *run)
 {
     clspai_status status;
 
     TRY(refuse_misfits(run));
     TRY(clspai_options_create(run->context, &run->options));
-    for (int k = 0; k < run->flags.count; k++) {
-        const struct flag *flag = &run->flags.all[k];
-
-        if (flag->is_option && flag->given)
-            TRY(clspai_options_set(run->context, run->options, flag->name, *flag->given ? flag->given : NULL));
-    }
+    TRY(arguments_set_options(run, run->options));
 done:
     return status;
 }

@@ -8,3 +8,6 @@ clspai_status arguments_parse(struct run *run, int count, char **words);
 
 /* Refuses flags and operands that do not suit the command, and sets the library's options. */
 clspai_status arguments_apply(struct run *run);
+
+/* Sets the flags of the line that are the library's options. */
+clspai_status arguments_set_options(struct run *run, clspai_options *options);

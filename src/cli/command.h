@@ -27,10 +27,11 @@ struct command {
     const char *takes;   /* names of flags and of their groups, between spaces; "general" goes without saying */
     const char *ignores; /* accepted but not shown, so that one list of flags can serve several commands */
     clspai_status (*execute)(struct run *run);
-    void (*print)(FILE *out, const struct result *result);
+    void (*print)(FILE *out, const struct result *result); /* NULL if it prints as it goes */
 };
 
-extern const struct command devices_command, info_command, gen_command, build_command, check_command, solve_command;
+extern const struct command devices_command, info_command, gen_command, build_command, check_command, solve_command,
+    bench_command;
 
 /* Ends with NULL. */
 extern const struct command *const commands[];
@@ -48,6 +49,8 @@ struct run {
 };
 
 void run_complain(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+#define out_of_memory(run) complain(run, CLSPAI_ERROR_MEMORY, "out of memory")
 
 void run_print_notice(void *data, const char *text);
 

@@ -35,6 +35,8 @@ clspai_status files_read_and_open_device(struct run *run, clspai_matrix **out)
     bool threaded;
     clspai_status status;
 
+    if (!flags_given(&run->flags, "precond"))
+        TRY(clspai_preconditioner_validate(run->context, NULL, run->options));
     TRY(run_create_context(run, &reading.context));
     threaded = pthread_create(&thread, NULL, read_matrix, &reading) == 0;
     status = clspai_context_open_device(run->context, flags_given(&run->flags, "device"));
@@ -43,6 +45,8 @@ clspai_status files_read_and_open_device(struct run *run, clspai_matrix **out)
     else
         read_matrix(&reading);
     run_add_seconds(run, "seconds.read", run_clock() - reading.seconds);
+    if (reading.status == CLSPAI_OK)
+        reading.status = clspai_preconditioner_validate(reading.context, reading.matrix, NULL);
     if (reading.status != CLSPAI_OK)
         TRY(complain(run, reading.status, "%s", clspai_context_message(reading.context)));
     TRY(status);
@@ -80,7 +84,7 @@ static int obstacle_to_writing(const char *path)
     return access(dirname(target), W_OK | X_OK) == 0 ? 0 : errno;
 }
 
-static bool is_standard_output(const char *path)
+bool files_is_standard(const char *path)
 {
     return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
 }
@@ -93,44 +97,82 @@ static bool would_replace(const char *path, const char *other)
            same_file(&output, &input);
 }
 
-static clspai_status vet(struct run *run, const char *flag, const char *path)
-{
-    bool replaces;
-    int obstacle;
+/* The flags that name a file to write. */
+static const struct output {
+    const char *name, *flag;
+} outputs[] = {{"output", "-o"}, {"history", "--history"}, {"plot", "--plot"},
+               {"csv", "--csv"}, {"html", "--html"},       {0}};
 
-    if (!path || is_standard_output(path))
-        return CLSPAI_OK;
-    replaces = would_replace(path, flags_given(&run->flags, "rhs")) ||
-               would_replace(path, flags_given(&run->flags, "precond"));
-    for (int k = 0; k < run->operand_count; k++)
-        replaces = replaces || would_replace(path, run->operands[k]);
-    if (replaces)
-        return complain(run, CLSPAI_ERROR_ARGUMENT, "%s %s would overwrite the input; choose another name", flag, path);
-    obstacle = obstacle_to_writing(path);
+static clspai_status protect(struct run *run, const struct output *output, const char *input)
+{
+    const char *path = flags_given(&run->flags, output->name);
+
+    if (path && !files_is_standard(path) && would_replace(path, input))
+        return complain(run, CLSPAI_ERROR_ARGUMENT, "%s %s would overwrite the input; choose another name",
+                        output->flag, path);
+    return CLSPAI_OK;
+}
+
+clspai_status files_protect(struct run *run, const char *input)
+{
+    clspai_status status = CLSPAI_OK;
+
+    for (const struct output *output = outputs; output->name && status == CLSPAI_OK; output++)
+        status = protect(run, output, input);
+    return status;
+}
+
+/* Neither file need exist yet. */
+static bool same_place(const char *path, const char *other)
+{
+    char paths[2][PATH_MAX], names[2][PATH_MAX];
+    struct stat folders[2];
+
+    for (int k = 0; k < 2; k++) {
+        snprintf(paths[k], PATH_MAX, "%s", k ? other : path);
+        snprintf(names[k], PATH_MAX, "%s", basename(paths[k]));
+        if (stat(dirname(paths[k]), &folders[k]) != 0)
+            return false;
+    }
+    return would_replace(path, other) || (same_file(&folders[0], &folders[1]) && strcmp(names[0], names[1]) == 0);
+}
+
+static clspai_status vet(struct run *run, const struct output *output, const char *path)
+{
+    int obstacle = files_is_standard(path) ? 0 : obstacle_to_writing(path);
+
+    for (const struct output *earlier = outputs; earlier < output; earlier++) {
+        const char *other = flags_given(&run->flags, earlier->name);
+
+        if (other && same_place(path, other))
+            return complain(run, CLSPAI_ERROR_ARGUMENT, "%s and %s both name %s; choose another name", earlier->flag,
+                            output->flag, path);
+    }
     if (obstacle)
         return complain(run, CLSPAI_ERROR_FILE, "cannot write %s: %s", path, strerror(obstacle));
-    return CLSPAI_OK;
+    /* -o may name the guess, to go on from an earlier x. */
+    return output == outputs ? CLSPAI_OK : protect(run, output, flags_given(&run->flags, "x0"));
 }
 
 clspai_status files_vet_output(struct run *run)
 {
-    const char *output = flags_given(&run->flags, "output"), *history = flags_given(&run->flags, "history");
     clspai_status status;
 
-    TRY(vet(run, "-o", output));
-    TRY(vet(run, "--history", history));
-    if (history && output && (strcmp(history, output) == 0 || would_replace(history, output)))
-        TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "-o and --history both name %s; choose another name", history));
-    /* -o may name the guess, to go on from an earlier x. */
-    if (history && would_replace(history, flags_given(&run->flags, "x0")))
-        TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "--history %s would overwrite the input; choose another name",
-                     history));
+    TRY(files_protect(run, flags_given(&run->flags, "rhs")));
+    TRY(files_protect(run, flags_given(&run->flags, "precond")));
+    for (int k = 0; k < run->operand_count; k++)
+        TRY(files_protect(run, run->operands[k]));
+    for (const struct output *output = outputs; output->name; output++)
+        if (flags_given(&run->flags, output->name))
+            TRY(vet(run, output, flags_given(&run->flags, output->name)));
 done:
     return status;
 }
 
-bool files_output_is_standard(const struct run *run)
+FILE *files_for_results(const struct run *run)
 {
-    return is_standard_output(flags_given(&run->flags, "output")) ||
-           is_standard_output(flags_given(&run->flags, "history"));
+    for (const struct output *output = outputs; output->name; output++)
+        if (files_is_standard(flags_given(&run->flags, output->name)))
+            return stderr;
+    return stdout;
 }

@@ -3,12 +3,18 @@
 
 #include "command.h"
 
-/* Reads the first operand while the run's context opens its device, and notes "seconds.read". A fault of the file
- * comes before one of the device. */
+/* Reads the first operand, a system to precondition, while the run's context opens its device, and notes
+ * "seconds.read". A fault of the flags comes first, then one of the file, then one of the device. */
 clspai_status files_read_and_open_device(struct run *run, clspai_matrix **out);
 
-/* Refuses an -o or --history that cannot be written or that would replace an input, before any work is done. */
+/* Refuses an output that cannot be written or that would replace an input, before any work is done. */
 clspai_status files_vet_output(struct run *run);
 
-/* Whether one of those claims standard output, which then holds nothing else. */
-bool files_output_is_standard(const struct run *run);
+/* Refuses an output that would replace this input, which may be NULL. */
+clspai_status files_protect(struct run *run, const char *input);
+
+/* Whether an output of this name is standard output. */
+bool files_is_standard(const char *path);
+
+/* Standard output, unless an output claims it and it must hold nothing else. */
+FILE *files_for_results(const struct run *run);

@@ -7,8 +7,8 @@
 #include <signal.h>
 #include <string.h>
 
-const struct command *const commands[] = {&devices_command, &info_command,  &gen_command, &build_command,
-                                          &check_command,   &solve_command, NULL};
+const struct command *const commands[] = {&devices_command, &info_command,  &gen_command,   &build_command,
+                                          &check_command,   &solve_command, &bench_command, NULL};
 
 enum exit_code { EXIT_DONE, EXIT_FELL_SHORT, EXIT_USAGE, EXIT_INPUT, EXIT_DEVICE };
 
@@ -30,17 +30,18 @@ static enum exit_code exit_code(const struct run *run, clspai_status status)
 
 static clspai_status execute(struct run *run)
 {
-    FILE *out = files_output_is_standard(run) ? stderr : stdout;
+    FILE *out = files_for_results(run);
     clspai_status status;
 
     TRY(arguments_apply(run));
     TRY(files_vet_output(run));
     status = run->command->execute(run);
     if (run->result.incomplete)
-        TRY(complain(run, CLSPAI_ERROR_MEMORY, "out of memory"));
+        TRY(out_of_memory(run));
     if (status != CLSPAI_OK && !run->fell_short)
         goto done;
-    (flags_given(&run->flags, "json") ? json_print : run->command->print)(out, &run->result);
+    if (run->command->print)
+        (flags_given(&run->flags, "json") ? json_print : run->command->print)(out, &run->result);
 done:
     return status;
 }
@@ -51,7 +52,7 @@ static clspai_status dispatch(struct run *run, int count, char **words)
 
     TRY(run_create_context(run, &run->context));
     if (flags_create(run->context, &run->flags) != CLSPAI_OK)
-        TRY(complain(run, CLSPAI_ERROR_MEMORY, "out of memory"));
+        TRY(out_of_memory(run));
     TRY(arguments_parse(run, count, words));
     if (flags_given(&run->flags, "version"))
         printf("clspai %s\n", clspai_version());

@@ -26,7 +26,7 @@ void run_print_notice(void *data, const char *text)
 clspai_status run_create_context(struct run *run, clspai_context **out)
 {
     if (clspai_context_create(out) != CLSPAI_OK)
-        return complain(run, CLSPAI_ERROR_MEMORY, "out of memory");
+        return out_of_memory(run);
     clspai_context_set_notice_handler(*out, run_print_notice, NULL);
     return CLSPAI_OK;
 }

@@ -32,6 +32,8 @@ static clspai_status read_inputs(struct run *run, struct inputs *inputs)
     double start;
     clspai_status status;
 
+    if (!saved && !flags_given(&run->flags, "method"))
+        TRY(clspai_options_set(run->context, run->options, "method", "auto"));
     TRY(files_read_and_open_device(run, &inputs->a));
     start = run_clock();
     TRY(read_vector(run, "rhs", inputs->a, &inputs->b));

@@ -3,7 +3,7 @@ import re
 import pytest
 
 MODEL = "gen:grid7:3"
-COMMANDS = ["devices", "info", "gen", "build", "check"]
+COMMANDS = ["devices", "info", "gen", "build", "check", "bench"]
 
 
 def test_version_is_a_name_and_three_numbers(clspai):

@@ -1,33 +1,18 @@
 #include "json.h"
 
+#include "unicode.h"
+
 #include <ctype.h>
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* The bytes in the UTF-8 character at `text`; 0 if it is cut short, overlong, a surrogate or past U+10FFFF. */
-static int character_length(const unsigned char *text)
-{
-    static const unsigned least[] = {0, 0, 0x80, 0x800, 0x10000};
-    int length = (*text >= 0xC0) + (*text >= 0xE0) + (*text >= 0xF0) + 1;
-    unsigned code = *text & (0xFFU >> length);
-
-    if (length == 1)
-        return *text < 0x80;
-    for (int k = 1; k < length; k++) {
-        if ((text[k] & 0xC0) != 0x80)
-            return 0;
-        code = code << 6 | (text[k] & 0x3FU);
-    }
-    return code >= least[length] && code <= 0x10FFFF && (code < 0xD800 || code > 0xDFFF) ? length : 0;
-}
-
 void json_print_string(FILE *out, const char *text)
 {
     fputc('"', out);
     for (const unsigned char *next = (const unsigned char *)text; *next;) {
-        int length = character_length(next);
+        int length = unicode_length(next);
 
         if (length == 0)
             fputs("\\ufffd", out);
@@ -103,8 +88,16 @@ static void print_group(FILE *out, const struct result *result, int first, size_
     fputc(list ? ']' : '}', out);
 }
 
+void json_print_object(FILE *out, const struct result *result)
+{
+    if (result->count > 0)
+        print_group(out, result, 0, 0);
+    else
+        fputs("{}", out);
+}
+
 void json_print(FILE *out, const struct result *result)
 {
-    print_group(out, result, 0, 0);
+    json_print_object(out, result);
     fputc('\n', out);
 }

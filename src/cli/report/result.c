@@ -77,6 +77,11 @@ const char *result_text(const struct result *result, const char *name)
     return value ? value->text : "";
 }
 
+bool result_says(const struct result *result, const char *name, const char *text)
+{
+    return strcmp(result_text(result, name), text) == 0;
+}
+
 bool result_has(const struct result *result, const char *name)
 {
     return find(result, name) != NULL;

@@ -32,5 +32,6 @@ double result_number(const struct result *result, const char *name);
 
 /* "" where there is no such text. */
 const char *result_text(const struct result *result, const char *name);
+bool result_says(const struct result *result, const char *name, const char *text);
 bool result_has(const struct result *result, const char *name);
 void result_free(struct result *result);

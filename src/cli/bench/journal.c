@@ -1,0 +1,146 @@
+#include "journal.h"
+
+#include "../files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static clspai_status refuse(struct run *run, const struct journal *journal, const char *doing)
+{
+    return complain(run, CLSPAI_ERROR_FILE, "cannot %s %s: %s", doing, journal->path, strerror(errno));
+}
+
+static bool is_regular(const char *path)
+{
+    struct stat file;
+
+    return !files_is_standard(path) && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
+/* Opening changes nothing in the file. Where a file system has no locks, the run goes on without one. */
+static clspai_status open_alone(struct run *run, struct journal *journal, const char *mode)
+{
+    struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+
+    if (!(journal->file = files_is_standard(journal->path) ? stdout : fopen(journal->path, mode)))
+        return refuse(run, journal, "open");
+    if (is_regular(journal->path) && fcntl(fileno(journal->file), F_SETLK, &lock) != 0 &&
+        (errno == EAGAIN || errno == EACCES))
+        return complain(run, CLSPAI_ERROR_FILE, "another run is writing %s", journal->path);
+    return CLSPAI_OK;
+}
+
+/* Reads past the header, or as much of one as the file holds. */
+static clspai_status read_header(struct run *run, struct journal *journal)
+{
+    char header[512] = {0};
+    FILE *out = fmemopen(header, sizeof header - 1, "w");
+    const char *expected = header;
+    int found;
+
+    if (!out)
+        return out_of_memory(run);
+    csv_print_header(out, row_columns);
+    fclose(out);
+    while (*expected && (found = fgetc(journal->file)) != EOF)
+        if ((found != '\r' || *expected != '\n') && found != *expected++)
+            return complain(run, CLSPAI_ERROR_INPUT, "%s is no CSV of clspai bench, so it cannot be resumed",
+                            journal->path);
+    journal->kept = *expected ? 0 : ftello(journal->file);
+    return CLSPAI_OK;
+}
+
+static clspai_status take_row(struct run *run, const struct journal *journal, const char *common, char *line,
+                              int number, struct table *table)
+{
+    struct result values = {0};
+    struct subject *subject;
+    clspai_status status;
+
+    if (!csv_parse_row(line, row_columns, &values))
+        TRY(complain(run, CLSPAI_ERROR_INPUT, "%s:%d: this is no row of clspai bench; mend or delete the line",
+                     journal->path, number));
+    if (!result_says(&values, "flags", common))
+        TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "%s was begun with %s; give the same flags, or another --csv",
+                     journal->path, result_has(&values, "flags") ? result_text(&values, "flags") : "the defaults"));
+    TRY(table_subject(run, table, result_text(&values, "matrix"), &subject));
+    TRY(subject_add_row(run, subject, &values));
+done:
+    result_free(&values);
+    return status;
+}
+
+static clspai_status resume(struct run *run, const char *common, struct table *table, struct journal *journal)
+{
+    char *line = NULL;
+    size_t size = 0;
+    ssize_t length;
+    clspai_status status;
+
+    TRY(read_header(run, journal));
+    for (int number = 2; (length = getline(&line, &size, journal->file)) > 0 && line[length - 1] == '\n'; number++) {
+        if (line[strspn(line, "\r\n")])
+            TRY(take_row(run, journal, common, line, number, table));
+        journal->kept += length;
+    }
+    if (!feof(journal->file))
+        TRY(refuse(run, journal, "read"));
+done:
+    free(line);
+    return status;
+}
+
+clspai_status journal_open(struct run *run, const char *common, struct table *table, struct journal *journal)
+{
+    bool resumes = flags_given(&run->flags, "resume");
+    clspai_status status = CLSPAI_OK;
+
+    journal->path = flags_given(&run->flags, "csv");
+    if (resumes && (!journal->path || files_is_standard(journal->path)))
+        TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "--resume needs --csv FILE, the file of the run to continue"));
+    if (journal->path && is_regular(journal->path)) {
+        TRY(open_alone(run, journal, "r+"));
+        TRY(resumes ? resume(run, common, table, journal) : CLSPAI_OK);
+    }
+done:
+    return status;
+}
+
+static clspai_status begin(struct run *run, struct journal *journal)
+{
+    if (journal->file &&
+        (ftruncate(fileno(journal->file), journal->kept) != 0 || fseeko(journal->file, journal->kept, SEEK_SET) != 0))
+        return refuse(run, journal, "write");
+    if (!journal->file && open_alone(run, journal, "a") != CLSPAI_OK)
+        return CLSPAI_ERROR_FILE;
+    if (journal->kept == 0)
+        csv_print_header(journal->file, row_columns);
+    journal->has_begun = true;
+    return CLSPAI_OK;
+}
+
+clspai_status journal_append(struct run *run, struct journal *journal, const struct result *row)
+{
+    clspai_status status = CLSPAI_OK;
+
+    if (!journal->path)
+        goto done;
+    if (!journal->has_begun)
+        TRY(begin(run, journal));
+    csv_print_row(journal->file, row_columns, row);
+    if (fflush(journal->file) != 0 || ferror(journal->file))
+        TRY(refuse(run, journal, "write"));
+done:
+    return status;
+}
+
+void journal_close(struct journal *journal)
+{
+    if (journal->file && journal->file != stdout)
+        fclose(journal->file);
+    *journal = (struct journal){0};
+}

@@ -1,0 +1,164 @@
+#include "runner.h"
+
+#include "../report/unicode.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MESSAGE_LIMIT = 1000 };
+
+/* What starting a driver or compiling may take, however short --timeout is. */
+static const double seconds_to_prepare = 300;
+
+/* A solve below this is simply run twice. */
+static const double cheap_seconds = 1;
+
+static bool has_failed(const struct runner *runner)
+{
+    return runner->answer.status != CLSPAI_OK;
+}
+
+static clspai_status ask(struct runner *runner, enum task_kind kind, const char *path, const char *flags)
+{
+    bool prepares = kind == TASK_OPEN || kind == TASK_WARM_UP;
+    struct task task = {.kind = kind};
+    clspai_status status;
+
+    snprintf(task.path, sizeof task.path, "%s", path);
+    snprintf(task.flags, sizeof task.flags, "%s", flags);
+    if (!runner->worker.process)
+        TRY(worker_start(runner->run, runner->has_had_device, &runner->worker));
+    TRY(worker_ask(runner->run, &runner->worker, &task, fmax(runner->timeout, prepares ? seconds_to_prepare : 0),
+                   &runner->answer));
+    /* A driver that has failed once may fail ever after. */
+    if (runner->answer.status == CLSPAI_ERROR_DEVICE || runner->answer.status == CLSPAI_ERROR_MEMORY) {
+        worker_stop(&runner->worker);
+        runner->experience = (struct experience){0};
+    }
+done:
+    return status;
+}
+
+static const char *failure_word(const struct answer *answer)
+{
+    if (answer->ending != ANSWERED)
+        return answer->ending == TIMED_OUT ? "timeout" : "crashed";
+    switch (answer->status) {
+    case CLSPAI_ERROR_INPUT:
+    case CLSPAI_ERROR_FILE:
+        return "bad input";
+    case CLSPAI_ERROR_UNSUITABLE:
+        return "unsuitable";
+    case CLSPAI_ERROR_MEMORY:
+        return "out of memory";
+    default:
+        return "failed";
+    }
+}
+
+static clspai_status take_answer(struct runner *runner, struct result *row)
+{
+    char *text = runner->answer.text, *message;
+
+    if (!has_failed(runner) && csv_parse_row(text, row_columns, row))
+        return CLSPAI_OK;
+    text[strnlen(text, MESSAGE_LIMIT)] = '\0';
+    if (!(message = unicode_printable(text)))
+        return out_of_memory(runner->run);
+    result_set_text(row, "outcome", failure_word(&runner->answer));
+    result_set_number(row, "converged", CLSPAI_BOOLEAN, false);
+    result_set_text(row, "message", message);
+    free(message);
+    return CLSPAI_OK;
+}
+
+static clspai_status load(struct runner *runner, const struct subject *subject)
+{
+    clspai_status status = ask(runner, TASK_READ, subject->path, "");
+
+    runner->experience.subject = has_failed(runner) ? NULL : subject;
+    return status;
+}
+
+clspai_status runner_read(struct runner *runner, const struct subject *subject, struct result *row)
+{
+    clspai_status status = load(runner, subject);
+
+    return status == CLSPAI_OK ? take_answer(runner, row) : status;
+}
+
+/* Gives the worker the matrix and the device, unless the answer tells why not. No row can do without a device. */
+static clspai_status prepare(struct runner *runner, const struct subject *subject)
+{
+    clspai_status status = CLSPAI_OK;
+
+    runner->answer.status = CLSPAI_OK;
+    if (runner->experience.subject != subject)
+        TRY(load(runner, subject));
+    if (has_failed(runner) || runner->experience.has_device)
+        goto done;
+    TRY(ask(runner, TASK_OPEN, "", ""));
+    if (has_failed(runner) && (runner->answer.ending == ANSWERED || !runner->has_had_device))
+        TRY(complain(runner->run, runner->answer.status, "%s%s",
+                     runner->answer.ending == ANSWERED ? "" : "the device did not start: ", runner->answer.text));
+    runner->has_had_device = true;
+    runner->experience.has_device = !has_failed(runner);
+done:
+    return status;
+}
+
+/* The library leaves building programs out of its times, but a driver may compile a kernel at its first launch, and
+ * again for a launch of another size. A solve is therefore run again wherever that may have happened. */
+static clspai_status solve(struct runner *runner, const struct subject *subject, const char *name, bool is_definite,
+                           uint32_t *sizes_seen, uint32_t size)
+{
+    char flags[FLAGS_SIZE];
+    double began;
+    clspai_status status;
+
+    configuration_flags(name, is_definite, flags);
+    TRY(prepare(runner, subject));
+    if (!has_failed(runner) && !*sizes_seen && isfinite(runner->timeout)) {
+        TRY(ask(runner, TASK_WARM_UP, is_definite ? "gen:grid7:4" : "gen:grid7:4:0.3", flags));
+        if (runner->worker.process)
+            runner->answer.status = CLSPAI_OK; /* the flags need not suit the model */
+    }
+    if (has_failed(runner))
+        goto done;
+    began = run_clock();
+    TRY(ask(runner, TASK_SOLVE, "", flags));
+    if (!has_failed(runner) &&
+        (runner->answer.has_compiled || !(*sizes_seen & size) || run_clock() - began < cheap_seconds))
+        TRY(ask(runner, TASK_SOLVE, "", flags));
+    if (!has_failed(runner))
+        *sizes_seen |= size;
+done:
+    return status;
+}
+
+clspai_status runner_solve(struct runner *runner, const struct subject *subject,
+                           const struct configurations *configurations, int k, struct result *row)
+{
+    const char *name = configurations->all[k].name;
+    bool is_definite = result_says(row, "kind", "definite");
+    uint32_t *sizes = runner->experience.sizes[k];
+    uint32_t size = 1U << ilogb(fmin(fmax(result_number(row, "entries"), 1), INT32_MAX));
+    clspai_status status;
+
+    TRY(solve(runner, subject, name, is_definite, &sizes[is_definite], size));
+    /* Only fsai itself finds out that a matrix is not definite after all. */
+    if (is_definite && configuration_is_adaptive(name) &&
+        (runner->answer.status == CLSPAI_ERROR_UNSUITABLE || runner->answer.status == CLSPAI_ERROR_ARGUMENT))
+        TRY(solve(runner, subject, name, false, &sizes[false], size));
+    TRY(take_answer(runner, row));
+done:
+    return status;
+}
+
+void runner_free(struct runner *runner)
+{
+    worker_stop(&runner->worker);
+    free(runner->answer.text);
+    runner->answer.text = NULL;
+}

@@ -1,0 +1,108 @@
+#include "sources.h"
+
+#include "../files.h"
+#include "../report/unicode.h"
+
+#include <dirent.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+static bool is_named_like_a_matrix(const char *name)
+{
+    static const char *const endings[] = {".mtx", ".mm", ".gz", ".bz2", ".xz", ".zst", ".zip", ".tar", ".tgz", NULL};
+    const char *ending = strrchr(name, '.');
+
+    for (const char *const *known = endings; ending && *known; known++)
+        if (strcasecmp(ending, *known) == 0)
+            return true;
+    return false;
+}
+
+static clspai_status add_file(struct run *run, struct table *table, const char *path, bool was_found,
+                              const char *skipped)
+{
+    char *name = unicode_printable(strncmp(path, "./", 2) == 0 ? path + 2 : path);
+    struct subject *subject;
+    clspai_status status;
+
+    TRY(name ? CLSPAI_OK : out_of_memory(run));
+    TRY(skipped ? CLSPAI_OK : files_protect(run, path));
+    TRY(table_subject(run, table, name, &subject));
+    if (!subject->path || !was_found) {
+        subject->was_found = was_found;
+        subject->skipped = skipped;
+    }
+    if (!subject->path && !(subject->path = strdup(path)))
+        status = out_of_memory(run);
+done:
+    free(name);
+    return status;
+}
+
+static clspai_status add_folder(struct run *run, struct table *table, const char *folder);
+
+/* Links to folders are not followed, since they may form a ring. A broken link is left for the reader to report. */
+static clspai_status add_found(struct run *run, struct table *table, const char *path, const char *name)
+{
+    struct stat file;
+
+    if (lstat(path, &file) == 0 && S_ISDIR(file.st_mode))
+        return add_folder(run, table, path);
+    if (stat(path, &file) == 0 && !S_ISREG(file.st_mode))
+        return add_file(run, table, path, true, S_ISDIR(file.st_mode) ? "a link to a folder" : "not a regular file");
+    return add_file(run, table, path, true, is_named_like_a_matrix(name) ? NULL : "not named like a matrix file");
+}
+
+static clspai_status add_entry(struct run *run, struct table *table, const char *folder, const char *name)
+{
+    size_t length = strlen(folder), size = length + strlen(name) + 2;
+    char *path = malloc(size);
+    clspai_status status;
+
+    if (!path)
+        return out_of_memory(run);
+    while (length > 0 && folder[length - 1] == '/')
+        length--;
+    snprintf(path, size, "%.*s/%s", (int)length, folder, name);
+    status = add_found(run, table, path, name);
+    free(path);
+    return status;
+}
+
+static clspai_status add_folder(struct run *run, struct table *table, const char *folder)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    clspai_status status = CLSPAI_OK;
+
+    if (count < 0)
+        return add_file(run, table, folder, true, "a folder that cannot be read");
+    for (int k = 0; k < count; k++) {
+        if (status == CLSPAI_OK && entries[k]->d_name[0] != '.')
+            status = add_entry(run, table, folder, entries[k]->d_name);
+        free(entries[k]);
+    }
+    free(entries);
+    return status;
+}
+
+clspai_status sources_list(struct run *run, struct table *table)
+{
+    clspai_status status = CLSPAI_OK;
+
+    for (int k = 0; k < run->operand_count; k++) {
+        const char *path = run->operands[k];
+        struct stat file;
+
+        if (strcmp(path, "-") == 0)
+            TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "bench may read a matrix twice, so it needs a file and not -"));
+        if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
+            TRY(add_folder(run, table, path));
+        else
+            TRY(add_file(run, table, path, false, NULL));
+    }
+done:
+    return status;
+}

@@ -1,0 +1,29 @@
+/* The work of a benchmark that may crash or hang, and that therefore runs in a worker. */
+#pragma once
+
+#include "configurations.h"
+
+#include <limits.h>
+
+enum task_kind {
+    TASK_OPEN,    /* opens the device */
+    TASK_READ,    /* reads the matrix that the next tasks work on, and answers with its size and kind, as a row */
+    TASK_WARM_UP, /* solves a small model problem, to compile the kernels */
+    TASK_SOLVE,   /* answers with a row */
+};
+
+struct task {
+    enum task_kind kind;
+    char path[PATH_MAX];    /* to read, or to warm up on */
+    char flags[FLAGS_SIZE]; /* of M and the solver */
+};
+
+/* What a worker keeps between tasks. */
+struct desk {
+    struct run *run;
+    clspai_matrix *a;
+    bool has_compiled; /* in the last task */
+};
+
+/* On failure, the answer is the cause. */
+clspai_status task_perform(struct desk *desk, const struct task *task, FILE *answer);

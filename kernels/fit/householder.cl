@@ -6,8 +6,9 @@
 enum { NORM = -1, SCALE = -2, VECTORS = 2 };
 enum { POSITION, CURSOR, END, HEAD, MOVING_INTEGERS };
 
-/* A column whose remaining norm is below this depends on those before it. Columns start with a norm near 1. */
-#define DEPENDENT BY_PRECISION(1e-14, 1e-6)
+/* A column whose remaining norm is below this depends on those before it. Columns start with a norm near 1, and
+ * of a dependent one rounding leaves up to some hundred EPSILON. */
+#define DEPENDENT BY_PRECISION(1e-12, 5e-5)
 
 INLINE void measure_columns(struct slice slice, int n, int equations)
 {

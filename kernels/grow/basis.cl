@@ -12,8 +12,9 @@
 /* One pass is enough while the trace of H^-1 is below this. */
 #define WELL_CONDITIONED BY_PRECISION(1e6, 1e2)
 
-/* A new row of A depends on the others if cancelling it against them leaves less than this, relative to the terms. */
-#define DEPENDENT BY_PRECISION(1e-13, 1e-5)
+/* A new row of A depends on the others if cancelling it against them leaves less than this, relative to the terms.
+ * It is above the limit of fit/householder.cl, so that the fit keeps every row that the growth relied on. */
+#define DEPENDENT BY_PRECISION(4e-12, 2e-4)
 
 enum { MOST_PASSES = METHOD == SPAI ? 4 : 1 };
 

@@ -14,6 +14,7 @@ struct growth {
     struct device_csr pattern; /* its `start` holds the lengths until the end */
     struct buffer *tally, *rejected, *pending, *place, *arena;
     int32_t counts[TALLY_COUNT];
+    int64_t launched; /* rows so far, less those that earlier levels rejected */
     struct program *program;
 };
 
@@ -32,21 +33,32 @@ static size_t room_bytes(struct room room, clspai_scalar scalar, bool in_local)
                       in_local ? sizeof(uint16_t) : sizeof(int32_t));
 }
 
-/* The first room suits a row of 16 or 32 entries in a matrix with rows like this one's. */
-static struct level first_level(const struct growth *growth)
+/* A room for 16 or 32 entries in a matrix with rows like this one's. Small rooms let many rows grow at once. */
+static struct level small_level(const struct growth *growth, int entries)
 {
     const struct device *device = growth->device;
     const struct device_csr *a = growth->problem->a;
     bool fsai = growth->problem->options->method == METHOD_FSAI, is_sparse = a->entries <= 8 * (int64_t)a->rows;
-    int entries = growth->max_entries <= 16 ? 16 : 32, slots = entries * (is_sparse ? 8 : 16);
+    int slots = entries * (is_sparse ? 8 : 16);
     struct level level = {.room = {entries, entries * (is_sparse ? 8 : 28), slots, fsai ? 0 : 2 * slots},
                           .lanes = device->serial ? 1 : MIN(32, device->group),
                           .teams = (int64_t)device->info.compute_units * 32,
                           .rows_a_team = device->serial ? 1024 : 128};
 
     level.in_local = !device->serial && growth->problem->options->kernel != KERNEL_SCRATCH &&
-                     room_bytes(level.room, a->scalar, true) + 1024 <= device->info.local_memory;
+                     room_bytes(level.room, a->scalar, true) <= device->info.local_memory / 2;
     return level;
+}
+
+/* The smaller room is worth a kernel of its own only with enough rows to fill the device many times. */
+static struct level first_level(const struct growth *growth)
+{
+    struct level level = small_level(growth, 16);
+    bool is_large = level.in_local && growth->problem->a->rows > 16 * level.teams;
+
+    return growth->max_entries <= 16 || (is_large && growth->problem->options->method == METHOD_SPAI)
+               ? level
+               : small_level(growth, 32);
 }
 
 /* Four times as many, until every row of A would fit. */
@@ -65,6 +77,10 @@ static clspai_status next_level(const struct growth *growth, struct level *level
                         (int)MIN(4 * (int64_t)old.cached, a->entries), more_slots(old.column_slots, a->rows),
                         more_slots(old.candidate_slots, a->rows)};
 
+    if (old.entries == 16 && growth->max_entries > 16) {
+        *level = small_level(growth, 32);
+        return CLSPAI_OK;
+    }
     if (room.entries <= old.entries && room.cached <= old.cached && room.column_slots == old.column_slots &&
         room.candidate_slots == old.candidate_slots)
         return failure(growth->device->log, CLSPAI_ERROR_MEMORY,
@@ -97,12 +113,13 @@ done:
     return status;
 }
 
-/* Makes sure that *rows more rows of that many entries fit the arena, lowering *rows near the limit of 32 bits. */
-static clspai_status widen_arena(struct growth *growth, int entries, int64_t *rows)
+/* Makes sure that *rows more rows of that many entries fit the arena, lowering *rows near the limit of 32 bits. When it
+ * must grow, it grows by what the `later` rows will take if they are like those so far. */
+static clspai_status widen_arena(struct growth *growth, int entries, int64_t later, int64_t *rows)
 {
-    int64_t used = growth->counts[TALLY_GROWN];
+    int64_t used = growth->counts[TALLY_GROWN], finished = growth->launched - growth->counts[TALLY_REJECTED];
     struct buffer *wider = NULL;
-    size_t needed;
+    size_t needed, expected;
     clspai_status status = CLSPAI_OK;
 
     *rows = MIN(*rows, (INT32_MAX - used) / entries);
@@ -112,8 +129,8 @@ static clspai_status widen_arena(struct growth *growth, int entries, int64_t *ro
     needed = (size_t)(used + *rows * entries) * sizeof(int32_t);
     if (growth->arena && growth->arena->bytes >= needed)
         goto done;
-    TRY(buffer_create(growth->device,
-                      MAX(needed, MIN(2 * (size_t)used * sizeof(int32_t), growth->device->info.largest_buffer)),
+    expected = (size_t)(1.125 * (double)later * (double)used / (double)MAX(finished, 1)) * sizeof(int32_t);
+    TRY(buffer_create(growth->device, MAX(needed, MIN(needed + expected, growth->device->info.largest_buffer)),
                       &wider));
     if (growth->arena)
         TRY(buffer_copy(growth->arena, 0, wider, 0, (size_t)used * sizeof(int32_t)));
@@ -139,7 +156,7 @@ static clspai_status run_level(struct growth *growth, struct level *level, struc
     TRY(buffer_zero(growth->tally, TALLY_REJECTED * sizeof(int32_t), sizeof(int32_t)));
     for (int64_t done = 0, count; done < rows.count; done += count) {
         count = MIN(rows.count - done, MIN(teams, level->teams) * level->rows_a_team);
-        TRY(widen_arena(growth, room.entries, &count));
+        TRY(widen_arena(growth, room.entries, rows.count - done - count, &count));
         TRY(LAUNCH(growth->program, "grow", MIN(count, teams) * level->lanes, INT(rows.first + done), INT(count),
                    BUFFER(rows.list), MATRIX(problem->a), PATTERN(&growth->transposed.matrix),
                    BUFFER(problem->survey->weight), REAL(problem->survey->is_negative ? -1 : 1), INT(options->step),
@@ -148,6 +165,7 @@ static clspai_status run_level(struct growth *growth, struct level *level, struc
                    LONG((int64_t)bytes), BUFFER(growth->tally), BUFFER(growth->rejected), BUFFER(growth->pattern.start),
                    BUFFER(growth->place), BUFFER(growth->arena)));
         TRY(buffer_read(growth->tally, 0, sizeof growth->counts, growth->counts));
+        growth->launched += count;
     }
 done:
     return status;
@@ -168,6 +186,8 @@ static clspai_status run_levels(struct growth *growth)
         TRY(buffer_ensure(growth->device, (size_t)rows.count * sizeof(int32_t), &growth->pending));
         TRY(buffer_copy(growth->rejected, 0, growth->pending, 0, (size_t)rows.count * sizeof(int32_t)));
         rows.list = growth->pending;
+        growth->launched -= rows.count;
+        growth->counts[TALLY_REJECTED] = 0;
         TRY(next_level(growth, &level));
     }
 done:

@@ -112,7 +112,8 @@ KERNEL gather_values(int entries, global const int *restrict source, global cons
         to[p] = from[source[p]];
 }
 
-/* The factors' mantissas and exponents are applied apart, so that only the result can leave the range. */
+/* The factors' mantissas and exponents are applied apart, so that only the result can leave the range. Oclgrind
+ * cannot follow frexp. */
 KERNEL scale_values(int rows, int shift, MATRIX(a), global const real *restrict row_scale,
                     global const real *restrict column_scale, global scalar *restrict value)
 {
@@ -120,11 +121,13 @@ KERNEL scale_values(int rows, int shift, MATRIX(a), global const real *restrict 
 
     if (i >= rows)
         return;
-    int row_exponent, column_exponent;
-    real row_mantissa = frexp(row_scale ? row_scale[i] : (real)1, &row_exponent);
+    real by_row = row_scale ? row_scale[i] : 1;
+    int row_exponent = ilogb(by_row) + 1;
+    real row_mantissa = ldexp(by_row, -row_exponent);
 
     LANES_EACH (p, a_start, i, shift) {
-        real mantissa = row_mantissa * frexp(column_scale[a_column[p]], &column_exponent);
+        int column_exponent = ilogb(column_scale[a_column[p]]) + 1;
+        real mantissa = row_mantissa * ldexp(column_scale[a_column[p]], -column_exponent);
 
         value[p] = clamp(ldexp(a_value[p] * mantissa, row_exponent + column_exponent), -REAL_MAX, REAL_MAX);
     }

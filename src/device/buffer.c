@@ -7,7 +7,8 @@
 
 static void destroy(struct buffer *buffer)
 {
-    if (buffer->memory)
+    /* Oclgrind gives a released buffer's address, and its record of initialised bytes, to the next of any size. */
+    if (buffer->memory && !buffer->device->info.is_oclgrind)
         clReleaseMemObject(buffer->memory);
     if (!buffer->is_callers)
         buffer->device->bytes_held -= buffer->bytes;

@@ -18,7 +18,7 @@ struct device_info {
     bool shares_host_memory;
     bool rounds_fp32_correctly; /* in division and square root, when asked to */
     bool is_little_endian;
-    bool is_pocl;
+    bool is_pocl, is_oclgrind;
     int nvidia_generation; /* the major compute capability under NVIDIA's own driver, else 0 */
 };
 

@@ -12,7 +12,7 @@ enum { CONVERSION_CHUNK = 1 << 20 };
  * rewrites the whole. */
 static bool changes_whole(const struct buffer *buffer)
 {
-    return strstr(buffer->device->info.name, "Oclgrind") != NULL;
+    return buffer->device->info.is_oclgrind;
 }
 
 static clspai_status write_part(struct buffer *buffer, size_t offset, size_t bytes, const void *source)

@@ -202,7 +202,8 @@ TEST(values_are_converted_across_chunks)
     assert_done(buffer_create(device, count * 2 * sizeof(float), &buffer));
     assert_done(buffer_write_values(buffer, CLSPAI_COMPLEX_FLOAT, count, CLSPAI_DOUBLE, given));
     assert_done(buffer_read_values(buffer, CLSPAI_COMPLEX_FLOAT, count, CLSPAI_DOUBLE, back));
-    assert_int_equal(memcmp(given, back, count * sizeof *given), 0);
+    for (size_t k = 0; k < count; k++)
+        assert_true(back[k] == given[k]);
     buffer_release(buffer);
     free(back);
     free(given);

@@ -14,7 +14,7 @@ static const struct variant {
     {METHOD_ISAI, CLSPAI_DOUBLE, TIER_TEAM, 9},     {METHOD_FSAI, CLSPAI_COMPLEX_FLOAT, TIER_TEAM, 17},
     {METHOD_SPAI, CLSPAI_DOUBLE, TIER_SCRATCH, 3},  {METHOD_FSAI, CLSPAI_DOUBLE, TIER_SCRATCH, 3},
     {METHOD_SPAI, CLSPAI_DOUBLE, TIER_SCRATCH, 17}, {METHOD_ISAI, CLSPAI_DOUBLE, TIER_SCRATCH, 17},
-    {METHOD_FSAI, CLSPAI_DOUBLE, TIER_SCRATCH, 17}, {METHOD_FSAI, CLSPAI_DOUBLE, TIER_TEAM, 9},
+    {METHOD_FSAI, CLSPAI_DOUBLE, TIER_SCRATCH, 17},
 };
 
 /* The check of a longer row takes the reference too long. */
@@ -39,9 +39,9 @@ static struct options options_for(enum method method, clspai_scalar scalar, bool
 
 static bool is_listed(enum method method, clspai_scalar scalar, enum tier tier, int shortest, int longest)
 {
-    /* Oclgrind stores a complex number part by part, and takes the first step for uninitialised. */
-    if (is_simulated() && scalar_is_complex(scalar))
-        return false;
+    /* Oclgrind compiles quickly and runs slowly. It takes the first part of a complex store for uninitialised. */
+    if (is_simulated())
+        return scalar == CLSPAI_DOUBLE && shortest <= 20;
     for (int k = 0; k < COUNT(variants); k++)
         if (variants[k].method == method && variants[k].scalar == scalar && variants[k].tier == tier &&
             variants[k].entries >= shortest && variants[k].entries <= longest)

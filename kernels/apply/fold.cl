@@ -4,12 +4,12 @@
  */
 #include "apply/sums.cl"
 
-TEAM_KERNEL fold(SUMS(many), global struct sums *restrict folded)
+TEAM_KERNEL fold(SUMS(many), global sum_pair *restrict folded)
 {
     local struct exchange exchange;
-    struct sums own = NO_SUMS;
+    sum_pair own = 0;
 
     EACH (k, many_count)
-        own = add_sums(own, many_parts[k]);
+        own += many_parts[k];
     leave_part(own, folded, &exchange);
 }

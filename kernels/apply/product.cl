@@ -12,7 +12,7 @@
 
 #define OPERANDS                                                                                                       \
     real factor, real turn, global const scalar *restrict x, global scalar *restrict y,                                \
-        global const scalar *restrict w, global struct sums *restrict parts, global const int *restrict halt
+        global const scalar *restrict w, global sum_pair *restrict parts, global const int *restrict halt
 
 INLINE scalar add_entry(scalar sum, stored a, real turn, scalar x)
 {
@@ -23,7 +23,7 @@ INLINE scalar add_entry(scalar sum, stored a, real turn, scalar x)
 #endif
 }
 
-INLINE struct sums finish_row(struct sums sums, size_t i, scalar value, global scalar *y, global const scalar *w)
+INLINE sum_pair finish_row(sum_pair sums, size_t i, scalar value, global scalar *y, global const scalar *w)
 {
     y[i] = value;
     return add_terms(sums, w ? w[i] : value, value);
@@ -33,7 +33,7 @@ INLINE struct sums finish_row(struct sums sums, size_t i, scalar value, global s
 TEAM_KERNEL multiply_rows(int rows, int shift, int rounds, PATTERN(a), global const stored *restrict a_value, OPERANDS)
 {
     local struct exchange exchange;
-    struct sums sums = NO_SUMS;
+    sum_pair sums = 0;
 
     if (!halt || !*halt)
         EACH (i, rows) {
@@ -96,7 +96,7 @@ TEAM_KERNEL multiply_rows(int rows, int shift, int rounds, PATTERN(a), global co
     local scalar shares[GROUP + GROUP / 16];
     local int long_rows[GROUP], long_count;
     int item = get_local_id(0), height = GROUP >> shift, lane = lanes_lane(shift), long_done = 0;
-    struct sums sums = NO_SUMS;
+    sum_pair sums = 0;
 
     if (item == 0)
         long_count = 0;
@@ -124,9 +124,9 @@ TEAM_KERNEL multiply_rows(int rows, int shift, int rounds, PATTERN(a), global co
             scalar share =
                 sum_entries((uint)a_start[top + row] + item, a_start[top + row + 1], GROUP, a_column, a_value, turn, x);
 
-            sum_to_fan((struct sums){share, 0}, &exchange);
+            share = team_sum_scalar(share, &exchange);
             if (item == row)
-                sum = sum_of_fan(&exchange).dot;
+                sum = share;
         }
         long_done += listed;
         if (item < height && top + item < rows)
@@ -169,7 +169,7 @@ TEAM_KERNEL multiply_slices(int rows, int rounds, global const int *restrict sta
                             global const int *restrict column, global const stored *restrict value, OPERANDS)
 {
     local struct exchange exchange;
-    struct sums sums = NO_SUMS;
+    sum_pair sums = 0;
 
     for (int round = halt && *halt ? rounds : 0; round < rounds; round++) {
         uint item = (get_group_id(0) * rounds + round) * GROUP + get_local_id(0), slice = item / 32;

@@ -23,34 +23,46 @@ INLINE uint share_start(uint length, uint part, uint parts)
          i < i##_end; i += TEAM)
 #define EACH(i, length) EACH_OF_SHARE (i, length, get_group_id(0), get_num_groups(0))
 
-/* w^H y and y^H y */
-struct sums {
-    scalar dot;
-    real square;
-};
+/* A pair of scalars: w^H y, and the real y^H y. */
+#if !COMPLEX
+typedef real_pair sum_pair;
+#elif SINGLE
+typedef float4 sum_pair;
+#else
+typedef double4 sum_pair;
+#endif
 
-#define NO_SUMS ((struct sums){ZERO, 0})
-#define SUMS(name) global const struct sums *restrict name##_parts, int name##_count
+#define SUMS(name) global const sum_pair *restrict name##_parts, int name##_count
 #define TOTAL(name, exchange) total_of(name##_parts, name##_count, exchange)
 
-INLINE struct sums add_sums(struct sums a, struct sums b)
+INLINE sum_pair pair_of(scalar dot, real square)
 {
-    return (struct sums){a.dot + b.dot, a.square + b.square};
+    return (sum_pair)(dot, from_real(square));
 }
 
-INLINE struct sums add_terms(struct sums sums, scalar w, scalar y)
+INLINE scalar dot_of(sum_pair sums)
 {
-    return (struct sums){multiply_add(conjugate(w), y, sums.dot), sums.square + square(y)};
+    return sums.lo;
+}
+
+INLINE real square_of(sum_pair sums)
+{
+    return real_part(sums.hi);
+}
+
+INLINE sum_pair add_terms(sum_pair sums, scalar w, scalar y)
+{
+    return pair_of(multiply_add(conjugate(w), y, dot_of(sums)), square_of(sums) + square(y));
 }
 
 #define FAN (TEAM < 16 ? TEAM : 16)
 
 struct exchange {
-    struct sums own[TEAM], fan[FAN];
+    sum_pair own[TEAM], fan[FAN];
 };
 
 /* Leaves the team's sum spread over exchange->fan. */
-INLINE void sum_to_fan(struct sums own, local struct exchange *exchange)
+INLINE void sum_to_fan(sum_pair own, local struct exchange *exchange)
 {
     int lane = get_local_id(0);
 
@@ -58,38 +70,43 @@ INLINE void sum_to_fan(struct sums own, local struct exchange *exchange)
     barrier(CLK_LOCAL_MEM_FENCE);
     if (lane < FAN) {
         UNROLLED (k, 1, TEAM / FAN)
-            own = add_sums(own, exchange->own[k * FAN + lane]);
+            own += exchange->own[k * FAN + lane];
         exchange->fan[lane] = own;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-INLINE struct sums sum_of_fan(local const struct exchange *exchange)
+INLINE sum_pair sum_of_fan(local const struct exchange *exchange)
 {
-    struct sums sum = exchange->fan[0];
+    sum_pair sum = exchange->fan[0];
 
     UNROLLED (k, 1, FAN)
-        sum = add_sums(sum, exchange->fan[k]);
+        sum += exchange->fan[k];
     return sum;
 }
 
 /* Every work-item gets the same bits. */
-INLINE struct sums team_sum(struct sums own, local struct exchange *exchange)
+INLINE sum_pair team_sum(sum_pair own, local struct exchange *exchange)
 {
     sum_to_fan(own, exchange);
     return sum_of_fan(exchange);
 }
 
-INLINE struct sums total_of(global const struct sums *parts, int count, local struct exchange *exchange)
+INLINE scalar team_sum_scalar(scalar own, local struct exchange *exchange)
 {
-    struct sums own = NO_SUMS;
+    return dot_of(team_sum((sum_pair)(own, own), exchange));
+}
+
+INLINE sum_pair total_of(global const sum_pair *parts, int count, local struct exchange *exchange)
+{
+    sum_pair own = 0;
 
     for (int k = get_local_id(0); k < count; k += TEAM)
-        own = add_sums(own, parts[k]);
+        own += parts[k];
     return team_sum(own, exchange);
 }
 
-INLINE void leave_part(struct sums own, global struct sums *parts, local struct exchange *exchange)
+INLINE void leave_part(sum_pair own, global sum_pair *parts, local struct exchange *exchange)
 {
     sum_to_fan(own, exchange);
     if (parts && get_local_id(0) == 0)

@@ -12,37 +12,37 @@ TEAM_KERNEL turn(CYCLE, SUMS(r), global const scalar *restrict r, global const s
 {
     local struct exchange exchange;
     struct state state = states[0];
-    struct sums sums = TOTAL(r, &exchange);
-    real norm = sqrt(sums.square);
+    sum_pair sums = TOTAL(r, &exchange);
+    real norm = sqrt(square_of(sums));
 
     judge(&state, norm, progress);
     /* Rounding errors of the size of the least residual are in the recurrence by now. */
     if (!state.halt && EPSILON * norm > state.least)
         state.halt = DIVERGED;
-    if (!state.halt && magnitude(sums.dot) <= EPSILON * EPSILON * state.shadow_norm * norm)
+    if (!state.halt && magnitude(dot_of(sums)) <= EPSILON * EPSILON * state.shadow_norm * norm)
         state.halt = BROKE_DOWN;
-    scalar beta = multiply(divide(sums.dot, state.rho), divide_or_halt(&state, state.alpha, state.omega));
+    scalar beta = multiply(divide(dot_of(sums), state.rho), divide_or_halt(&state, state.alpha, state.omega));
 
     if (!state.halt)
         EACH (i, n)
             p[i] = multiply_add(beta, multiply_add(-state.omega, v[i], p[i]), r[i]);
-    state.rho = sums.dot;
+    state.rho = dot_of(sums);
     pass_on(state, &states[1], progress);
 }
 
 /* alpha = rho / shadow^H v;  s = r - alpha v */
 TEAM_KERNEL descend(CYCLE, SUMS(v), global const scalar *restrict v, global scalar *restrict r,
-                    global struct sums *restrict parts)
+                    global sum_pair *restrict parts)
 {
     local struct exchange exchange;
     struct state state = states[1];
-    struct sums sums = NO_SUMS;
+    sum_pair sums = 0;
 
-    state.alpha = divide_or_halt(&state, state.rho, TOTAL(v, &exchange).dot);
+    state.alpha = divide_or_halt(&state, state.rho, dot_of(TOTAL(v, &exchange)));
     if (!state.halt)
         EACH (i, n) {
             r[i] = multiply_add(-state.alpha, v[i], r[i]);
-            sums.square += square(r[i]);
+            sums += pair_of(ZERO, square(r[i]));
         }
     leave_part(sums, parts, &exchange);
     pass_on(state, &states[2], progress);
@@ -62,15 +62,15 @@ INLINE scalar choose_omega(scalar ts, real t_norm, real s_norm)
 /* d += alpha M p + omega M s;  r = s - omega t */
 TEAM_KERNEL stabilise(CYCLE, SUMS(s), SUMS(t), global const scalar *restrict mp, global const scalar *restrict ms,
                       global const scalar *restrict t, global const scalar *restrict shadow, global scalar *restrict r,
-                      CORRECTIONS, global struct sums *restrict parts)
+                      CORRECTIONS, global sum_pair *restrict parts)
 {
     local struct exchange exchange;
     struct state state = states[2];
-    real s_norm = sqrt(TOTAL(s, &exchange).square);
-    struct sums st = TOTAL(t, &exchange), sums = NO_SUMS;
+    real s_norm = sqrt(square_of(TOTAL(s, &exchange)));
+    sum_pair st = TOTAL(t, &exchange), sums = 0;
 
     /* With t = 0 only the first half of the step is taken: it has reached the solution, or the next turn halts. */
-    state.omega = st.square > 0 ? choose_omega(conjugate(st.dot), sqrt(st.square), s_norm) : ZERO;
+    state.omega = square_of(st) > 0 ? choose_omega(conjugate(dot_of(st)), sqrt(square_of(st)), s_norm) : ZERO;
     if (!state.halt) {
         global const scalar *from = CORRECTION(state.current);
         global scalar *to = CORRECTION(state.current = !state.best);

@@ -7,17 +7,17 @@
 
 /* alpha = rho / p^H q;  r -= alpha q */
 TEAM_KERNEL descend(CYCLE, SUMS(pq), global const scalar *restrict q, global scalar *restrict r,
-                    global struct sums *restrict parts)
+                    global sum_pair *restrict parts)
 {
     local struct exchange exchange;
     struct state state = states[1];
-    struct sums sums = NO_SUMS;
+    sum_pair sums = 0;
 
-    state.alpha = divide_or_halt(&state, state.rho, from_real(real_part(TOTAL(pq, &exchange).dot)));
+    state.alpha = divide_or_halt(&state, state.rho, from_real(real_part(dot_of(TOTAL(pq, &exchange)))));
     if (!state.halt)
         EACH (i, n) {
             r[i] -= real_part(state.alpha) * q[i];
-            sums.square += square(r[i]);
+            sums += pair_of(ZERO, square(r[i]));
         }
     leave_part(sums, parts, &exchange);
     pass_on(state, &states[0], progress);
@@ -28,7 +28,7 @@ TEAM_KERNEL turn(CYCLE, SUMS(rr), SUMS(rz), global const scalar *restrict z, glo
 {
     local struct exchange exchange;
     struct state state = states[0];
-    real norm = sqrt(TOTAL(rr, &exchange).square), rho = real_part(TOTAL(rz, &exchange).dot);
+    real norm = sqrt(square_of(TOTAL(rr, &exchange))), rho = real_part(dot_of(TOTAL(rz, &exchange)));
     real alpha = real_part(state.alpha), beta = rho / real_part(state.rho);
 
     if (!state.halt) {

@@ -11,7 +11,7 @@ TEAM_KERNEL project(int n, global const struct progress *restrict progress, int 
                     global const scalar *restrict basis, global const scalar *restrict w, global scalar *restrict parts)
 {
     local struct exchange exchange;
-    int bundles = (count + BUNDLE - 1) / BUNDLE, first = get_group_id(0) % bundles * BUNDLE;
+    int bundles = (count + BUNDLE - 1) / BUNDLE, first = (uint)get_group_id(0) % bundles * BUNDLE;
     int share = get_group_id(0) / bundles;
     scalar dots[BUNDLE];
 
@@ -22,9 +22,9 @@ TEAM_KERNEL project(int n, global const struct progress *restrict progress, int 
             UNROLLED (k, 0, BUNDLE)
                 dots[k] = multiply_add(conjugate(basis[(size_t)min(first + k, count - 1) * n + i]), w[i], dots[k]);
     UNROLLED (k, 0, BUNDLE) {
-        sum_to_fan((struct sums){dots[k], 0}, &exchange);
+        dots[k] = team_sum_scalar(dots[k], &exchange);
         if (get_local_id(0) == 0 && first + k < count)
-            parts[(first + k) * shares + share] = sum_of_fan(&exchange).dot;
+            parts[(first + k) * shares + share] = dots[k];
     }
 }
 
@@ -33,21 +33,21 @@ TEAM_KERNEL collect(global const struct progress *restrict progress, int shares,
                     global scalar *restrict h)
 {
     local struct exchange exchange;
-    struct sums own = NO_SUMS;
+    scalar own = ZERO;
 
     for (int share = get_local_id(0); share < shares && !progress->halt; share += TEAM)
-        own.dot += parts[get_group_id(0) * shares + share];
-    own = team_sum(own, &exchange);
+        own += parts[get_group_id(0) * shares + share];
+    own = team_sum_scalar(own, &exchange);
     if (get_local_id(0) == 0)
-        h[get_group_id(0)] = own.dot;
+        h[get_group_id(0)] = own;
 }
 
 /* w -= V h */
 TEAM_KERNEL subtract(CYCLE, int despite_halt, int count, global const scalar *restrict basis,
-                     global const scalar *restrict h, global scalar *restrict w, global struct sums *restrict parts)
+                     global const scalar *restrict h, global scalar *restrict w, global sum_pair *restrict parts)
 {
     local struct exchange exchange;
-    struct sums sums = NO_SUMS;
+    sum_pair sums = 0;
 
     if (despite_halt || !progress->halt) {
 #if SERIAL
@@ -63,15 +63,14 @@ TEAM_KERNEL subtract(CYCLE, int despite_halt, int count, global const scalar *re
             for (int k = 0; k < (SERIAL ? 0 : count); k++)
                 rest = multiply_add(-h[k], basis[(size_t)k * n + i], rest);
             w[i] = rest;
-            sums.square += square(rest);
+            sums += pair_of(ZERO, square(rest));
         }
     }
     leave_part(sums, parts, &exchange);
 }
 
 struct rotation {
-    scalar cosine;
-    real sine;
+    scalar cosine, sine; /* the sine is real */
 };
 
 /* Makes column j of R from h = first + second and the norm below it, and rotates g. Judges the step, unless the column
@@ -86,13 +85,14 @@ INLINE void add_column(struct state *state, global struct progress *progress, in
 
 #pragma unroll 4
     for (int k = 0; k < j; k++) {
-        struct rotation turn = rotations[k];
+        scalar cosine = rotations[k].cosine;
+        real sine = real_part(rotations[k].sine);
         scalar next = first[k + 1] + second[k + 1];
-        scalar entry = multiply_add(conjugate(turn.cosine), carried, turn.sine * next);
+        scalar entry = multiply_add(conjugate(cosine), carried, sine * next);
 
         column[k] = entry;
         above = fmax(above, largest_part(entry));
-        carried = multiply_add(turn.cosine, next, -turn.sine * carried);
+        carried = multiply_add(cosine, next, -sine * carried);
     }
     real pivot = hypot(magnitude(carried), below);
 
@@ -100,7 +100,8 @@ INLINE void add_column(struct state *state, global struct progress *progress, in
         state->halt = isfinite(pivot) ? BROKE_DOWN : NOT_FINITE;
         return;
     }
-    rotations[j] = (struct rotation){carried / pivot, below / pivot};
+    rotations[j].cosine = carried / pivot;
+    rotations[j].sine = from_real(below / pivot);
     column[j] = from_real(pivot);
     g[j + 1] = -below / pivot * g[j];
     g[j] = multiply(conjugate(carried / pivot), g[j]);
@@ -115,7 +116,7 @@ TEAM_KERNEL extend(CYCLE, int count, SUMS(w), global scalar *restrict w, global 
 {
     local struct exchange exchange;
     struct state state = states[count % 2];
-    real norm = sqrt(TOTAL(w, &exchange).square), shrink = norm > 0 ? 1 / norm : 0;
+    real norm = sqrt(square_of(TOTAL(w, &exchange))), shrink = norm > 0 ? 1 / norm : 0;
 
     if (!state.halt)
         EACH (i, n)

@@ -10,7 +10,7 @@
 struct state {
     scalar rho, alpha, omega;
     real target, least; /* norms of the residual: the one to reach, and the smallest so far */
-    real shadow_norm;
+    real shadow_norm, unused;
     int halt, steps;
     int current, best; /* which of the two corrections is the latest, and which has the least residual */
 };
@@ -86,10 +86,10 @@ INLINE real random_entry(uint i, uint seed)
 /* Scales r by 2^-exponent, zeroes the correction, and leaves the parts of shadow^H r and r^H r. The shadow, if there
  * is one, is r for seed 0 and random otherwise. Judging that residual is step 0. */
 TEAM_KERNEL begin(CYCLE, int exponent, real target, real shadow_norm, int seed, global scalar *restrict r,
-                  global scalar *restrict shadow, global scalar *restrict d0, global struct sums *restrict parts)
+                  global scalar *restrict shadow, global scalar *restrict d0, global sum_pair *restrict parts)
 {
     local struct exchange exchange;
-    struct sums sums = NO_SUMS;
+    sum_pair sums = 0;
 
     EACH (i, n) {
         scalar scaled = ldexp(r[i], -exponent), shade = seed ? from_real(random_entry(i, seed)) : scaled;
@@ -101,5 +101,5 @@ TEAM_KERNEL begin(CYCLE, int exponent, real target, real shadow_norm, int seed, 
         sums = add_terms(sums, shade, scaled);
     }
     leave_part(sums, parts, &exchange);
-    pass_on((struct state){ONE, ZERO, ONE, target, REAL_MAX, shadow_norm, RUNNING, -1, 0, 0}, states, progress);
+    pass_on((struct state){ONE, ZERO, ONE, target, REAL_MAX, shadow_norm, 0, RUNNING, -1, 0, 0}, states, progress);
 }

@@ -1,7 +1,7 @@
 #include "precond/sums.h"
 
 enum {
-    PART_BYTES = 4 * sizeof(double), /* of the largest struct sums */
+    PART_BYTES = 4 * sizeof(double), /* of the largest sum_pair */
     MOST_PARTS = 512,                /* past this, a launch to fold them costs less than every reader adding them */
     FOLDED_PARTS = 32,
     GROUPS_A_UNIT = 8,

@@ -29,7 +29,7 @@ struct format {
 static void expect_sums(const struct sums *sums, clspai_scalar scalar, int32_t rows, const double complex *w,
                         const double complex *y)
 {
-    /* A part is the dot and then the square, which is padded to the size of the dot. */
+    /* A part is the dot and then the square. */
     double complex *parts = vector_download((struct buffer *)sums->parts, scalar, 2 * sums->count), dot = 0;
     double square = 0, size = 0;
 

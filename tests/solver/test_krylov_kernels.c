@@ -121,7 +121,7 @@ static void scale_values(struct csr *a, double factor)
 TEST(both_mappings_converge_alike_and_repeat_their_bits)
 {
     EACH_SOLVER (solver) {
-        struct csr a = easy_matrix(is_small ? 510 : 40000, solver, false);
+        struct csr a = easy_matrix(is_small ? 127 : 40000, solver, false);
         struct trial trial = {.a = &a, .solver = solver, .packs = true, .restart = 10};
         struct verdict first = run(trial), again = run(trial);
 
@@ -329,7 +329,10 @@ static int open_device(void **state)
     is_small = getenv("CLSPAI_TEST_SMALL");
     if (device_open(&log_, NULL, &device) != CLSPAI_OK)
         return 1;
-    is_serial = device->serial;
+    /* A simulator takes as long for an idle work-item as for a busy one. */
+    is_serial = device->serial || is_small;
+    if (is_small)
+        device->group = 32;
     return 0;
 }
 

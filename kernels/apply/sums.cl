@@ -23,6 +23,12 @@ INLINE uint share_start(uint length, uint part, uint parts)
          i < i##_end; i += TEAM)
 #define EACH(i, length) EACH_OF_SHARE (i, length, get_group_id(0), get_num_groups(0))
 
+/* 2^exponent z, in two factors, since one might be out of range. */
+INLINE scalar shifted(scalar z, int exponent)
+{
+    return z * ldexp((real)1, exponent / 2) * ldexp((real)1, exponent - exponent / 2);
+}
+
 /* A pair of scalars: w^H y, and the real y^H y. */
 #if !COMPLEX
 typedef real_pair sum_pair;

@@ -92,7 +92,7 @@ TEAM_KERNEL begin(CYCLE, int exponent, real target, real shadow_norm, int seed, 
     sum_pair sums = 0;
 
     EACH (i, n) {
-        scalar scaled = ldexp(r[i], -exponent), shade = seed ? from_real(random_entry(i, seed)) : scaled;
+        scalar scaled = shifted(r[i], -exponent), shade = seed ? from_real(random_entry(i, seed)) : scaled;
 
         r[i] = scaled;
         d0[i] = ZERO;

@@ -34,5 +34,5 @@ TEAM_KERNEL measure(int n, global const scalar *restrict b, global scalar *restr
 TEAM_KERNEL correct(int n, int exponent, global const scalar *restrict x, global scalar *restrict d)
 {
     EACH (i, n)
-        d[i] = x[i] + ldexp(d[i], exponent);
+        d[i] = x[i] + shifted(d[i], exponent);
 }

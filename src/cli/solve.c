@@ -70,6 +70,22 @@ static clspai_status make_vector(struct run *run, const struct inputs *inputs, c
     return CLSPAI_OK;
 }
 
+/* Loading M is this run's set-up. */
+static clspai_status add_loading_times(struct run *run, const clspai_preconditioner *saved)
+{
+    static const char *const names[] = {"seconds.compile", "seconds.upload", "seconds.setup", NULL};
+    clspai_report *report = NULL;
+    clspai_status status;
+
+    TRY(clspai_preconditioner_describe(saved, &report));
+    for (const char *const *name = names; *name; name++)
+        result_set_number(&run->result, *name, CLSPAI_REAL,
+                          result_number(&run->result, *name) + clspai_report_number(report, *name));
+done:
+    clspai_report_destroy(report);
+    return status;
+}
+
 static bool says(const struct result *result, const char *name, const char *text)
 {
     return strcmp(result_text(result, name), text) == 0;
@@ -122,6 +138,8 @@ static clspai_status solve(struct run *run)
     TRY(progress_start(run, &progress));
     TRY(run_keep(run, clspai_solve(run->context, inputs.a, saved, run->options, scalar_for(&inputs), b, x, &report),
                  &report));
+    if (saved)
+        TRY(add_loading_times(run, saved));
     result_set_number(&run->result, "seconds.write", CLSPAI_REAL, 0);
     if (output) {
         start = run_clock();

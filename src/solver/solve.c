@@ -87,14 +87,14 @@ static clspai_status solve_automatically(struct solve *solve)
     return status == CLSPAI_OK ? solve_attempt(solve, &rung, 0) : status;
 }
 
-static clspai_status run_once(const struct equations *equations, struct solve *solve)
+static clspai_status run_once(const struct equations *equations, bool packs, struct solve *solve)
 {
     const struct options *options = &solve->options;
     struct device *device = equations->b->device;
     double began = device_clock(device);
     clspai_status status;
 
-    TRY(system_create(equations, pack_is_worthwhile(equations->a), &solve->system));
+    TRY(system_create(equations, packs, &solve->system));
     if (!solve->preconditioner && (!options_given(options, OPTION_METHOD) || options->method == METHOD_AUTO)) {
         TRY(solve_automatically(solve));
     } else {
@@ -113,20 +113,30 @@ clspai_status solve_run(const struct equations *equations, struct preconditioner
                         const struct options *options, struct watch watch, struct solve *out)
 {
     struct log *log = equations->b->device->log;
-    struct solve solve = {.options = *options, .watch = watch, .preconditioner = preconditioner};
+    const struct solve fresh = {.options = *options, .watch = watch, .preconditioner = preconditioner};
+    struct solve solve = fresh;
+    bool packs = pack_is_worthwhile(equations->a);
     int repeats = options->repeat;
     double *setups = NULL, *solves = NULL;
     clspai_status status;
 
     TRY(allocate(log, &setups, repeats));
     TRY(allocate(log, &solves, repeats));
-    TRY(run_once(equations, &solve));
+    status = run_once(equations, packs, &solve);
+    if (status == CLSPAI_ERROR_MEMORY && packs) { /* the copies may have taken the room */
+        solve_free(&solve);
+        solve = fresh;
+        packs = false;
+        status = run_once(equations, packs, &solve);
+    }
+    TRY(status);
     if (solve.last.outcome == OUTCOME_STOPPED)
         repeats = 0;
     for (int k = 0; k < repeats; k++) {
         solve_free(&solve);
-        solve = (struct solve){.options = *options, .preconditioner = preconditioner};
-        TRY(run_once(equations, &solve));
+        solve = fresh;
+        solve.watch.handler = NULL;
+        TRY(run_once(equations, packs, &solve));
         setups[k] = solve.setup_seconds;
         solves[k] = solve.solve_seconds;
     }
@@ -149,7 +159,7 @@ void solve_warn(const struct solve *solve)
         preconditioner_warn(solve->built);
     if (solve->last.solver == SOLVER_CG && !is_hermitian(solve->preconditioner))
         log_notice(solve->system.device->log,
-                   "warning: CG needs a Hermitian M, which %s does not give; use --method fsai, or --solver bicgstab",
+                   "CG needs a Hermitian M, which %s does not give; use --method fsai, or --solver bicgstab",
                    options_word(&solve->preconditioner->options, OPTION_METHOD));
 }
 

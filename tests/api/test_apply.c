@@ -196,6 +196,34 @@ TEST(a_solve_that_fails_leaves_x_alone_and_floats_get_a_tolerance_that_they_can_
     csr_free(&a.csr);
 }
 
+static clspai_report *solve_with_jacobi(const clspai_matrix *a, const double *b)
+{
+    clspai_options options = options_with(METHOD_JACOBI);
+    double *x = calloc((size_t)a->csr.rows, sizeof *x);
+    clspai_report *report = NULL;
+
+    OK(clspai_solve(context, a, NULL, &options, CLSPAI_DOUBLE, b, x, &report));
+    assert_true(clspai_report_number(report, "converged") == 1);
+    free(x);
+    return report;
+}
+
+TEST(a_large_solve_narrows_m_unless_the_device_has_no_room_for_the_copy)
+{
+    clspai_matrix a = {.csr = random_band(220000, 500, 0, 10, false, 13)};
+    clspai_report *roomy = solve_with_jacobi(&a, a.csr.value), *tight;
+    struct device_info info = context->device->info;
+
+    context->device->info.global_memory = (cl_ulong)clspai_report_number(roomy, "memory.peak") - 200000;
+    tight = solve_with_jacobi(&a, a.csr.value);
+    context->device->info = info;
+    assert_string_equal(clspai_report_text(roomy, "apply_precision"), "single");
+    assert_string_equal(clspai_report_text(tight, "apply_precision"), "double");
+    clspai_report_destroy(roomy);
+    clspai_report_destroy(tight);
+    csr_free(&a.csr);
+}
+
 static cl_mem own_buffer(const void *values, size_t bytes)
 {
     cl_int code;
@@ -329,6 +357,7 @@ int main(void)
         cmocka_unit_test(a_refresh_on_another_pattern_is_refused_and_changes_nothing),
         cmocka_unit_test(after_a_failed_refresh_m_is_refused_until_one_succeeds),
         cmocka_unit_test(a_solve_that_fails_leaves_x_alone_and_floats_get_a_tolerance_that_they_can_hold),
+        cmocka_unit_test(a_large_solve_narrows_m_unless_the_device_has_no_room_for_the_copy),
         cmocka_unit_test(the_callers_buffers_are_built_from_refreshed_and_solved_on_in_place),
         cmocka_unit_test(faults_in_the_callers_buffers_are_refused_with_their_row),
     };

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Prints the benchmark tables, from the programs on PATH: clspai, and with CUDA clspai-cublas and clspai-cusparse.
 
-Exits with 1 if a run fails, a check fails, a solve does not converge or memory passes its bound; a missed time is only marked.
-Flags that are not listed here, such as --device, go to clspai.
+Exits with 1 if a run fails, a check fails, a solve does not converge or memory passes its bound; a missed time is
+only marked. Flags that are not listed here, such as --device, go to clspai.
 """
 
 import argparse

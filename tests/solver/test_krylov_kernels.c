@@ -304,8 +304,8 @@ TEST(at_the_limit_x_is_the_iterate_with_the_least_residual)
     EACH_SOLVER (solver)
         for (int limit = is_small ? 13 : 1; limit < 14; limit++) {
             struct history history = {.stop_at = -1, .least = INFINITY};
-            struct verdict verdict =
-                run((struct trial){.a = &a, .solver = solver, .max_iters = limit, .watch = {record, &history}});
+            struct verdict verdict = run((struct trial){
+                .a = &a, .solver = solver, .max_iters = limit, .watch = {.handler = record, .data = &history}});
 
             assert_int_equal(verdict.attempt.outcome, OUTCOME_LIMIT);
             assert_int_equal(history.next, limit + 1);
@@ -318,7 +318,8 @@ TEST(an_attempt_ends_when_its_handler_says_so_or_its_patience_runs_out)
 {
     struct csr a = random_band(80, 7, 0, 0.5, false, 7);
     struct history history = {.stop_at = 2};
-    struct attempt stopped = run((struct trial){.a = &a, .solver = SOLVER_GMRES, .watch = {record, &history}}).attempt;
+    struct attempt stopped =
+        run((struct trial){.a = &a, .solver = SOLVER_GMRES, .watch = {.handler = record, .data = &history}}).attempt;
     struct attempt stalled = run((struct trial){.a = &a, .solver = SOLVER_GMRES, .watch.patience = 5}).attempt;
 
     assert_true(stopped.outcome == OUTCOME_STOPPED && history.next == 3);

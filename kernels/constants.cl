@@ -10,6 +10,7 @@
 enum {
     /* A longer row of A is dense: a local problem looks up the entries it needs instead of reading all of them. */
     DENSE_ROW = 1024,
+    MOST_DENSE_ROWS = 128, /* whose products with each other are kept */
     MOST_CLASSES = 32
 };
 

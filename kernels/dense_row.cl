@@ -1,5 +1,7 @@
-/* The squared norm of a dense row, less that of a few entries. The difference would cancel in working precision, so the
- * sums are kept as a pair (high, low), and each term is rounded the same way when it is added and when it is removed.
+/* Sums over dense rows.
+ *
+ * The squared norm of a dense row, less that of a few entries, would cancel in working precision. So those sums are
+ * kept as a pair (high, low), and each term is rounded the same way when it is added and when it is removed.
  */
 #include "scalar.cl"
 
@@ -19,4 +21,24 @@ INLINE real_pair add_twice_precise(real_pair sum, real term)
     real rounded = high + low;
 
     return (real_pair)(rounded, low - (rounded - high));
+}
+
+/* a_i a_j^H of the weighted rows. Its error does not grow with their length, and its time follows the shorter. */
+INLINE scalar product_of_rows(MATRIX(a), global const real *weight, int i, int j)
+{
+    bool exchanged = a_start[i + 1] - a_start[i] > a_start[j + 1] - a_start[j];
+    int shorter = exchanged ? j : i, longer = exchanged ? i : j, q = a_start[longer], end = a_start[longer + 1];
+    scalar sum = ZERO, lost = ZERO;
+
+    for (int p = a_start[shorter]; p < a_start[shorter + 1] && q < end; p++) {
+        q = a_column[q] < a_column[p] ? lower_bound(a_column, q + 1, end, a_column[p]) : q;
+        if (q == end || a_column[q] != a_column[p])
+            continue;
+        scalar term = multiply_add(a_value[p] * weight[shorter], conjugate(a_value[q++] * weight[longer]), lost);
+        scalar next = sum + term;
+
+        lost = term - (next - sum);
+        sum = next;
+    }
+    return exchanged ? conjugate(sum) : sum;
 }

@@ -130,8 +130,9 @@ KERNEL weigh_by_diagonal(int rows, int shift, MATRIX(a), int first, int last, in
     record(own, shared, found);
 }
 
-/* A work-item a row. Only dense rows are written. */
-KERNEL sum_dense_rows(int rows, MATRIX(a), global const real *restrict weight, global real_pair *restrict total)
+/* A work-item a row. Only dense rows are written; dense_rows gets their number, and then the rows in any order. */
+KERNEL sum_dense_rows(int rows, MATRIX(a), global const real *restrict weight, global real_pair *restrict total,
+                      global int *dense_rows)
 {
     size_t i = get_global_id(0);
     real_pair sum = 0;
@@ -141,6 +142,20 @@ KERNEL sum_dense_rows(int rows, MATRIX(a), global const real *restrict weight, g
     for (int p = a_start[i]; p < a_start[i + 1]; p++)
         sum = add_twice_precise(sum, rounded_square(a_value[p] * weight[i]));
     total[i] = sum;
+    int place = atomic_inc(&dense_rows[0]);
+
+    if (place < MOST_DENSE_ROWS)
+        dense_rows[1 + place] = i;
+}
+
+/* A work-item a pair of dense rows. Only the pairs of a lower triangle are written. */
+KERNEL multiply_dense_rows(int count, MATRIX(a), global const real *restrict weight,
+                           global const int *restrict dense_rows, global scalar *restrict products)
+{
+    int r = get_global_id(0) / MOST_DENSE_ROWS, c = get_global_id(0) % MOST_DENSE_ROWS;
+
+    if (r < count && c < count && dense_rows[1 + c] <= dense_rows[1 + r])
+        products[r * count + c] = product_of_rows(PASS(a), weight, dense_rows[1 + r], dense_rows[1 + c]);
 }
 
 /* The baselines, on the pattern of the diagonal. */

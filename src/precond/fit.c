@@ -42,13 +42,19 @@ static struct row_set part_of(struct row_set rows, int64_t done, int64_t most)
     return (struct row_set){rows.list, (int32_t)(rows.first + done), (int32_t)MIN(most, rows.count - done)};
 }
 
+static int64_t rows_a_launch(const struct device *device, double row_work)
+{
+    double most = device->info.compute_units * MAX(1, tuning_launch_budget(device) / MAX(row_work, 1));
+
+    return (int64_t)MIN(most, INT32_MAX);
+}
+
 static clspai_status fit_fast(const struct run *run, const struct batch *batch, struct program *program)
 {
     const struct size_class *size_class = &batch->size_class;
     double order = size_class->order, reads = order * MIN(run->problem->survey->longest, size_class->reach);
     double row_work = order * order * order + reads * (run->method == METHOD_SPAI ? order * order / 4 : 8);
-    double most = run->device->info.compute_units * MAX(1, tuning_launch_budget(run->device) / row_work);
-    int64_t step = (int64_t)MIN(most, INT32_MAX);
+    int64_t step = rows_a_launch(run->device, row_work);
     clspai_status status = CLSPAI_OK;
 
     for (int64_t done = 0; done < batch->rows.count; done += step) {
@@ -56,6 +62,33 @@ static clspai_status fit_fast(const struct run *run, const struct batch *batch, 
         int64_t teams = ((int64_t)rows.count + size_class->rows_a_team - 1) / size_class->rows_a_team;
 
         TRY(LAUNCH(program, "fit", teams * size_class->lanes, FIT(run, rows)));
+    }
+done:
+    return status;
+}
+
+/* The order of kernels/fit/bordered.cl. A GPU reserves the array for every work-item that it could run. */
+static int bordered_order(const struct device *device)
+{
+    return device->serial ? 65 : 17;
+}
+
+static clspai_status fit_bordered(const struct run *run, const struct batch *batch)
+{
+    const struct survey *survey = run->problem->survey;
+    struct device *device = run->device;
+    double row_work = (double)batch->longest * batch->longest * DENSE_ROW;
+    int64_t step = rows_a_launch(device, row_work);
+    struct program *program;
+    clspai_status status;
+
+    TRY(program_find(device, "fit/bordered.cl", run->m->scalar, &program, "-DMETHOD=%d -DTHREADS=%d -DORDER=%d", SPAI,
+                     device->serial ? 1 : MIN(32, device->group), bordered_order(device)));
+    for (int64_t done = 0; done < batch->rows.count; done += step) {
+        struct row_set rows = part_of(batch->rows, done, step);
+
+        TRY(LAUNCH(program, "fit", rows.count, FIT(run, rows), BUFFER(survey->dense_rows),
+                   BUFFER(survey->dense_products)));
     }
 done:
     return status;
@@ -120,6 +153,37 @@ done:
     return status;
 }
 
+/* Scratch reads all but one of a row's dense rows in full, so short rows first try a kernel that reads none. */
+static bool is_bordered(const struct run *run, const struct schedule *schedule, const struct batch *batch)
+{
+    return run->problem->survey->dense_products && run->problem->options->kernel != KERNEL_SCRATCH &&
+           schedule == &run->fitter->first_try && batch->size_class.tier == TIER_SCRATCH &&
+           batch->longest < bordered_order(run->device);
+}
+
+static enum tier tier_of(const struct run *run, const struct schedule *schedule, int k)
+{
+    return is_bordered(run, schedule, &schedule->batches[k]) ? TIER_ITEM : schedule->batches[k].size_class.tier;
+}
+
+static clspai_status fit_batch(const struct run *run, const struct batch *batch)
+{
+    struct program *program;
+    bool can_launch;
+    clspai_status status;
+
+    TRY(find_program(run, &batch->size_class, &program));
+    if (batch->size_class.tier == TIER_SCRATCH)
+        return fit_scratch(run, batch, program);
+    TRY(program_can_launch(program, "fit", &can_launch));
+    if (can_launch)
+        TRY(fit_fast(run, batch, program));
+    else
+        TRY(LAUNCH(program, "reject_all", batch->rows.count, FIT(run, batch->rows)));
+done:
+    return status;
+}
+
 /* Adds to by_tier the rows that each tier kept. The rejected ones are then listed, and counted in the tally. */
 static clspai_status run_schedule(const struct run *run, const struct schedule *schedule, int32_t tally[TALLY_COUNT],
                                   int64_t by_tier[TIER_COUNT])
@@ -130,19 +194,11 @@ static clspai_status run_schedule(const struct run *run, const struct schedule *
     TRY(buffer_zero(run->fitter->tally, TALLY_REJECTED * sizeof *tally, sizeof *tally));
     for (int k = 0; k < schedule->count; k++) {
         const struct batch *batch = &schedule->batches[k];
-        enum tier tier = batch->size_class.tier;
-        struct program *program;
-        bool can_launch = true;
+        enum tier tier = tier_of(run, schedule, k);
 
-        TRY(find_program(run, &batch->size_class, &program));
-        if (tier != TIER_SCRATCH)
-            TRY(program_can_launch(program, "fit", &can_launch));
-        if (!can_launch)
-            TRY(LAUNCH(program, "reject_all", batch->rows.count, FIT(run, batch->rows)));
-        else
-            TRY(tier == TIER_SCRATCH ? fit_scratch(run, batch, program) : fit_fast(run, batch, program));
+        TRY(is_bordered(run, schedule, batch) ? fit_bordered(run, batch) : fit_batch(run, batch));
         by_tier[tier] += batch->rows.count;
-        if (k + 1 == schedule->count || schedule->batches[k + 1].size_class.tier != tier) {
+        if (k + 1 == schedule->count || tier_of(run, schedule, k + 1) != tier) {
             by_tier[tier] += tally[TALLY_REJECTED];
             TRY(buffer_read(run->fitter->tally, 0, TALLY_COUNT * sizeof *tally, tally));
             by_tier[tier] -= tally[TALLY_REJECTED];

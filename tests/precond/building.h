@@ -113,6 +113,19 @@ static inline struct csr matrix_with_long_rows(int longest, int count, bool is_c
     return a;
 }
 
+/* A real matrix with each value turned by an angle of its own. Frees `a`. */
+static inline struct csr made_complex(struct csr a)
+{
+    struct csr turned = a;
+
+    turned.is_complex = true;
+    assert_non_null(turned.value = calloc(2 * (size_t)csr_entries(&a), sizeof *turned.value));
+    for (int32_t p = 0; p < csr_entries(&a); p++)
+        csr_set_value(&turned, (size_t)p, a.value[p] * cexp(p * I));
+    free(a.value);
+    return turned;
+}
+
 /* A band of seeded values with a dominant diagonal, in which the first `hubs` multiples of 7 are full rows and columns.
  * The pattern is symmetric. */
 static inline struct csr bordered_matrix(int32_t n, int hubs, bool is_hermitian)

@@ -172,19 +172,22 @@ TEST(the_guards_pass_nearly_dependent_rows_on_to_scratch)
         }
 }
 
-TEST(rows_that_meet_a_dense_row_are_right)
+TEST(rows_that_meet_one_dense_row_or_two_are_right)
 {
     struct options options = options_of_method(METHOD_SPAI, CLSPAI_DOUBLE, "--max-entries 6");
-    struct csr a = bordered_matrix(DENSE_ROW + 1, 1, false);
-    struct preconditioner *part;
 
     tune_for_gpu();
-    assert_done(try_build(&a, &options, &(struct row_range){0, 4}, &part));
-    assert_int_equal(part->rows.by_tier[TIER_SCRATCH], 4);
-    preconditioner_destroy(part);
-    if (!is_simulated())
-        assert_int_equal(build_verified(&a, options, NULL).capped, 1);
-    csr_free(&a);
+    for (int hubs = 1; hubs <= 2; hubs++) {
+        struct csr a = bordered_matrix(DENSE_ROW + 1, hubs, false);
+        struct preconditioner *part;
+
+        assert_done(try_build(&a, &options, &(struct row_range){0, 4}, &part));
+        assert_int_equal(part->rows.by_tier[hubs == 1 ? TIER_SCRATCH : TIER_ITEM], 4);
+        preconditioner_destroy(part);
+        if (!is_simulated())
+            assert_int_equal(build_verified(&a, options, NULL).capped, hubs);
+        csr_free(&a);
+    }
 }
 
 TEST(patterns_scaling_and_the_filter_are_right)
@@ -278,7 +281,7 @@ int main(void)
         device_test(a_fast_class_that_takes_several_launches_gives_the_same_bits),
         device_test(least_squares_with_more_equations_than_a_slice_holds_is_right),
         device_test(the_guards_pass_nearly_dependent_rows_on_to_scratch),
-        device_test(rows_that_meet_a_dense_row_are_right),
+        device_test(rows_that_meet_one_dense_row_or_two_are_right),
         device_test(patterns_scaling_and_the_filter_are_right),
         device_test(a_transpose_is_the_hosts_on_both_sides_of_the_longest_ranked_row),
         device_test(the_scan_is_right_on_both_sides_of_a_block_and_of_a_block_of_blocks),

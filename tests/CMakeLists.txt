@@ -48,11 +48,12 @@ else()
   endforeach()
 endif()
 
-# A sanitizer's usual exit code, 1, would pass for a failed check.
+# A sanitizer's usual exit code, 1, would pass for a failed check. PoCL's compiler gives the thread that starts it a
+# signal stack of its own, which ASan would try to unmap.
 if(CLSPAI_SANITIZE)
   get_property(tests DIRECTORY PROPERTY TESTS)
   set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT
-               ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1
+               ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:use_sigaltstack=0
                UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
                LSAN_OPTIONS=print_suppressions=0:suppressions=${CMAKE_CURRENT_SOURCE_DIR}/leaks.supp)
 endif()

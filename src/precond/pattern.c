@@ -91,12 +91,9 @@ static clspai_status raise_to_power(struct program *program, const struct device
     clspai_status status = CLSPAI_OK;
 
     for (int k = 1; k < options->power; k++) {
-        int32_t before = power->entries, room = (int32_t)MIN(most, base_longest * *longest);
+        int32_t before = power->entries;
 
-        do
-            status = multiply(program, base, room, workspace, power, longest);
-        while (workspace_retreats(workspace, status));
-        TRY(status);
+        TRY(multiply(program, base, (int32_t)MIN(most, base_longest * *longest), workspace, power, longest));
         if (power->entries == before && *longest <= options->max_entries)
             break;
     }

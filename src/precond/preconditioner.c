@@ -66,10 +66,11 @@ static clspai_status build_fitted(struct preconditioner *preconditioner, const s
     TRY(frame_enter(&recipe->frame, a, &recipe->inward));
     problem = problem_of(preconditioner, a);
     TRY(survey_take(problem.a, (enum method)options->method, recipe->range, &recipe->survey));
-    if (options->adaptive)
-        TRY(adaptive_grow(&problem, &recipe->fitted, &preconditioner->rows));
-    else
-        TRY(make_static_pattern(preconditioner, &problem));
+    do
+        status = options->adaptive ? adaptive_grow(&problem, &recipe->fitted, &preconditioner->rows)
+                                   : make_static_pattern(preconditioner, &problem);
+    while (workspace_retreats(&recipe->workspace, status));
+    TRY(status);
     TRY(fit_prepare(&problem, &recipe->fitted, &recipe->fitter));
     TRY(fit_values(&problem, &recipe->fitted, &recipe->fitter, &preconditioner->rows));
     if (options->filter > 0) {

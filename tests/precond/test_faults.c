@@ -238,6 +238,18 @@ TEST(memory_that_runs_out_at_the_launch_makes_the_batches_smaller)
     job_free(&job);
 }
 
+TEST(an_adaptive_build_also_retreats_to_smaller_batches)
+{
+    struct job job = job_of(random_matrix(4, false, false), "--adaptive --eps 0.2");
+
+    job.options.values.kernel = KERNEL_SCRATCH;
+    assert_builds(&job);
+    pretence.memory = job.context->device->bytes_peak / 3;
+    assert_builds(&job);
+    assert_true(job.context->device->bytes_peak > pretence.memory);
+    job_free(&job);
+}
+
 TEST(memory_that_runs_out_at_the_allocation_makes_the_batches_smaller)
 {
     struct job job = job_in_scratch();
@@ -333,6 +345,7 @@ int main(void)
         pretending_test(opening_a_device_and_compiling_survive_the_failure_of_each_call),
         pretending_test(no_device_is_named_with_its_remedy_and_the_context_may_try_again),
         pretending_test(memory_that_runs_out_at_the_launch_makes_the_batches_smaller),
+        pretending_test(an_adaptive_build_also_retreats_to_smaller_batches),
         pretending_test(memory_that_runs_out_at_the_allocation_makes_the_batches_smaller),
         pretending_test(the_work_space_keeps_to_the_largest_buffer_and_a_matrix_past_it_is_refused),
         pretending_test(a_device_without_double_precision_names_single_and_builds_in_it),

@@ -214,7 +214,10 @@ TEST(a_large_solve_narrows_m_unless_the_device_has_no_room_for_the_copy)
     clspai_report *roomy = solve_with_jacobi(&a, a.csr.value), *tight;
     struct device_info info = context->device->info;
 
-    context->device->info.global_memory = (cl_ulong)clspai_report_number(roomy, "memory.peak") - 200000;
+    /* Room for A, M, b, the guess and the six vectors of CG, but for only half of M's values in single. */
+    context->device->info.global_memory = (cl_ulong)(clspai_report_number(roomy, "memory.matrix") +
+                                                     clspai_report_number(roomy, "memory.preconditioner")) +
+                                          (cl_ulong)a.csr.rows * (8 * sizeof(double) + sizeof(float) / 2);
     tight = solve_with_jacobi(&a, a.csr.value);
     context->device->info = info;
     assert_string_equal(clspai_report_text(roomy, "apply_precision"), "single");

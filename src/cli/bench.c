@@ -1,5 +1,6 @@
 #include "bench/journal.h"
 #include "bench/listing.h"
+#include "bench/page.h"
 #include "bench/runner.h"
 #include "bench/sources.h"
 #include "files.h"
@@ -115,33 +116,45 @@ static clspai_status run_subject(struct bench *bench, struct subject *subject)
         TRY(runner_solve(&bench->runner, subject, configurations, k, &row));
         TRY(record(bench, subject, &row, subject->row_count == resumed));
     }
+    if (subject_is_system(subject) && flags_given(&bench->run->flags, "html")) {
+        show_progress(bench, subject, "drawing");
+        TRY(runner_draw(&bench->runner, subject));
+        erase_progress();
+    }
 done:
     result_free(&survey);
     result_free(&row);
     return status;
 }
 
-/* Rows that failed are results, so long as some matrix was there to be read. */
+/* Whether some matrix was read, or ran out of time in reading. */
+static bool had_input(const struct table *table)
+{
+    for (const struct subject *subject = table->subjects; subject < table->subjects + table->count; subject++)
+        if (subject_is_system(subject) ||
+            (subject->row_count > 0 && result_says(&subject->rows[0].values, "outcome", "timeout")))
+            return true;
+    return false;
+}
+
 static clspai_status conclude(struct bench *bench)
 {
     struct run *run = bench->run;
+    const char *page = flags_given(&run->flags, "html");
     struct scores scores;
-    bool had_input = false;
+    clspai_status status = CLSPAI_OK;
 
-    for (int k = 0; k < bench->table.count; k++) {
-        const struct subject *subject = &bench->table.subjects[k];
-
-        had_input |= subject_is_system(subject) ||
-                     (subject->row_count > 0 && result_says(&subject->rows[0].values, "outcome", "timeout"));
-    }
-    if (!had_input)
-        return complain(run, CLSPAI_ERROR_INPUT, "found no square matrix that could be read");
+    if (!had_input(&bench->table))
+        TRY(complain(run, CLSPAI_ERROR_INPUT, "found no square matrix that could be read"));
     listing_score(&bench->table, &bench->configurations, &scores);
+    if (page)
+        TRY(page_write(run, &bench->table, &scores, page));
     if (flags_given(&run->flags, "json"))
         listing_print_json(files_for_results(run), &bench->table, &scores);
     else
         listing_print_scores(files_for_results(run), &scores);
-    return CLSPAI_OK;
+done:
+    return status;
 }
 
 static clspai_status execute(struct run *run)

@@ -1,4 +1,5 @@
 #include "files.h"
+#include "plot/plot.h"
 #include "report/text.h"
 
 /* The times that a build always reports after reading, in the order of the work; 0 for a step that was not needed. */
@@ -39,12 +40,13 @@ static clspai_status build(struct run *run)
     TRY(check_parse_rows(run, &rows));
     TRY(files_read_and_open_device(run, &a));
     list_times(run);
-    TRY(build_on_device(run, a, output || check || residual ? &m : NULL));
+    TRY(build_on_device(run, a, output || check || residual || flags_given(&run->flags, "plot") ? &m : NULL));
     if (output) {
         start = run_clock();
         TRY(clspai_matrix_write(run->context, m, output));
         run_add_seconds(run, "seconds.write", start);
     }
+    TRY(plot_matrices(run, a, m));
     if (check) {
         start = run_clock();
         TRY(check_matrix(run, a, m, rows));
@@ -74,7 +76,7 @@ const struct command build_command = {
                "of A. For fsai, -o writes the factor G of M = G^H G.\n",
     .least_operands = 1,
     .most_operands = 1,
-    .takes = "output check residual device preconditioner run",
+    .takes = "output plot check residual device preconditioner run",
     .execute = build,
     .print = print,
 };

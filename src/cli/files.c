@@ -160,6 +160,7 @@ clspai_status files_vet_output(struct run *run)
 
     TRY(files_protect(run, flags_given(&run->flags, "rhs")));
     TRY(files_protect(run, flags_given(&run->flags, "precond")));
+    TRY(files_protect(run, flags_given(&run->flags, "pattern")));
     for (int k = 0; k < run->operand_count; k++)
         TRY(files_protect(run, run->operands[k]));
     for (const struct output *output = outputs; output->name; output++)

@@ -1,4 +1,5 @@
 #include "command.h"
+#include "plot/plot.h"
 #include "report/text.h"
 
 static clspai_status info(struct run *run)
@@ -9,6 +10,7 @@ static clspai_status info(struct run *run)
 
     TRY(clspai_matrix_read(run->context, run->operands[0], &a));
     TRY(run_keep(run, clspai_matrix_describe(run->context, a, &report), &report));
+    TRY(plot_matrices(run, a, NULL));
 done:
     clspai_matrix_destroy(a);
     return status;
@@ -22,6 +24,7 @@ const struct command info_command = {
                "the norm. Needs no device.\n",
     .least_operands = 1,
     .most_operands = 1,
+    .takes = "plot",
     .ignores = "device",
     .execute = info,
     .print = text_matrix,

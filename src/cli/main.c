@@ -1,6 +1,7 @@
 #include "arguments.h"
 #include "files.h"
 #include "help.h"
+#include "plot/plot.h"
 #include "report/json.h"
 
 #include <errno.h>
@@ -34,6 +35,7 @@ static clspai_status execute(struct run *run)
     clspai_status status;
 
     TRY(arguments_apply(run));
+    TRY(plot_vet(run));
     TRY(files_vet_output(run));
     status = run->command->execute(run);
     if (run->result.incomplete)

@@ -22,6 +22,7 @@ static int observe(void *data, int attempt, int iteration, double residual)
 {
     struct progress *progress = data;
 
+    curve_add(&progress->curve, iteration, residual);
     if (progress->history)
         fprintf(progress->history, "%d,%d,%.9e\n", attempt, iteration, residual);
     if (progress->shows && run_clock() >= progress->shown_at + seconds_between_lines) {

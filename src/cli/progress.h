@@ -2,6 +2,7 @@
 #pragma once
 
 #include "command.h"
+#include "plot/curve.h"
 
 /* A zeroed struct owns nothing. */
 struct progress {
@@ -10,6 +11,7 @@ struct progress {
     FILE *history; /* in memory; NULL without --history */
     char *text;
     size_t length;
+    struct curve curve;
 };
 
 /* Watches the solves of the run's context, until progress_free. */

@@ -1,4 +1,5 @@
 #include "files.h"
+#include "plot/plot.h"
 #include "progress.h"
 #include "report/text.h"
 
@@ -147,6 +148,7 @@ static clspai_status solve(struct run *run)
         run_add_seconds(run, "seconds.write", start);
     }
     TRY(progress_write_history(run, &progress));
+    TRY(plot_convergence(run, &progress.curve));
     give_verdict(run);
 done:
     progress_free(run, &progress);
@@ -185,7 +187,7 @@ const struct command solve_command = {
         "recomputed ||b - A x|| / ||b|| is at most --rtol. Otherwise it exits with 1, and -o writes the best x.\n",
     .least_operands = 1,
     .most_operands = 1,
-    .takes = "output rhs x0 precond history device solver preconditioner run",
+    .takes = "output rhs x0 precond history plot device solver preconditioner run",
     .execute = solve,
     .print = print,
 };

@@ -8,8 +8,8 @@
 
 enum { MESSAGE_LIMIT = 1000 };
 
-/* What starting a driver or compiling may take, however short --timeout is. */
-static const double seconds_to_prepare = 300;
+/* What starting a driver, compiling or drawing may take, however short --timeout is. */
+static const double untimed_seconds = 300;
 
 /* A solve below this is simply run twice. */
 static const double cheap_seconds = 1;
@@ -21,7 +21,7 @@ static bool has_failed(const struct runner *runner)
 
 static clspai_status ask(struct runner *runner, enum task_kind kind, const char *path, const char *flags)
 {
-    bool prepares = kind == TASK_OPEN || kind == TASK_WARM_UP;
+    bool is_timed = kind == TASK_READ || kind == TASK_SOLVE;
     struct task task = {.kind = kind};
     clspai_status status;
 
@@ -29,7 +29,7 @@ static clspai_status ask(struct runner *runner, enum task_kind kind, const char 
     snprintf(task.flags, sizeof task.flags, "%s", flags);
     if (!runner->worker.process)
         TRY(worker_start(runner->run, runner->has_had_device, &runner->worker));
-    TRY(worker_ask(runner->run, &runner->worker, &task, fmax(runner->timeout, prepares ? seconds_to_prepare : 0),
+    TRY(worker_ask(runner->run, &runner->worker, &task, fmax(runner->timeout, is_timed ? 0 : untimed_seconds),
                    &runner->answer));
     /* A driver that has failed once may fail ever after. */
     if (runner->answer.status == CLSPAI_ERROR_DEVICE || runner->answer.status == CLSPAI_ERROR_MEMORY) {
@@ -89,14 +89,14 @@ clspai_status runner_read(struct runner *runner, const struct subject *subject, 
 }
 
 /* Gives the worker the matrix and the device, unless the answer tells why not. No row can do without a device. */
-static clspai_status prepare(struct runner *runner, const struct subject *subject)
+static clspai_status prepare(struct runner *runner, const struct subject *subject, bool needs_device)
 {
     clspai_status status = CLSPAI_OK;
 
     runner->answer.status = CLSPAI_OK;
     if (runner->experience.subject != subject)
         TRY(load(runner, subject));
-    if (has_failed(runner) || runner->experience.has_device)
+    if (has_failed(runner) || runner->experience.has_device || !needs_device)
         goto done;
     TRY(ask(runner, TASK_OPEN, "", ""));
     if (has_failed(runner) && (runner->answer.ending == ANSWERED || !runner->has_had_device))
@@ -118,7 +118,7 @@ static clspai_status solve(struct runner *runner, const struct subject *subject,
     clspai_status status;
 
     configuration_flags(name, is_definite, flags);
-    TRY(prepare(runner, subject));
+    TRY(prepare(runner, subject, true));
     if (!has_failed(runner) && !*sizes_seen && isfinite(runner->timeout)) {
         TRY(ask(runner, TASK_WARM_UP, is_definite ? "gen:grid7:4" : "gen:grid7:4:0.3", flags));
         if (runner->worker.process)
@@ -152,6 +152,43 @@ clspai_status runner_solve(struct runner *runner, const struct subject *subject,
         (runner->answer.status == CLSPAI_ERROR_UNSUITABLE || runner->answer.status == CLSPAI_ERROR_ARGUMENT))
         TRY(solve(runner, subject, name, false, &sizes[false], size));
     TRY(take_answer(runner, row));
+done:
+    return status;
+}
+
+static clspai_status draw(struct runner *runner, const struct subject *subject, const char *flags, char **picture)
+{
+    clspai_status status;
+
+    TRY(prepare(runner, subject, *flags));
+    if (!has_failed(runner))
+        TRY(ask(runner, TASK_DRAW, "", flags));
+    if (!has_failed(runner)) {
+        *picture = runner->answer.text;
+        runner->answer.text = NULL;
+    }
+done:
+    return status;
+}
+
+clspai_status runner_draw(struct runner *runner, struct subject *subject)
+{
+    clspai_status status;
+
+    TRY(draw(runner, subject, "", &subject->picture));
+    for (struct row *row = subject->rows; subject->picture && row < subject->rows + subject->row_count; row++) {
+        const char *settings = result_text(&row->values, "settings");
+        char flags[FLAGS_SIZE];
+        size_t length;
+
+        if (!*settings || strstr(settings, "--method jacobi") || strstr(settings, "--method none"))
+            continue;
+        /* The configuration names the file of a pattern, and the settings say what was chosen. */
+        configuration_flags(result_text(&row->values, "configuration"), false, flags);
+        length = strlen(flags);
+        snprintf(flags + length, sizeof flags - length, " %s", settings);
+        TRY(draw(runner, subject, flags, &row->picture));
+    }
 done:
     return status;
 }

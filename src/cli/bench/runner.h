@@ -29,4 +29,8 @@ clspai_status runner_read(struct runner *runner, const struct subject *subject, 
 /* Adds the figures of configuration `k` to a row that has the size and the kind. */
 clspai_status runner_solve(struct runner *runner, const struct subject *subject,
                            const struct configurations *configurations, int k, struct result *row);
+
+/* Gives the subject its picture of A, and each row with a fitted M its picture, by building M again from its settings.
+ * A resumed row is thus like any other. What cannot be drawn is left out. */
+clspai_status runner_draw(struct runner *runner, struct subject *subject);
 void runner_free(struct runner *runner);

@@ -9,7 +9,7 @@ extern const struct column row_columns[];
 
 struct row {
     struct result values;
-    char *picture; /* of M, as HTML; may be NULL */
+    char *picture; /* of M, as a data address; may be NULL */
 };
 
 /* A file or a model problem. */
@@ -18,7 +18,7 @@ struct subject {
     char *path;          /* NULL if only the resumed CSV knows it */
     bool was_found;      /* in a folder, and not named by the user */
     const char *skipped; /* the reason, or NULL */
-    char *picture;       /* of A, as HTML; may be NULL */
+    char *picture;       /* of A, as a data address; may be NULL */
     struct row *rows;
     int row_count;
 };

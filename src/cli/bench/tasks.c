@@ -1,32 +1,31 @@
 #include "tasks.h"
 
+#include "../arrays.h"
 #include "../plot/curve.h"
+#include "../plot/png.h"
+#include "../plot/spy.h"
 #include "../report/unicode.h"
 #include "table.h"
 
 #include <stdlib.h>
 
+enum { PICTURE_SIDE = 128 };
+
 /* Whether the real parts of the diagonal are all positive or all negative. */
-static clspai_status has_one_sign(struct run *run, const clspai_matrix *a, bool *out)
+static clspai_status has_one_sign(struct run *run, const clspai_matrix *matrix, bool *out)
 {
-    size_t rows = (size_t)clspai_matrix_rows(a), entries = (size_t)clspai_matrix_entries(a), signs[2] = {0};
-    size_t parts = clspai_matrix_is_complex(a) ? 2 : 1;
-    int32_t *starts = calloc(rows + 1, sizeof *starts), *columns = calloc(entries, sizeof *columns);
-    double *values = calloc(entries * parts, sizeof *values);
+    struct arrays a = {0};
+    int64_t signs[2] = {0};
     clspai_status status;
 
-    TRY(starts && columns && values ? CLSPAI_OK : out_of_memory(run));
-    TRY(clspai_matrix_export(run->context, a, CLSPAI_INT32, 0, starts, columns,
-                             parts == 2 ? CLSPAI_COMPLEX_DOUBLE : CLSPAI_DOUBLE, values));
-    for (size_t i = 0; i < rows; i++)
-        for (int32_t p = starts[i]; p < starts[i + 1]; p++)
-            if ((size_t)columns[p] == i && values[p * parts] != 0)
-                signs[values[p * parts] > 0]++;
-    *out = signs[0] == rows || signs[1] == rows;
+    TRY(arrays_export(run, matrix, &a));
+    for (int64_t i = 0; i < a.rows; i++)
+        for (int32_t p = a.starts[i]; p < a.starts[i + 1]; p++)
+            if (a.columns[p] == i && a.values[p * a.parts] != 0)
+                signs[a.values[p * a.parts] > 0]++;
+    *out = signs[0] == a.rows || signs[1] == a.rows;
 done:
-    free(starts);
-    free(columns);
-    free(values);
+    arrays_free(&a);
     return status;
 }
 
@@ -131,6 +130,32 @@ done:
     return status;
 }
 
+static clspai_status draw(struct desk *desk, const char *flags, FILE *answer)
+{
+    struct run *run = desk->run;
+    clspai_options *options = NULL;
+    clspai_preconditioner *preconditioner = NULL;
+    clspai_matrix *m = NULL;
+    struct image image = {0};
+    clspai_status status;
+
+    if (*flags) {
+        clspai_context_set_notice_handler(run->context, NULL, NULL);
+        TRY(configuration_options(run, flags, &options));
+        TRY(clspai_options_set_integer(run->context, options, "repeat", 0));
+        TRY(clspai_preconditioner_create(run->context, desk->a, options, &preconditioner));
+        TRY(clspai_preconditioner_export(preconditioner, &m));
+    }
+    TRY(spy_create(run, m ? m : desk->a, PICTURE_SIDE, &image));
+    TRY(png_print_address(answer, &image) ? CLSPAI_OK : out_of_memory(run));
+done:
+    image_free(&image);
+    clspai_matrix_destroy(m);
+    clspai_preconditioner_destroy(preconditioner);
+    clspai_options_destroy(options);
+    return status;
+}
+
 static clspai_status dispatch(struct desk *desk, const struct task *task, FILE *answer)
 {
     switch (task->kind) {
@@ -140,8 +165,10 @@ static clspai_status dispatch(struct desk *desk, const struct task *task, FILE *
         return read_matrix(desk, task->path, answer);
     case TASK_WARM_UP:
         return warm_up(desk->run, task);
-    default:
+    case TASK_SOLVE:
         return measure(desk, task->flags, answer);
+    default:
+        return draw(desk, task->flags, answer);
     }
 }
 

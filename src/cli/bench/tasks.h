@@ -10,6 +10,7 @@ enum task_kind {
     TASK_READ,    /* reads the matrix that the next tasks work on, and answers with its size and kind, as a row */
     TASK_WARM_UP, /* solves a small model problem, to compile the kernels */
     TASK_SOLVE,   /* answers with a row */
+    TASK_DRAW,    /* answers with the address of a picture: of the M that the flags give, or without flags of A */
 };
 
 struct task {

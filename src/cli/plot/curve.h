@@ -1,11 +1,9 @@
 /* The residuals of a solve, in bounded space however long it runs. */
 #pragma once
 
-enum { CURVE_POINTS = 1024, CURVE_POINTS_IN_TEXT = 64 };
+#include "image.h"
 
-struct point {
-    double x, y;
-};
+enum { CURVE_POINTS = 1024, CURVE_POINTS_IN_TEXT = 64 };
 
 /* A zeroed curve is empty. x counts the iterations of all attempts, and y is the relative residual. */
 struct curve {

@@ -1,0 +1,16 @@
+/* A copy of a matrix as CSR arrays. */
+#pragma once
+
+#include "command.h"
+
+/* A zeroed struct owns nothing. */
+struct arrays {
+    int64_t rows, cols;
+    size_t parts; /* the doubles in a value: 2 if it is complex */
+    int32_t *starts, *columns;
+    double *values;
+};
+
+/* The caller frees them, even on failure. */
+clspai_status arrays_export(struct run *run, const clspai_matrix *matrix, struct arrays *arrays);
+void arrays_free(struct arrays *arrays);

@@ -1,0 +1,13 @@
+/* The picture of a matrix. A pixel stands for a block of it, and shows the largest magnitude there. */
+#pragma once
+
+#include "../command.h"
+#include "canvas.h"
+
+/* At most `side` pixels each way. Blocks with no entry are transparent. The caller frees it, even on failure. */
+clspai_status spy_create(struct run *run, const clspai_matrix *matrix, int side, struct image *image);
+
+enum { SPY_KEY_WIDTH = 336, SPY_KEY_HEIGHT = 20 };
+
+/* What the colours mean. */
+void spy_draw_key(struct canvas *canvas, struct point corner);

@@ -62,11 +62,34 @@ def test_help_lists_only_the_flags_of_its_command(clspai):
         ("build A --check=0", "positive number"),
         ("build A --check=some", "not 'some'"),
         ("build A --rtol 1e-3", "build does not take --rtol"),
+        ("build A --method isai --adaptive", "--adaptive goes with"),
+        ("build A --eps 0.1", "add --adaptive"),
+        ("solve A --method fsai --scale match", "symmetry"),
+        ("solve A --adaptive --power 2", "both choose the pattern"),
+        ("bench", "needs PATH..."),
+        ("bench -", "needs a file"),
+        ("bench A --resume", "needs --csv"),
+        ("bench A --timeout 0", "positive number"),
+        ("bench A --timeout 1m", "not '1m'"),
+        ("bench A --configs ,", "no configuration"),
+        ("bench A --configs spai,ilu", "configuration 'ilu'"),
+        ("bench A --configs=--json", "'--json' in --configs"),
+        ("bench A --configs spai --method isai", "give one of them"),
+        ("bench A --configs adaptive --power 2", "both choose the pattern"),
+        ("bench A --adaptive --power 2", "both choose the pattern"),
+        ("bench A --csv r --html r", "both name"),
         ("info A --method spai", "info does not take --method"),
     ],
 )
 def test_wrong_usage_exits_with_2_before_any_file_or_device_is_touched(deviceless, line, cause):
     assert cause in deviceless.error(*line.split(), code=2)
+
+
+@pytest.mark.parametrize("command", ["build", "solve"])
+@pytest.mark.parametrize(("body", "cause"), [("2 3 1\n1 1 1\n", "2 x 3"), ("2 2 0\n", "no entries")])
+def test_a_matrix_that_is_no_system_comes_before_a_missing_device(deviceless, tmp_path, command, body, cause):
+    (tmp_path / "a.mtx").write_text("%%MatrixMarket matrix coordinate real general\n" + body)
+    assert cause in deviceless.error(command, "a.mtx", code=3)
 
 
 def test_flags_stand_anywhere_in_either_form(clspai, tmp_path):

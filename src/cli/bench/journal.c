@@ -62,7 +62,7 @@ static clspai_status take_row(struct run *run, const struct journal *journal, co
     clspai_status status;
 
     if (!csv_parse_row(line, row_columns, &values))
-        TRY(complain(run, CLSPAI_ERROR_INPUT, "%s:%d: this is no row of clspai bench; mend or delete the line",
+        TRY(complain(run, CLSPAI_ERROR_INPUT, "%s: line %d: this is no row of clspai bench; mend or delete the line",
                      journal->path, number));
     if (!result_says(&values, "flags", common))
         TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "%s was begun with %s; give the same flags, or another --csv",

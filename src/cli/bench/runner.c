@@ -108,6 +108,14 @@ done:
     return status;
 }
 
+/* Under --repeat the library leaves the first run out by itself. */
+static bool repeats_itself(const struct runner *runner)
+{
+    const char *repeat = flags_given(&runner->run->flags, "repeat");
+
+    return repeat && strtod(repeat, NULL) > 0;
+}
+
 /* The library leaves building programs out of its times, but a driver may compile a kernel at its first launch, and
  * again for a launch of another size. A solve is therefore run again wherever that may have happened. */
 static clspai_status solve(struct runner *runner, const struct subject *subject, const char *name, bool is_definite,
@@ -128,7 +136,7 @@ static clspai_status solve(struct runner *runner, const struct subject *subject,
         goto done;
     began = run_clock();
     TRY(ask(runner, TASK_SOLVE, "", flags));
-    if (!has_failed(runner) &&
+    if (!has_failed(runner) && !repeats_itself(runner) &&
         (runner->answer.has_compiled || !(*sizes_seen & size) || run_clock() - began < cheap_seconds))
         TRY(ask(runner, TASK_SOLVE, "", flags));
     if (!has_failed(runner))

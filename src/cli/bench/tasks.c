@@ -102,12 +102,14 @@ done:
 
 static clspai_status warm_up(struct run *run, const struct task *task)
 {
+    char flags[FLAGS_SIZE + sizeof " --repeat 0"];
     clspai_matrix *model = NULL;
     struct result row = {0};
     clspai_status status;
 
     TRY(clspai_matrix_read(run->context, task->path, &model));
-    TRY(solve(run, model, task->flags, &row));
+    snprintf(flags, sizeof flags, "%s --repeat 0", task->flags);
+    TRY(solve(run, model, flags, &row));
 done:
     result_free(&row);
     clspai_matrix_destroy(model);

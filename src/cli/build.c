@@ -39,6 +39,7 @@ static clspai_status build(struct run *run)
 
     TRY(check_parse_rows(run, &rows));
     TRY(files_read_and_open_device(run, &a));
+    TRY(run_open_device(run));
     list_times(run);
     TRY(build_on_device(run, a, output || check || residual || flags_given(&run->flags, "plot") ? &m : NULL));
     if (output) {

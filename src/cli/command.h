@@ -45,7 +45,7 @@ struct run {
     clspai_options *options; /* the flags that are the library's options */
     struct result result;    /* printed if the command succeeds or falls short */
     bool fell_short;         /* the result is a bad verdict; exit code 1, unless the command also fails */
-    bool complained;
+    bool complained, has_device;
 };
 
 void run_complain(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -56,6 +56,9 @@ void run_print_notice(void *data, const char *text);
 
 /* A context whose notices go to standard error. */
 clspai_status run_create_context(struct run *run, clspai_context **out);
+
+/* Opens the device of --device, unless it is open. */
+clspai_status run_open_device(struct run *run);
 
 /* Moves `*report` into the result, if the call that made it succeeded, and passes that call's status on:
  * run_keep(run, clspai_matrix_describe(context, a, &report), &report). */

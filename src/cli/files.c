@@ -39,7 +39,7 @@ clspai_status files_read_and_open_device(struct run *run, clspai_matrix **out)
         TRY(clspai_preconditioner_validate(run->context, NULL, run->options));
     TRY(run_create_context(run, &reading.context));
     threaded = pthread_create(&thread, NULL, read_matrix, &reading) == 0;
-    status = clspai_context_open_device(run->context, flags_given(&run->flags, "device"));
+    (void)run_open_device(run); /* a failure waits for the caller to ask again */
     if (threaded)
         pthread_join(thread, NULL);
     else
@@ -49,7 +49,6 @@ clspai_status files_read_and_open_device(struct run *run, clspai_matrix **out)
         reading.status = clspai_preconditioner_validate(reading.context, reading.matrix, NULL);
     if (reading.status != CLSPAI_OK)
         TRY(complain(run, reading.status, "%s", clspai_context_message(reading.context)));
-    TRY(status);
     *out = reading.matrix;
     reading.matrix = NULL;
 done:

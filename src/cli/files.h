@@ -4,7 +4,8 @@
 #include "command.h"
 
 /* Reads the first operand, a system to precondition, while the run's context opens its device, and notes
- * "seconds.read". A fault of the flags comes first, then one of the file, then one of the device. */
+ * "seconds.read". The user's mistakes come before a fault of the device, which is left for run_open_device to report
+ * once every input has been read. */
 clspai_status files_read_and_open_device(struct run *run, clspai_matrix **out);
 
 /* Refuses an output that cannot be written or that would replace an input, before any work is done. */

@@ -31,6 +31,16 @@ clspai_status run_create_context(struct run *run, clspai_context **out)
     return CLSPAI_OK;
 }
 
+clspai_status run_open_device(struct run *run)
+{
+    clspai_status status = CLSPAI_OK;
+
+    if (!run->has_device)
+        status = clspai_context_open_device(run->context, flags_given(&run->flags, "device"));
+    run->has_device = status == CLSPAI_OK;
+    return status;
+}
+
 clspai_status run_keep(struct run *run, clspai_status status, clspai_report **report)
 {
     if (status == CLSPAI_OK) {

@@ -42,6 +42,7 @@ static clspai_status read_inputs(struct run *run, struct inputs *inputs)
     if (saved)
         TRY(clspai_matrix_read(run->context, saved, &inputs->m));
     run_add_seconds(run, "seconds.read", start);
+    TRY(run_open_device(run));
 done:
     return status;
 }

@@ -92,6 +92,12 @@ def test_a_matrix_that_is_no_system_comes_before_a_missing_device(deviceless, tm
     assert cause in deviceless.error(command, "a.mtx", code=3)
 
 
+def test_a_wrong_right_hand_side_comes_before_a_missing_device(deviceless, tmp_path):
+    (tmp_path / "b.txt").write_text("1\n2\n")
+    assert "has 2 values" in deviceless.error("solve", MODEL, "--rhs", "b.txt", code=3)
+    assert "OpenCL" in deviceless.error("solve", MODEL, "--eps", "0.1", code=4)
+
+
 def test_flags_stand_anywhere_in_either_form(clspai, tmp_path):
     clspai("gen", MODEL, "-o", "a")
     clspai("--output=b", "gen", MODEL)

@@ -162,7 +162,7 @@ static clspai_status dispatch(struct desk *desk, const struct task *task, FILE *
 {
     switch (task->kind) {
     case TASK_OPEN:
-        return clspai_context_open_device(desk->run->context, flags_given(&desk->run->flags, "device"));
+        return run_open_device(desk->run);
     case TASK_READ:
         return read_matrix(desk, task->path, answer);
     case TASK_WARM_UP:

@@ -35,7 +35,8 @@ clspai_status product_create(const struct device_csr *a, enum packing packing, c
     clspai_status status;
 
     TRY(pack_create(a, packing, &product.matrix));
-    TRY(pack_find_program(a->start->device, "apply/product.cl", vectors, product.matrix.csr.scalar, &product.program));
+    TRY(pack_find_program(a->start->device, product.matrix.slices.start ? "apply/slices.cl" : "apply/rows.cl", vectors,
+                          product.matrix.csr.scalar, &product.program));
     choose_mapping(&product);
     *out = product;
     product = (struct product){0};

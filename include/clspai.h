@@ -23,6 +23,8 @@ typedef struct clspai_context clspai_context;
 typedef struct clspai_matrix clspai_matrix;
 typedef struct clspai_options clspai_options;
 typedef struct clspai_preconditioner clspai_preconditioner;
+typedef struct clspai_piece clspai_piece;
+typedef struct clspai_range clspai_range;
 typedef struct clspai_report clspai_report;
 
 /* A solve that does not converge, or a check that fails, is a result in the report and not an error. */
@@ -64,6 +66,10 @@ CLSPAI_API void clspai_context_set_notice_handler(clspai_context *context, clspa
 /* `choice` is an index into the list of devices, "gpu", "cpu" or part of a name. NULL takes CLSPAI_DEVICE from the
  * environment, else the best GPU, else a CPU device. A context opens one device in its life. */
 CLSPAI_API clspai_status clspai_context_open_device(clspai_context *context, const char *choice);
+
+/* The same, for processes that share a machine: each gives its own `turn`, counting from 0, and the devices that are
+ * equally good for `choice` are dealt out in turn. `index`, unless NULL, receives the device's place in the list. */
+CLSPAI_API clspai_status clspai_context_share_device(clspai_context *context, const char *choice, int turn, int *index);
 
 /* Reports "devices.0.name", "devices.0.type" and so on, for every device of every platform. */
 CLSPAI_API clspai_status clspai_context_list_devices(clspai_context *context, clspai_report **out);
@@ -187,6 +193,41 @@ CLSPAI_API clspai_status clspai_preconditioner_apply(clspai_preconditioner *prec
 /* Fits M to new values of A, which must have the pattern that M was built from. M keeps its own pattern, matching and
  * scaling. If the fit itself fails, M cannot be used until a refresh succeeds. */
 CLSPAI_API clspai_status clspai_preconditioner_refresh(clspai_preconditioner *preconditioner, const clspai_matrix *a);
+
+/* Ranges: rows [first, last) of M, for an A that is spread over processes. A static M comes out the same however it is
+ * split. With the side "right", read "column" for "row" throughout: give columns of A, and get columns of M. */
+
+/* Settles `options` on the `choice`-th way to build M, counting from 0. The method auto leaves several, to be tried in
+ * order until one suits every range; any other leaves one. Reports "choices", "settings", "method", "side", "scale",
+ * "adaptive", "most_fill" where auto bounds the fill, and "levels": a piece should hold the rows within that many steps
+ * of its range in the graph of A, and those that a given pattern names. An adaptive M grows within what it holds. */
+CLSPAI_API clspai_status clspai_range_plan(clspai_context *context, clspai_options *options, int choice,
+                                           clspai_report **out);
+
+/* Copies `rows` whole rows of an A of that order, the range among them, as clspai_matrix_create does from base 0. They
+ * come in any order: row k is row row_indices[k] of A. Memory follows the piece, not the order. */
+CLSPAI_API clspai_status clspai_piece_create(clspai_context *context, int64_t order, int64_t first, int64_t last,
+                                             int64_t rows, clspai_index index, const void *row_indices,
+                                             const void *row_starts, const void *columns, clspai_scalar scalar,
+                                             const void *values, clspai_piece **out);
+CLSPAI_API void clspai_piece_destroy(clspai_piece *piece);
+
+/* Refuses a piece that lacks a row which a static M needs, and a scaling that needs all of A: any but that of fsai. */
+CLSPAI_API clspai_status clspai_range_create(clspai_context *context, const clspai_piece *piece,
+                                             const clspai_options *options, clspai_range **out);
+CLSPAI_API void clspai_range_destroy(clspai_range *range);
+
+/* As clspai_preconditioner_refresh, from a piece with the same rows and pattern. */
+CLSPAI_API clspai_status clspai_range_refresh(clspai_range *range, const clspai_piece *piece);
+
+/* Fills the caller's arrays with the range's rows of M or G, sorted, in A's own columns. A NULL array is skipped. */
+CLSPAI_API int64_t clspai_range_entries(const clspai_range *range);
+CLSPAI_API clspai_status clspai_range_export(const clspai_range *range, clspai_index index, void *row_starts,
+                                             void *columns, clspai_scalar scalar, void *values);
+
+/* Reports "rows" and "entries" and, unless the range is empty, the rest of clspai_preconditioner_describe and
+ * "negative": whether M = -G^H G, on which all ranges must agree. */
+CLSPAI_API clspai_status clspai_range_describe(const clspai_range *range, clspai_report **out);
 
 /* Solving: on the context's device */
 

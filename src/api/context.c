@@ -2,6 +2,7 @@
 #include "base/report.h"
 #include "device/device.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 const char *clspai_version(void)
@@ -56,6 +57,25 @@ clspai_status clspai_context_open_device(clspai_context *context, const char *ch
         return failure(&context->log, CLSPAI_ERROR_ARGUMENT, "this context already works on %s; create another context",
                        context->device->info.name);
     return device_open(&context->log, choice, &context->device);
+}
+
+clspai_status clspai_context_share_device(clspai_context *context, const char *choice, int turn, int *index)
+{
+    struct device_info *devices = NULL;
+    char chosen_text[16];
+    int count, chosen;
+    clspai_status status;
+
+    REQUIRE(context, turn >= 0);
+    TRY(device_list(&context->log, &devices, &count));
+    TRY(device_choose_in_turn(&context->log, devices, count, choice, turn, &chosen));
+    snprintf(chosen_text, sizeof chosen_text, "%d", chosen);
+    TRY(clspai_context_open_device(context, chosen_text));
+    if (index)
+        *index = chosen;
+done:
+    free(devices);
+    return status;
 }
 
 clspai_status context_device(clspai_context *context, struct device **out)

@@ -61,9 +61,11 @@ clspai_status require_system(struct log *log, const struct csr *a);
 /* Refuses an M that a failed refresh has spoilt. */
 clspai_status require_sound(const clspai_preconditioner *preconditioner);
 
-/* Builds M for an A that lies on the device, and shares its buffers. `host` is the same matrix, or NULL. */
+/* Builds M for an A that lies on the device, and shares its buffers. `host` is the same matrix, or NULL; a NULL
+ * `range` is every row. */
 clspai_status create_on_device(clspai_context *context, const struct device_csr *a, const struct csr *host,
-                               const struct options *options, clspai_preconditioner **out);
+                               const struct options *options, const struct row_range *range,
+                               clspai_preconditioner **out);
 
 /* Fits M to the values that preconditioner->a has now. */
 clspai_status refresh_on_device(clspai_preconditioner *preconditioner);

@@ -11,11 +11,6 @@
 
 _Static_assert((int)MARKET_SETTINGS_SIZE == (int)SETTINGS_SIZE, "a file's settings must fit a matrix's");
 
-static bool is_index(clspai_index index)
-{
-    return index == CLSPAI_INT32 || index == CLSPAI_INT64;
-}
-
 static enum field field_of(const clspai_matrix *matrix)
 {
     if (matrix->csr.is_complex)
@@ -34,7 +29,7 @@ clspai_status clspai_matrix_create(clspai_context *context, int64_t rows, int64_
 
     REQUIRE(context, row_starts != NULL && out != NULL);
     REQUIRE(context, base == 0 || base == 1);
-    REQUIRE(context, is_index(index) && scalar_is_valid(scalar));
+    REQUIRE(context, index_is_valid(index) && scalar_is_valid(scalar));
     TRY(allocate(&context->log, &matrix, 1));
     TRY(csr_import(&context->log, rows, cols, (struct array_format){index, base, scalar}, row_starts, columns, values,
                    &matrix->csr));
@@ -112,7 +107,7 @@ clspai_status clspai_matrix_export(clspai_context *context, const clspai_matrix 
 {
     REQUIRE(context, matrix != NULL);
     REQUIRE(context, base == 0 || base == 1);
-    REQUIRE(context, is_index(index) && scalar_is_valid(scalar));
+    REQUIRE(context, index_is_valid(index) && scalar_is_valid(scalar));
     return csr_export(&context->log, &matrix->csr, (struct array_format){index, base, scalar}, row_starts, columns,
                       values);
 }

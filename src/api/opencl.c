@@ -92,7 +92,7 @@ clspai_status clspai_opencl_preconditioner_create(const clspai_opencl_matrix *a,
 
     REQUIRE(context, out != NULL);
     TRY(take_matrix(a, &values));
-    TRY(create_on_device(context, &a->csr, NULL, &values, out));
+    TRY(create_on_device(context, &a->csr, NULL, &values, NULL, out));
 done:
     buffers_trim(context->device);
     return status;

@@ -24,7 +24,8 @@ clspai_status require_sound(const clspai_preconditioner *preconditioner)
 }
 
 clspai_status create_on_device(clspai_context *context, const struct device_csr *a, const struct csr *host,
-                               const struct options *options, clspai_preconditioner **out)
+                               const struct options *options, const struct row_range *range,
+                               clspai_preconditioner **out)
 {
     struct device *device = context->device;
     clspai_preconditioner *preconditioner = NULL;
@@ -38,7 +39,7 @@ clspai_status create_on_device(clspai_context *context, const struct device_csr 
     if (options->method == METHOD_AUTO)
         TRY(auto_build(a, host, options, &preconditioner->built));
     else
-        TRY(preconditioner_build(a, host, options, NULL, &preconditioner->built));
+        TRY(preconditioner_build(a, host, options, range, &preconditioner->built));
     TRY(preconditioner_repeat(a, host, options->pattern, &preconditioner->built));
     preconditioner->compile_seconds = device->compile_seconds - compiled;
     preconditioner->peak_bytes = device->bytes_peak;
@@ -80,7 +81,7 @@ clspai_status clspai_preconditioner_create(clspai_context *context, const clspai
     TRY(device_csr_upload(device, &a->csr, scalar_of(a->csr.is_complex, values.precision == PRECISION_SINGLE),
                           &uploaded));
     upload_seconds = clock_now() - began;
-    TRY(create_on_device(context, &uploaded, &a->csr, &values, out));
+    TRY(create_on_device(context, &uploaded, &a->csr, &values, NULL, out));
     (*out)->upload_seconds = upload_seconds;
 done:
     device_csr_free(&uploaded);

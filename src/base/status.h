@@ -13,7 +13,14 @@ struct log {
     char message[4096];
     clspai_notice_handler notice;
     void *notice_data;
+    const int64_t *global_rows; /* while the matrix at hand is a piece of another: the index of each row in that */
 };
+
+/* The number by which a message calls a row. */
+static inline long long log_row(const struct log *log, int32_t row)
+{
+    return (log->global_rows ? log->global_rows[row] : row) + 1;
+}
 
 /* The arguments may include the previous message, to put it in context. */
 void log_failure(struct log *log, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -53,6 +53,10 @@ const char *device_type_word(const struct device_info *info);
 /* `choice` is as clspai_context_open_device takes it. */
 clspai_status device_choose(struct log *log, const struct device_info *devices, int count, const char *choice,
                             int *out);
+
+/* Deals out the devices that are as good as that one: turn 0 gets the first. */
+clspai_status device_choose_in_turn(struct log *log, const struct device_info *devices, int count, const char *choice,
+                                    int turn, int *out);
 clspai_status device_open(struct log *log, const char *choice, struct device **out);
 
 /* Works on the caller's queue, its context and its device, and retains them. */

@@ -180,7 +180,23 @@ static double merit(const struct device_info *info)
     return 1e12 * rank + (double)info->compute_units * info->clock_mhz;
 }
 
+/* The device `turn` places after `best`, going round among those that match and are as good. */
+static int equal_in_turn(const struct device_info *devices, int count, const char *choice, int best, int turn)
+{
+    int k = best;
+
+    for (; turn > 0; turn -= matches(&devices[k], choice) && merit(&devices[k]) == merit(&devices[best]))
+        k = (k + 1) % count;
+    return k;
+}
+
 clspai_status device_choose(struct log *log, const struct device_info *devices, int count, const char *choice, int *out)
+{
+    return device_choose_in_turn(log, devices, count, choice, 0, out);
+}
+
+clspai_status device_choose_in_turn(struct log *log, const struct device_info *devices, int count, const char *choice,
+                                    int turn, int *out)
 {
     int best = -1;
 
@@ -199,6 +215,8 @@ clspai_status device_choose(struct log *log, const struct device_info *devices, 
         for (int k = 0; k < count; k++)
             if (matches(&devices[k], choice) && (best < 0 || merit(&devices[k]) > merit(&devices[best])))
                 best = k;
+        if (best >= 0)
+            best = equal_in_turn(devices, count, choice, best, turn);
     }
     if (best < 0)
         return failure(log, CLSPAI_ERROR_NO_DEVICE,

@@ -87,16 +87,17 @@ done:
     return status;
 }
 
+const struct rung auto_rungs[AUTO_RUNGS] = {{METHOD_FSAI, 1e-3, 16, SCALE_NONE, SIDE_LEFT},
+                                            {METHOD_SPAI, 0.2, 64, SCALE_MATCH, SIDE_RIGHT}};
+
 clspai_status auto_build(const struct device_csr *a, const struct csr *host, const struct options *user,
                          struct preconditioner **out)
 {
-    static const struct rung rungs[] = {{METHOD_FSAI, 1e-3, 16, SCALE_NONE, SIDE_LEFT},
-                                        {METHOD_SPAI, 0.2, 64, SCALE_MATCH, SIDE_RIGHT}};
     struct options options;
     clspai_status status = CLSPAI_ERROR_UNSUITABLE;
 
-    for (int k = 0; k < COUNT(rungs) && status == CLSPAI_ERROR_UNSUITABLE; k++)
-        if (rung_options(&rungs[k], user, &options))
+    for (int k = 0; k < AUTO_RUNGS && status == CLSPAI_ERROR_UNSUITABLE; k++)
+        if (rung_options(&auto_rungs[k], user, &options))
             status = rung_build(a, host, &options, user, out);
     return status;
 }

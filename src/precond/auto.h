@@ -22,6 +22,10 @@ bool rung_options(const struct rung *rung, const struct options *user, struct op
 clspai_status rung_build(const struct device_csr *a, const struct csr *host, const struct options *options,
                          const struct options *user, struct preconditioner **out);
 
+/* What auto_build tries, in order. */
+enum { AUTO_RUNGS = 2 };
+extern const struct rung auto_rungs[AUTO_RUNGS];
+
 /* fsai where that succeeds, else spai. */
 clspai_status auto_build(const struct device_csr *a, const struct csr *host, const struct options *user,
                          struct preconditioner **out);

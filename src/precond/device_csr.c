@@ -25,9 +25,9 @@ static clspai_status fits_in_single(struct log *log, const struct csr *a)
             largest = MAX(largest, fabs(a->value[k]));
         if (largest > FLT_MAX || (largest > 0 && largest < FLT_MIN))
             return failure(log, CLSPAI_ERROR_UNSUITABLE,
-                           "row %d has entries of size %.1e, outside the range of single precision; use --precision "
+                           "row %lld has entries of size %.1e, outside the range of single precision; use --precision "
                            "double",
-                           i + 1, largest);
+                           log_row(log, i), largest);
     }
     return CLSPAI_OK;
 }

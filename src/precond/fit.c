@@ -226,11 +226,12 @@ clspai_status fit_refuse_indefinite(const struct problem *problem, const int32_t
 {
     if (!tally[TALLY_INDEFINITE])
         return CLSPAI_OK;
-    return failure(problem->a->start->device->log, CLSPAI_ERROR_UNSUITABLE,
-                   "fsai needs a definite matrix, but the submatrix for row %d is indefinite or singular; use --method "
-                   "spai%s",
-                   INT32_MAX - tally[TALLY_INDEFINITE] + 1,
-                   scalar_is_single(problem->a->scalar) ? ", or --precision double" : "");
+    return failure(
+        problem->a->start->device->log, CLSPAI_ERROR_UNSUITABLE,
+        "fsai needs a definite matrix, but the submatrix for row %lld is indefinite or singular; use --method "
+        "spai%s",
+        log_row(problem->a->start->device->log, INT32_MAX - tally[TALLY_INDEFINITE]),
+        scalar_is_single(problem->a->scalar) ? ", or --precision double" : "");
 }
 
 clspai_status fit_prepare(const struct problem *problem, const struct device_csr *m, struct fitter *fitter)

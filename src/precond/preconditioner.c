@@ -137,6 +137,7 @@ clspai_status preconditioner_repeat(const struct device_csr *a, const struct csr
                                     struct preconditioner **preconditioner)
 {
     struct options options = (*preconditioner)->options;
+    struct row_range range = (*preconditioner)->recipe->range;
     double *seconds = NULL;
     clspai_status status;
 
@@ -145,7 +146,7 @@ clspai_status preconditioner_repeat(const struct device_csr *a, const struct csr
     for (int k = 0; k < options.repeat; k++) {
         preconditioner_destroy(*preconditioner);
         *preconditioner = NULL;
-        TRY(preconditioner_build(a, host, &options, NULL, preconditioner));
+        TRY(preconditioner_build(a, host, &options, &range, preconditioner));
         seconds[k] = (*preconditioner)->setup_seconds;
     }
     if (options.repeat > 0)

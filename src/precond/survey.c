@@ -54,13 +54,14 @@ static clspai_status weigh_by_diagonal(struct program *program, const struct dev
     }
     if (found[FOUND_NOT_HERMITIAN])
         FAIL(log, CLSPAI_ERROR_UNSUITABLE,
-             "fsai needs a %s matrix, but row %d differs from its column; use --method spai",
-             scalar_is_complex(a->scalar) ? "Hermitian" : "symmetric", a->rows - found[FOUND_NOT_HERMITIAN] + 1);
+             "fsai needs a %s matrix, but row %lld differs from its column; use --method spai",
+             scalar_is_complex(a->scalar) ? "Hermitian" : "symmetric",
+             log_row(log, a->rows - found[FOUND_NOT_HERMITIAN]));
     if (found[FOUND_NOT_POSITIVE] && found[FOUND_NOT_NEGATIVE])
         FAIL(log, CLSPAI_ERROR_UNSUITABLE,
-             "fsai needs a definite matrix, but the diagonal of row %d is zero or differs in sign from those before; "
+             "fsai needs a definite matrix, but the diagonal of row %lld is zero or differs in sign from those before; "
              "use --method spai",
-             a->rows - MIN(found[FOUND_NOT_POSITIVE], found[FOUND_NOT_NEGATIVE]) + 1);
+             log_row(log, a->rows - MIN(found[FOUND_NOT_POSITIVE], found[FOUND_NOT_NEGATIVE])));
     survey->is_negative = found[FOUND_NOT_POSITIVE] != 0;
 done:
     return status;

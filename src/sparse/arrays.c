@@ -17,12 +17,7 @@ struct import {
     struct csr a;
 };
 
-static inline int64_t index_at(clspai_index index, const void *array, int64_t k)
-{
-    return index == CLSPAI_INT64 ? ((const int64_t *)array)[k] : ((const int32_t *)array)[k];
-}
-
-static clspai_status check_starts(struct log *log, int64_t rows, struct array_format format, const void *starts)
+clspai_status csr_check_starts(struct log *log, int64_t rows, struct array_format format, const void *starts)
 {
     int64_t previous = index_at(format.index, starts, 0);
 
@@ -92,7 +87,7 @@ clspai_status csr_import(struct log *log, int64_t rows, int64_t cols, struct arr
     if (rows < 0 || cols < 0 || rows > INT32_MAX || cols > INT32_MAX)
         FAIL(log, CLSPAI_ERROR_INPUT, "the size is %" PRId64 " x %" PRId64 ", but each is from 0 to the limit of %d",
              rows, cols, INT32_MAX);
-    TRY(check_starts(log, rows, format, starts));
+    TRY(csr_check_starts(log, rows, format, starts));
     entries = index_at(format.index, starts, rows) - format.base;
     if (entries > 0 && !columns)
         FAIL(log, CLSPAI_ERROR_ARGUMENT, "columns is NULL, but row_starts counts %" PRId64 " entries", entries);

@@ -105,6 +105,7 @@ KERNEL multiply_patterns(int first, int count, PATTERN(a), PATTERN(b), int room,
 /* Walks the union of row i of two patterns: `base`, which has the entries that count by their size, and `wide`. */
 struct walk {
     int base, base_end, wide, wide_end, last_column;
+    int a, a_end; /* follows in the row of A, which spares a dense row a search for each entry */
 };
 
 INLINE int walk_next(struct walk *walk, PATTERN(base), PATTERN(wide), bool *in_base)
@@ -121,11 +122,15 @@ INLINE int walk_next(struct walk *walk, PATTERN(base), PATTERN(wide), bool *in_b
     return j;
 }
 
-INLINE real importance(MATRIX(a), int i, int j, bool in_base)
+INLINE real importance(MATRIX(a), struct walk *walk, int i, int j, bool in_base)
 {
     if (j == i)
         return INFINITY;
-    return in_base ? fmin(magnitude(entry_of(PASS(a), i, j)), (real)REAL_MAX) : 0;
+    while (walk->a < walk->a_end && a_column[walk->a] < j)
+        walk->a++;
+    if (!in_base || walk->a == walk->a_end || a_column[walk->a] != j)
+        return 0;
+    return fmin(magnitude(a_value[walk->a]), (real)REAL_MAX);
 }
 
 /* Replaces the least of a min-heap. */
@@ -153,7 +158,8 @@ KERNEL cap_rows(int rows, MATRIX(a), PATTERN(base), PATTERN(wide), int lower, in
 
     if (i >= rows)
         return;
-    const struct walk whole = {base_start[i], base_start[i + 1], wide_start[i], wide_start[i + 1], lower ? i : rows};
+    const struct walk whole = {base_start[i],    base_start[i + 1], wide_start[i], wide_start[i + 1],
+                               lower ? i : rows, a_start[i],        a_start[i + 1]};
     struct walk walk = whole;
     int length = 0, ties = 0, j;
     real least = -1;
@@ -173,7 +179,7 @@ KERNEL cap_rows(int rows, MATRIX(a), PATTERN(base), PATTERN(wide), int lower, in
         for (int k = 0; k < cap; k++)
             heap[k] = -1;
         for (walk = whole; (j = walk_next(&walk, PASS_PATTERN(base), PASS_PATTERN(wide), &in_base)) != NO_COLUMN;) {
-            real size = importance(PASS(a), i, j, in_base);
+            real size = importance(PASS(a), &walk, i, j, in_base);
 
             if (size > heap[0])
                 replace_least(heap, cap, size);
@@ -185,7 +191,7 @@ KERNEL cap_rows(int rows, MATRIX(a), PATTERN(base), PATTERN(wide), int lower, in
     int place = start[i];
 
     for (walk = whole; (j = walk_next(&walk, PASS_PATTERN(base), PASS_PATTERN(wide), &in_base)) != NO_COLUMN;) {
-        real size = least < 0 ? 0 : importance(PASS(a), i, j, in_base);
+        real size = least < 0 ? 0 : importance(PASS(a), &walk, i, j, in_base);
 
         if (place < start[i + 1] && (size > least || (size == least && ties-- > 0)))
             emit(column, &place, j);

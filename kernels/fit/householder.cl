@@ -62,7 +62,15 @@ struct reflector {
     real tau;
 };
 
-/* Reflects `block` columns, a constant up to 4, in one pass over v, and measures what remains of them below row k. */
+/* Rows whose reads are in flight together. A team has few columns for each work-item, and hides latency this way. */
+#if LANES > 1
+#define DEPTH 16
+#else
+#define DEPTH 4
+#endif
+
+/* Reflects `block` neighbouring columns, a constant up to 4, in one pass over v, and measures what remains of them
+ * below row k. */
 INLINE void reflect(struct slice slice, struct reflector v, int c, const int block)
 {
     scalar dot[4];
@@ -70,41 +78,42 @@ INLINE void reflect(struct slice slice, struct reflector v, int c, const int blo
 
     UNROLLED (b, 0, 4)
         if (b < block)
-            dot[b] = multiply(conjugate(v.head), AT(slice, v.k, c + b * LANES));
+            dot[b] = multiply(conjugate(v.head), AT(slice, v.k, c + b));
+#pragma unroll DEPTH
     for (int r = v.k + 1; r < v.equations; r++) {
         scalar entry = conjugate(AT(slice, r, v.k));
 
         UNROLLED (b, 0, 4)
             if (b < block)
-                dot[b] = multiply_add(entry, AT(slice, r, c + b * LANES), dot[b]);
+                dot[b] = multiply_add(entry, AT(slice, r, c + b), dot[b]);
     }
     UNROLLED (b, 0, 4)
         if (b < block) {
             dot[b] *= -v.tau;
             remaining[b] = 0;
-            AT(slice, v.k, c + b * LANES) += multiply(v.head, dot[b]);
+            AT(slice, v.k, c + b) += multiply(v.head, dot[b]);
         }
     /* Several rows are read before any is written: a compiler cannot tell that they do not overlap. */
-    for (int r = v.k + 1; r < v.equations; r += 4) {
-        scalar entry[4][4];
+    for (int r = v.k + 1; r < v.equations; r += DEPTH) {
+        scalar entry[DEPTH][4];
 
-        UNROLLED (down, 0, 4)
+        UNROLLED (down, 0, DEPTH)
             UNROLLED (b, 0, 4)
                 if (b < block) {
                     int row = min(r + down, v.equations - 1);
 
-                    entry[down][b] = multiply_add(AT(slice, row, v.k), dot[b], AT(slice, row, c + b * LANES));
+                    entry[down][b] = multiply_add(AT(slice, row, v.k), dot[b], AT(slice, row, c + b));
                 }
-        UNROLLED (down, 0, 4)
+        UNROLLED (down, 0, DEPTH)
             UNROLLED (b, 0, 4)
                 if (b < block && r + down < v.equations) {
-                    AT(slice, r + down, c + b * LANES) = entry[down][b];
+                    AT(slice, r + down, c + b) = entry[down][b];
                     remaining[b] += square(entry[down][b]);
                 }
     }
     UNROLLED (b, 0, 4)
         if (b < block)
-            AT(slice, NORM, c + b * LANES) = from_real(remaining[b]);
+            AT(slice, NORM, c + b) = from_real(remaining[b]);
 }
 
 /* Step k of the factorisation. False, with nothing changed, if no remaining column is longer than `negligible`. */
@@ -125,11 +134,11 @@ INLINE bool factor_step(struct slice slice, int n, int equations, int k, real ne
     if (proceeds) {
         struct reflector v = {k, equations, top - diagonal, 1 / (norm * (norm + size))};
 
-        for (; c + 3 * LANES <= n; c += 4 * LANES)
+        for (; LANES == 1 && c + 3 <= n; c += 4)
             reflect(slice, v, c, 4);
-        for (; c + LANES <= n; c += 2 * LANES)
+        for (; LANES == 1 && c + 1 <= n; c += 2)
             reflect(slice, v, c, 2);
-        if (c <= n)
+        for (; c <= n; c += LANES)
             reflect(slice, v, c, 1);
     }
     synchronise();

@@ -2,8 +2,8 @@
  *
  * Computes  spai: m = argmin || m A(J,:) - e_i ||; dependent rows of A get zero. Equations come in by merging the
  *           sorted rows. When the array is full it is reduced to its triangle and filled again, so a slice's size
- *           depends on |J| alone. Of one dense row in J, the entries that no other row meets become a single equation.
- *           isai: m A(J,J) = e_i(J), equilibrated; a row too ill-conditioned is passed on to spai.
+ *           depends on |J| alone. Entries that no other row meets become a single equation, and those of one dense row
+ * in J are not even read. isai: m A(J,J) = e_i(J), equilibrated; a row too ill-conditioned is passed on to spai.
  * Mapping   LANES work-items a row; see slice.cl
  * Limits    none on |J|: the host sizes the slices and batches the rows
  * Twin      src/reference/
@@ -16,7 +16,10 @@
 
 enum phase { FILLING, FACTORING, FINISHED };
 
-/* What a launch hands to the next, after the moving vectors. */
+/* After the moving vectors: the equation that each unknown has to itself, and then the progress. */
+enum { LONE = MOVING_INTEGERS, PROGRESS };
+
+/* What a launch hands to the next. */
 struct progress {
     int phase, equations, step;
     int dense;  /* the position in J of the dense row, until its last equation is in; else -1 */
@@ -77,10 +80,16 @@ INLINE scalar take_from_dense(MATRIX(a), struct slice slice, int c, int column)
     return value;
 }
 
-/* Writes equation r, for one column of A, and returns the next column that this work-item's rows have. */
-INLINE int take_equation(MATRIX(a), struct slice slice, int n, int dense, int r, int column)
+/* What one work-item sees of an equation, and then the whole team. */
+struct equation {
+    int first, minus_last; /* its first and its last nonzero; NO_COLUMN for none */
+    int next;              /* the column of A that comes after it */
+};
+
+/* Writes equation r, for one column of A. */
+INLINE struct equation take_equation(MATRIX(a), struct slice slice, int n, int dense, int r, int column)
 {
-    int lowest = NO_COLUMN;
+    struct equation equation = {NO_COLUMN, NO_COLUMN, NO_COLUMN};
 
     EACH_OWN (c, 0, n + 1) {
         int head = INTEGER(slice, HEAD, c);
@@ -95,37 +104,59 @@ INLINE int take_equation(MATRIX(a), struct slice slice, int n, int dense, int r,
             value = take_from_dense(PASS(a), slice, c, column);
         }
         AT(slice, r, c) = value;
-        lowest = min(lowest, head);
+        equation.next = min(equation.next, head);
+        if (largest_part(value) > 0) {
+            equation.first = min(equation.first, c);
+            equation.minus_last = -c;
+        }
     }
-    return lowest;
+    return equation;
 }
 
-INLINE int next_column(int lowest, local struct least *least, int *round)
+INLINE int least_of(int own, local struct least *least, int *round)
 {
 #if LANES > 1
-    lowest = team_least(lowest, least, (*round)++).x;
+    own = team_least(own, least, (*round)++).x;
     synchronise();
 #endif
-    return lowest;
+    return own;
+}
+
+/* Equations in one and the same unknown say no more than one with their norm. True if equation r, which has only
+ * unknown c, has been rotated into an earlier one. */
+INLINE bool merge_lone(struct slice slice, int r, int c)
+{
+    int earlier = INTEGER(slice, LONE, c);
+
+    synchronise();
+    if (LANE == 0 && earlier < 0)
+        INTEGER(slice, LONE, c) = r;
+    else if (LANE == 0)
+        AT(slice, earlier, c) = from_real(sqrt(square(AT(slice, earlier, c)) + square(AT(slice, r, c))));
+    synchronise();
+    return earlier >= 0;
 }
 
 /* Keeps the triangle of the last factorisation, and adds equations below it. */
 INLINE void fill_least_squares(MATRIX(a), struct slice slice, struct row row, struct progress *progress,
                                local struct least *least, int *round)
 {
-    int lowest = NO_COLUMN, r = progress->step;
+    int column = NO_COLUMN, r = progress->step;
 
     EACH_OWN (c, 0, row.n + 1) {
         for (int below = c + 1; below < r; below++)
             AT(slice, below, c) = ZERO;
-        lowest = min(lowest, INTEGER(slice, HEAD, c));
+        INTEGER(slice, LONE, c) = -1;
+        column = min(column, INTEGER(slice, HEAD, c));
     }
-    int column = next_column(lowest, least, round);
+    column = least_of(column, least, round);
+    while (r < row.height && (column != NO_COLUMN || progress->dense >= 0)) {
+        struct equation equation = take_equation(PASS(a), slice, row.n, progress->dense, r, column);
+        int first = least_of(equation.first, least, round), last = -least_of(equation.minus_last, least, round);
 
-    for (; r < row.height && (column != NO_COLUMN || progress->dense >= 0); r++) {
-        lowest = take_equation(PASS(a), slice, row.n, progress->dense, r, column);
         progress->dense = column == NO_COLUMN ? -1 : progress->dense;
-        column = next_column(lowest, least, round);
+        column = least_of(equation.next, least, round);
+        r += first == last ? !merge_lone(slice, r, first) : first != NO_COLUMN;
     }
     progress->equations = r;
     progress->merged = column == NO_COLUMN && progress->dense < 0;
@@ -219,7 +250,7 @@ KERNEL_OF(THREADS) fit(FIT, SCRATCH, int rows)
     struct row row = {i, n, METHOD == ISAI ? n : EQUATIONS_HELD(n, rows), m_column + m_start[i]};
     struct progress progress = {FILLING, 0, 0, -1, false};
 
-#define SAVED(k) INTEGER(slice, MOVING_INTEGERS, k)
+#define SAVED(k) INTEGER(slice, PROGRESS, k)
     if (resumes) {
         progress = (struct progress){SAVED(0), SAVED(1), SAVED(2), SAVED(3), SAVED(4)};
     } else if (METHOD == SPAI) {

@@ -2,7 +2,7 @@
  *
  * Computes  the common form of guard.cl
  * Mapping   SIDE x SIDE work-items a row (see tiles.cl), and THREADS / SIDE^2 rows a work-group
- * Limits    fewer than ORDER unknowns, a multiple of SIDE; no dense row of A in J
+ * Limits    fewer than ORDER unknowns, a multiple of SIDE; no very long row of A in J
  * Twin      src/reference/
  */
 #include "fit/tiles.cl"

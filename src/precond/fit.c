@@ -106,7 +106,7 @@ static struct slice_size slice_size_of(const struct device_csr *a, enum method m
 
     size.height = method == METHOD_SPAI ? EQUATIONS_HELD(n, (int64_t)a->rows) : n;
     size.scalars = (size.height + 3) * size.width;
-    size.integers = 4 * size.width + 8;
+    size.integers = 5 * size.width + 8;
     size.bytes = (size_t)size.scalars * scalar_size(a->scalar) + (size_t)size.integers * sizeof(int32_t);
     return size;
 }

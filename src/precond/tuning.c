@@ -7,6 +7,10 @@ enum { FOR_SPAI = 1 << METHOD_SPAI, FOR_ISAI = 1 << METHOD_ISAI, FOR_FSAI = 1 <<
 
 /* A shape is used where its array takes at most this many 32-bit registers of a work-item. */
 enum { MOST_REGISTERS = 168 };
+
+/* The longest rows of A that least squares on a GPU reads with one work-item in scratch, and with a team in registers.
+ */
+enum { ITEM_REACH = 64, TEAM_REACH = 8 * DENSE_ROW };
 enum { SERIAL_ORDER = 136, SERIAL_ROWS = 32 };
 
 struct shape {
@@ -39,7 +43,7 @@ static const struct shape shapes[] = {
 static const struct {
     int32_t entries;
     int lanes;
-} scratch_shapes[] = {{8, 1}, {16, 1}, {32, 32}, {64, 32}, {128, 128}, {256, 128}, {1024, 256}, {INT32_MAX, 256}};
+} scratch_shapes[] = {{8, 1}, {16, 1}, {32, 32}, {64, 32}, {128, 256}, {256, 256}, {1024, 256}, {INT32_MAX, 256}};
 
 static int largest_group(const struct device *device)
 {
@@ -50,9 +54,13 @@ static bool fits(const struct device *device, const struct shape *shape, enum me
 {
     int words = (int)scalar_size(scalar) / 4, tiles = shape->order / shape->side;
     int registers = words * (method == METHOD_ISAI ? tiles * tiles : tiles * (tiles + 1) / 2);
+    /* A strip and the vectors take most of a team's local memory. */
+    size_t team_bytes = (size_t)(shape->side + 6) * (size_t)(shape->order + shape->side) * scalar_size(scalar);
 
     if (shape->tier == TIER_ITEM && method == METHOD_SPAI)
         registers = (words + 1) * (tiles - 1) * (tiles - 1);
+    if (shape->side > 1 && method != METHOD_SPAI && team_bytes > device->info.local_memory)
+        return false;
     return shape->devices & (device->serial ? CPU : GPU) && shape->methods & 1 << method &&
            shape->side * shape->side <= largest_group(device) && (device->serial || registers <= MOST_REGISTERS);
 }
@@ -79,6 +87,7 @@ static struct size_class class_of(const struct device *device, const struct shap
         size_class.reach = method == METHOD_SPAI ? size_class.entries : DENSE_ROW;
     } else {
         size_class.file = "fit/team.cl";
+        size_class.reach = method == METHOD_SPAI ? TEAM_REACH : DENSE_ROW;
         size_class.threads = MAX(size_class.lanes, MIN(device->info.nvidia_generation ? 32 : 64, device->group));
     }
     return size_class;
@@ -95,13 +104,15 @@ int tuning_classes(const struct device *device, enum method method, clspai_scala
     for (int k = 0; k < COUNT(scratch_shapes); k++) {
         int lanes = device->serial ? 1 : MIN(scratch_shapes[k].lanes, device->group);
 
-        classes[count++] =
-            (struct size_class){.tier = TIER_SCRATCH,
-                                .file = method == METHOD_FSAI ? "fit/scratch_cholesky.cl" : "fit/scratch_qr.cl",
-                                .entries = scratch_shapes[k].entries,
-                                .reach = INT32_MAX,
-                                .lanes = lanes,
-                                .threads = lanes > 1 || device->serial ? lanes : MIN(32, device->group)};
+        classes[count++] = (struct size_class){
+            .tier = TIER_SCRATCH,
+            .file = method == METHOD_FSAI ? "fit/scratch_cholesky.cl" : "fit/scratch_qr.cl",
+            .entries = scratch_shapes[k].entries,
+            .reach = lanes == 1 && !device->serial && method == METHOD_SPAI && k + 1 < COUNT(scratch_shapes)
+                         ? ITEM_REACH
+                         : INT32_MAX,
+            .lanes = lanes,
+            .threads = lanes > 1 || device->serial ? lanes : MIN(32, device->group)};
     }
     return count;
 }

@@ -35,6 +35,8 @@ void preconditioner_describe(const struct preconditioner *preconditioner, const 
     report_text(report, options_word(options, OPTION_SIDE), "side");
     report_text(report, options_word(options, OPTION_PRECISION), "precision");
     report_text(report, settings, "settings");
+    if (preconditioner->is_factor)
+        report_boolean(report, preconditioner->is_negative, "negative_definite");
     report_integer(report, preconditioner->m.rows, "rows");
     report_integer(report, preconditioner->m.entries, "entries");
     if (a && a->entries > 0)

@@ -1,0 +1,76 @@
+"""The library's reports, in the shape of the command line's JSON."""
+
+from typing import Any
+
+from ._context import Context, Handle
+from ._library import library
+
+NUMBERS = (bool, int, float)  # by clspai_kind; the next is text
+
+
+def value_at(handle: Handle, position: int, name: bytes) -> Any:
+    kind = library.clspai_report_kind(handle, position)
+    if kind < len(NUMBERS):
+        return NUMBERS[kind](library.clspai_report_number(handle, name))
+    return library.clspai_report_text(handle, name).decode(errors="replace")
+
+
+def with_lists(tree: Any) -> Any:
+    """Turns each dict whose keys count from 0 into a list."""
+    if not isinstance(tree, dict):
+        return tree
+    branches = {key: with_lists(value) for key, value in tree.items()}
+    return list(branches.values()) if "0" in branches else branches
+
+
+def report(context: Context, function: Any, *arguments: object) -> dict[str, Any]:
+    """Calls a function whose last argument receives a report."""
+    handle = context.create(function, *arguments, destroy=library.clspai_report_destroy)
+    tree: dict[str, Any] = {}
+    for position in range(library.clspai_report_count(handle)):
+        name = library.clspai_report_name(handle, position)
+        *parents, leaf = name.decode().split(".")
+        branch = tree
+        for parent in parents:
+            branch = branch.setdefault(parent, {})
+        branch[leaf] = value_at(handle, position, name)
+    return dict(with_lists(tree))
+
+
+class Result(dict[str, Any]):
+    """A dict whose keys are attributes too."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(name)
+        return self[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self]
+
+
+class SolveResult(Result):
+    """The keys of `clspai solve --json`, these among them."""
+
+    converged: bool
+    outcome: str
+    iterations: int
+    relative_residual: float
+    attempts: int
+    solver: str
+    method: str
+    settings: str
+    fill: float
+    seconds: dict[str, float]
+
+
+class CheckResult(Result):
+    """The keys under "check" in `clspai check --json`, and the residual. It is true if the check passed."""
+
+    passed: bool
+    rows: int
+    worst: float
+    residual: float
+
+    def __bool__(self) -> bool:
+        return self.passed

@@ -1,0 +1,109 @@
+"""Packs the build that CLSPAI_BUILD names, and uses the unpacked archive as an outsider would."""
+
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parents[1]
+
+
+def run(*command, cwd=None, **environment):
+    done = subprocess.run(command, cwd=cwd, env=os.environ | environment, capture_output=True, text=True, timeout=600)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("archive")
+    run("cpack", "-B", folder / "packed", cwd=os.environ["CLSPAI_BUILD"])
+    (archive,) = folder.glob("packed/clspai-*.tar.gz")
+    run("tar", "-xf", archive, cwd=folder)
+    shutil.rmtree(folder / "packed")
+    return folder / archive.name.removesuffix(".tar.gz")
+
+
+@pytest.fixture
+def libraries(prefix):
+    return next(prefix.rglob("libclspai.a")).parent
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A folder with the user's files and A.mtx, which is a real matrix if there are any."""
+    shared = os.environ.get("CLSPAI_SHARED")
+    shutil.copy(Path(shared, "matrices", "orsirr_2.mtx") if shared else ROOT / "data/sample.mtx", tmp_path / "A.mtx")
+    for name in ("CMakeLists.txt", "user.c"):
+        shutil.copy(HERE / name, tmp_path)
+    return tmp_path
+
+
+def needed(program):
+    return re.findall(r"NEEDED +(libclspai\S*)", run("objdump", "-p", program))
+
+
+def test_a_c_project_finds_both_libraries_with_cmake(prefix, project):
+    run("cmake", "-S", project, "-B", project / "build", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}")
+    run("cmake", "--build", project / "build")
+    for program, needs in (("shared", ["libclspai.so.0"]), ("static", [])):
+        assert run(project / "build" / program, project / "A.mtx") == "passed\n"
+        assert needed(project / "build" / program) == needs
+
+
+@pytest.mark.parametrize("compiler", ["cc", "c++"])
+@pytest.mark.parametrize("is_static", [False, True])
+def test_pkg_config_gives_the_flags(libraries, project, compiler, is_static):
+    query = ["pkg-config", "--cflags", "--libs", *["--static"] * is_static, "clspai"]
+    flags = run(*query, PKG_CONFIG_PATH=libraries / "pkgconfig")
+    if is_static:
+        flags = flags.replace("-lclspai", "-l:libclspai.a")
+    run(compiler, "user.c", "-o", "user", *shlex.split(flags), cwd=project)
+    assert run("./user", "A.mtx", cwd=project, LD_LIBRARY_PATH=libraries) == "passed\n"
+    assert bool(needed(project / "user")) != is_static
+
+
+def test_the_program_works_when_copied_alone(prefix, project):
+    shutil.copy(prefix / "bin" / "clspai", project)
+    assert '"passed":true' in run("./clspai", "build", "A.mtx", "--check", "--json", cwd=project).replace(" ", "")
+
+
+def test_no_installed_file_names_the_source_or_the_build(prefix):
+    folders = [os.fsencode(ROOT) + b"/", os.fsencode(Path(os.environ["CLSPAI_BUILD"]).resolve()) + b"/"]
+    files = [path for path in prefix.rglob("*") if path.is_file()]
+    assert [path for path in files if any(folder in path.read_bytes() for folder in folders)] == []
+
+
+@pytest.mark.parametrize(("library", "flag"), [("libclspai.so", "--dynamic"), ("libclspai.a", "--extern-only")])
+def test_a_library_shows_the_public_functions_and_no_other_name(prefix, libraries, library, flag):
+    headers = "".join(header.read_text() for header in prefix.glob("include/*.h"))
+    shown = re.findall(r"^\w+ \w (\S+)$", run("nm", "--defined-only", flag, libraries / library), re.MULTILINE)
+    assert sorted(shown) == sorted(re.findall(r"^CLSPAI_API [^(]*?(\w+)\(", headers, re.MULTILINE))
+
+
+@pytest.mark.parametrize("language", ["cc -xc -std=c99", "cc -xc -std=c11", "c++ -xc++ -std=c++11"])
+@pytest.mark.parametrize("header", ["clspai.h", "clspai_opencl.h"])
+def test_a_header_compiles_alone(prefix, header, language):
+    strict = ["-Wall", "-Wextra", "-Wpedantic", "-Werror", "-DCL_TARGET_OPENCL_VERSION=120"]
+    run(*language.split(), *strict, "-fsyntax-only", prefix / "include" / header)
+
+
+def test_the_man_page_is_sound_and_has_every_flag_of_every_command(prefix):
+    page = subprocess.run(
+        ["groff", "-man", "-ww", "-Tascii", "-P-cbou", prefix / "share/man/man1/clspai.1"],
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert page.stderr == ""
+    words = " ".join(page.stdout.split())
+    commands = re.findall(r"^  ([a-z]+) ", run(prefix / "bin/clspai", "--help"), re.MULTILINE)
+    assert "build" in commands
+    for command in commands:
+        for line in run(prefix / "bin/clspai", command, "--help").splitlines():
+            assert " ".join(line.removeprefix("Usage:").removesuffix(":").split()) in words

@@ -4,6 +4,8 @@
 build_packages=(gcc g++ libc6-dev cmake ninja-build ocl-icd-opencl-dev pocl-opencl-icd libsuitesparse-dev
   libarchive-dev zlib1g-dev)
 test_packages=(libcmocka-dev oclgrind python3 python3-pytest python3-scipy)
+archive_packages=(pkg-config groff-base)
+wheel_packages=(git python3-venv)
 lint_packages=(shellcheck python3-venv)
 
 # Each release of these has its own opinions, so the versions are fixed.

@@ -3,6 +3,8 @@
 
 work=$root/build/test
 failures=()
+# shellcheck source=scripts/test_package.sh
+. "$root/scripts/test_package.sh"
 
 # step NAME COMMAND...: a failure is noted and the run goes on, so that one run shows all that is wrong.
 step() {
@@ -119,7 +121,7 @@ test_fuzz() {
 
 dev_test() {
   local part
-  [ $# -gt 0 ] || set -- lint plain sanitize oclgrind fuzz
+  [ $# -gt 0 ] || set -- lint plain package python sanitize oclgrind fuzz
   for part; do
     if ! declare -F "test_$part" >/dev/null; then
       usage >&2

@@ -74,9 +74,9 @@ def test_the_program_works_when_copied_alone(prefix, project):
 
 
 def test_no_installed_file_names_the_source_or_the_build(prefix):
-    folders = [os.fsencode(ROOT) + b"/", os.fsencode(Path(os.environ["CLSPAI_BUILD"]).resolve()) + b"/"]
+    folders = b"|".join(re.escape(bytes(Path(folder).resolve())) for folder in (ROOT, os.environ["CLSPAI_BUILD"]))
     files = [path for path in prefix.rglob("*") if path.is_file()]
-    assert [path for path in files if any(folder in path.read_bytes() for folder in folders)] == []
+    assert [path for path in files if re.search(rb"(?<![\w.])(%b)/" % folders, path.read_bytes())] == []
 
 
 @pytest.mark.parametrize(("library", "flag"), [("libclspai.so", "--dynamic"), ("libclspai.a", "--extern-only")])

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -39,12 +38,14 @@ def test_threads_share_a_preconditioner_and_build_their_own(A):
 
 def test_other_threads_run_during_a_call(tmp_path):
     """The library waits at the pipe until Python has written to it."""
-    pipe = tmp_path / "pipe"
-    os.mkfifo(pipe)
-    writer = threading.Timer(0.1, pipe.write_text, ["%%MatrixMarket matrix array real general\n1 1\n7\n"])
-    writer.start()
-    assert clspai.read(pipe).toarray() == 7
-    writer.join()
+    os.mkfifo(tmp_path / "pipe")
+    code = f"""
+import pathlib, threading
+pipe = pathlib.Path({str(tmp_path / "pipe")!r})
+threading.Timer(0.1, pipe.write_text, ["%%MatrixMarket matrix array real general\\n1 1\\n7"]).start()
+print(clspai.read(pipe).toarray())
+"""
+    assert run_python(code).stdout == "[[7.]]\n"
 
 
 def test_a_preconditioner_dropped_during_a_solve_is_freed_after_it(A):

@@ -37,7 +37,6 @@ def test_scipys_solvers_need_far_fewer_iterations(matrices, solver, name):
     b = A @ np.random.default_rng(1).standard_normal(A.shape[0])
     without, _ = count_iterations(solver, A, b, None)
     iterations, x = count_iterations(solver, A, b, clspai.preconditioner(A))
-    print(solver.__name__, name, without, iterations)
     assert relative_residual(A, x, b) < 1e-7
     assert 3 * iterations < without
 

@@ -35,8 +35,7 @@ def packed(array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
 
 
 def as_dense(values: ArrayLike | Matrix) -> NDArray[Any]:
-    given: Any = values
-    return np.asarray(given.toarray() if scipy.sparse.issparse(given) else given)
+    return np.asarray(values.toarray() if hasattr(values, "toarray") else values)
 
 
 def as_csr(matrix: Matrix) -> Matrix:

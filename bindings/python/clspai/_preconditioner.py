@@ -39,7 +39,8 @@ class Preconditioner(LinearOperator):
         with device:
             self._handle = device.create(make, device, matrix, options, destroy=device.discard)
         stats = self.stats
-        super().__init__(dtype_of(matrix, stats["precision"]), (stats["rows"], stats["rows"]))
+        dtype, rows = dtype_of(matrix, stats["precision"]), stats["rows"]
+        super().__init__(dtype, (rows, rows))  # type: ignore[call-arg, unused-ignore]  # SciPy's stubs lack it
 
     @property
     def stats(self) -> dict[str, Any]:

@@ -14,12 +14,14 @@
 
 /* The error of a swept row is about EPSILON times its doubt. */
 #define MOST_DOUBT BY_PRECISION(1e6, 2e3)
+#define SMALL_RESIDUAL 1e-4f /* squared */
 
 /* Sums, so that work-items can add theirs up. */
 struct evidence {
     real inverse;  /* the trace of H^-1; for isai, its squared Frobenius norm. Infinite for a row with a flaw */
     real solution; /* ||x||^2 */
-    real corner;   /* fsai: a_ii - x h^H. isai: the squared norms of the updates to what was not yet swept */
+    real corner; /* spai: ||r||^2. fsai: a_ii - x h^H. isai: the squared norms of the updates to what was not yet swept
+                  */
 };
 
 INLINE void note_pivot(struct evidence *evidence, scalar pivot)
@@ -48,8 +50,9 @@ INLINE void note_solution(struct evidence *evidence, scalar x, real weight)
 /* False for NaN. */
 INLINE bool is_trusted(struct evidence evidence)
 {
+    /* QR is as sensitive to the square of the condition as this is, except where the residual is small. */
     if (METHOD == SPAI)
-        return evidence.inverse + evidence.solution <= MOST_DOUBT;
+        return evidence.inverse + evidence.solution <= (evidence.corner < SMALL_RESIDUAL ? 1e3f : MOST_DOUBT);
     if (METHOD == FSAI)
         return evidence.corner > 0 && evidence.inverse + (1 + evidence.solution) / evidence.corner <= MOST_DOUBT;
     return (1 + evidence.corner) * (1 + evidence.solution) * evidence.inverse <= MOST_DOUBT * MOST_DOUBT;

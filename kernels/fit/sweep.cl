@@ -36,6 +36,8 @@ INLINE struct evidence sweep(scalar h[ORDER][ORDER], int n, int last)
 /* Solves for row i, whose entries have the weights w, and writes it or passes it on. */
 INLINE void solve(FIT, int i, scalar h[ORDER][ORDER], const real w[ORDER], int n, int last)
 {
+    if (METHOD == SPAI)
+        h[last][last] = ONE;
     struct evidence evidence = sweep(h, n, last);
 
     EACH (r, 0, last) {
@@ -45,7 +47,7 @@ INLINE void solve(FIT, int i, scalar h[ORDER][ORDER], const real w[ORDER], int n
             note_solution(&evidence, h[last][r], w[r]);
         }
     }
-    if (METHOD == FSAI)
+    if (HERMITIAN)
         evidence.corner = real_part(h[last][last]);
     if (is_trusted(evidence)) {
         global scalar *row = m_value + m_start[i];

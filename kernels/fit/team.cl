@@ -180,7 +180,7 @@ INLINE struct evidence judge(scalar h[TILES][TILES], struct seat seat, int n, st
             if (t == TILES - 1 && r == LAST && c < n)
                 note_solution(&evidence, h[t][s], shared->w[c]);
         }
-    if (METHOD == FSAI && seat.lane == LANES - 1)
+    if (HERMITIAN && seat.lane == LANES - 1)
         evidence.corner = real_part(h[TILES - 1][TILES - 1]);
     shared->evidence[0][seat.lane] = evidence.inverse;
     shared->evidence[1][seat.lane] = evidence.solution;

@@ -10,6 +10,8 @@
 enum {
     /* A longer row of A is dense: a local problem looks up the entries it needs instead of reading all of them. */
     DENSE_ROW = 1024,
+    /* A longer row of A joins no adaptive row but its own: each that took it would read all of it at every step. */
+    LONGEST_CANDIDATE = 4096,
     MOST_DENSE_ROWS = 128, /* whose products with each other are kept */
     MOST_CLASSES = 32
 };

@@ -109,12 +109,12 @@ INLINE long score_by_rho(SYSTEM, struct store *store, struct team *team, int cou
     long sum = 0, scored = 0;
 
     EACH_OWN (number, 0, count) {
-        int j = store->candidate[number];
+        int j = store->candidate[number], length = j >= 0 ? a_start[j + 1] - a_start[j] : 0;
         real gain = -1;
 
-        if (j >= 0)
-            gain = (a_start[j + 1] - a_start[j]) / 8 > store->columns ? gain_of_dense(PASS_SYSTEM, store, j)
-                                                                      : gain_of(PASS_SYSTEM, store, j);
+        store->is_bounded |= length > LONGEST_CANDIDATE;
+        if (j >= 0 && length <= LONGEST_CANDIDATE)
+            gain = length / 8 > store->columns ? gain_of_dense(PASS_SYSTEM, store, j) : gain_of(PASS_SYSTEM, store, j);
         real rho = sqrt(fmax(residual - gain, (real)0));
 
         store->score[number] = gain >= 0 ? rho : INFINITY;

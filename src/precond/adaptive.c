@@ -1,15 +1,11 @@
 #include "precond/adaptive.h"
 
-#include "base/scalar.h"
-#include "grow/room.cl"
-
-enum { LARGEST_TABLE = 1 << 30 };
+#include "precond/level.h"
 
 /* Rows finish in no fixed order and at no known length, so they are appended to an arena and then assembled. */
 struct growth {
     const struct problem *problem;
     struct device *device;
-    int32_t max_entries;
     struct stage transposed;
     struct device_csr pattern; /* its `start` holds the lengths until the end */
     struct buffer *tally, *rejected, *pending, *place, *arena;
@@ -17,79 +13,6 @@ struct growth {
     int64_t launched; /* rows so far, less those that earlier levels rejected */
     struct program *program;
 };
-
-/* One size of room, and how its rows are launched. */
-struct level {
-    struct room room;
-    bool in_local;
-    int lanes;
-    int64_t teams, rows_a_team;
-};
-
-static size_t room_bytes(struct room room, clspai_scalar scalar, bool in_local)
-{
-    return ROOM_BYTES((size_t)room.entries, (size_t)room.cached, (size_t)room.column_slots,
-                      (size_t)room.candidate_slots, scalar_size(scalar), scalar_real_size(scalar),
-                      in_local ? sizeof(uint16_t) : sizeof(int32_t));
-}
-
-/* A room for 16 or 32 entries in a matrix with rows like this one's. Small rooms let many rows grow at once. */
-static struct level small_level(const struct growth *growth, int entries)
-{
-    const struct device *device = growth->device;
-    const struct device_csr *a = growth->problem->a;
-    bool fsai = growth->problem->options->method == METHOD_FSAI, is_sparse = a->entries <= 8 * (int64_t)a->rows;
-    int slots = entries * (is_sparse ? 8 : 16);
-    struct level level = {.room = {entries, entries * (is_sparse ? 8 : 28), slots, fsai ? 0 : 2 * slots},
-                          .lanes = device->serial ? 1 : MIN(32, device->group),
-                          .teams = (int64_t)device->info.compute_units * 32,
-                          .rows_a_team = device->serial ? 1024 : 128};
-
-    level.in_local = !device->serial && growth->problem->options->kernel != KERNEL_SCRATCH &&
-                     room_bytes(level.room, a->scalar, true) <= device->info.local_memory / 2;
-    return level;
-}
-
-/* The smaller room is worth a kernel of its own only with enough rows to fill the device many times. */
-static struct level first_level(const struct growth *growth)
-{
-    struct level level = small_level(growth, 16);
-    bool is_large = level.in_local && growth->problem->a->rows > 16 * level.teams;
-
-    return growth->max_entries <= 16 || (is_large && growth->problem->options->method == METHOD_SPAI)
-               ? level
-               : small_level(growth, 32);
-}
-
-/* Four times as many, until every row of A would fit. */
-static int more_slots(int slots, int32_t rows)
-{
-    for (int k = 0; k < 2 && slots > 0 && KEYS_IN(slots) < rows && slots < LARGEST_TABLE; k++)
-        slots *= 2;
-    return slots;
-}
-
-static clspai_status next_level(const struct growth *growth, struct level *level)
-{
-    const struct device_csr *a = growth->problem->a;
-    struct room old = level->room;
-    struct room room = {(int)MIN(4 * (int64_t)old.entries, growth->max_entries),
-                        (int)MIN(4 * (int64_t)old.cached, a->entries), more_slots(old.column_slots, a->rows),
-                        more_slots(old.candidate_slots, a->rows)};
-
-    if (old.entries == 16 && growth->max_entries > 16) {
-        *level = small_level(growth, 32);
-        return CLSPAI_OK;
-    }
-    if (room.entries <= old.entries && room.cached <= old.cached && room.column_slots == old.column_slots &&
-        room.candidate_slots == old.candidate_slots)
-        return failure(growth->device->log, CLSPAI_ERROR_MEMORY,
-                       "an adaptive row meets more columns than any device can hold; lower --max-entries");
-    level->room = room;
-    level->in_local = false;
-    level->rows_a_team = MAX(1, level->rows_a_team / 16);
-    return CLSPAI_OK;
-}
 
 static clspai_status find_program(struct growth *growth, struct level *level)
 {
@@ -160,7 +83,7 @@ static clspai_status run_level(struct growth *growth, struct level *level, struc
         TRY(LAUNCH(growth->program, "grow", MIN(count, teams) * level->lanes, INT(rows.first + done), INT(count),
                    BUFFER(rows.list), MATRIX(problem->a), PATTERN(&growth->transposed.matrix),
                    BUFFER(problem->survey->weight), REAL(problem->survey->is_negative ? -1 : 1), INT(options->step),
-                   INT(growth->max_entries), REAL(options->eps), INT(room.entries), INT(room.cached),
+                   INT(level_max_entries(problem)), REAL(options->eps), INT(room.entries), INT(room.cached),
                    INT(room.column_slots), INT(room.candidate_slots), BUFFER(problem->workspace->buffer),
                    LONG((int64_t)bytes), BUFFER(growth->tally), BUFFER(growth->rejected), BUFFER(growth->pattern.start),
                    BUFFER(growth->place), BUFFER(growth->arena)));
@@ -175,7 +98,7 @@ static clspai_status run_levels(struct growth *growth)
 {
     struct row_range range = growth->problem->range;
     struct row_set rows = {NULL, range.first, range.last - range.first};
-    struct level level = first_level(growth);
+    struct level level = level_first(growth->problem);
     clspai_status status;
 
     for (;;) {
@@ -188,7 +111,7 @@ static clspai_status run_levels(struct growth *growth)
         rows.list = growth->pending;
         growth->launched -= rows.count;
         growth->counts[TALLY_REJECTED] = 0;
-        TRY(next_level(growth, &level));
+        TRY(level_next(growth->problem, &level));
     }
 done:
     return status;
@@ -197,7 +120,7 @@ done:
 clspai_status adaptive_grow(const struct problem *problem, struct device_csr *out, struct row_counts *counts)
 {
     const struct device_csr *a = problem->a;
-    struct growth growth = {problem, a->start->device, .max_entries = MIN(problem->options->max_entries, a->rows)};
+    struct growth growth = {.problem = problem, .device = a->start->device};
     struct device_csr pattern_of_a = *a;
     size_t row_bytes = (size_t)a->rows * sizeof(int32_t);
     int shift;

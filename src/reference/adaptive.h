@@ -6,6 +6,9 @@
 /* The device takes candidates from no more than this many entries of one row or column. */
 enum { CANDIDATE_BOUND = 1024 };
 
+/* For spai, a longer row is no candidate. */
+enum { CANDIDATE_LENGTH = 4096 };
+
 /* Each grows the pattern of row i, and sets *is_doubtful if rounding could have decided one of its choices otherwise.
  */
 clspai_status adaptive_spai_grow(struct worker *worker, const struct problem *problem, int32_t i, struct row *out,

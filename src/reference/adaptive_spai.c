@@ -20,7 +20,8 @@ static bool find_candidates(struct worker *worker, const struct problem *problem
 
         saw_all &= seen == length;
         for (int32_t p = first; p < first + seen; p++)
-            if (problem->norm[columns->column[p]] > 0 && row_find(row, columns->column[p]) < 0)
+            if (problem->norm[columns->column[p]] > 0 && length_of_row(x, columns->column[p]) <= CANDIDATE_LENGTH &&
+                row_find(row, columns->column[p]) < 0)
                 sum_touch(candidates, columns->column[p]);
     }
     for (int32_t k = 0; k < candidates->count; k++) {

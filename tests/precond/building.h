@@ -58,6 +58,15 @@ static inline bool is_exhaustive(void)
     return getenv("CLSPAI_TEST_ALL") || !(opened.info.type & CL_DEVICE_TYPE_CPU);
 }
 
+/* All those variants take minutes to compile. With CLSPAI_TEST_PART from 0 to 11, a process takes one method and
+ * scalar. */
+static inline bool is_in_part(int method, int scalar)
+{
+    const char *part = getenv("CLSPAI_TEST_PART");
+
+    return !part || strtol(part, NULL, 10) == 4 * method + scalar;
+}
+
 static inline double complex random_value(uint64_t *seed, bool is_complex)
 {
     double real = random_unit(seed) - 0.5;

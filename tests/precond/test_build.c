@@ -32,7 +32,7 @@ static struct csr mixed_matrix(int longest, bool is_complex, bool is_hermitian)
     return matrix_with_long_rows(longest, longest, is_complex, is_hermitian);
 }
 
-/* Frees both. Every method but fsai, on both sides, in scratch and by default, where a guard allows 1e6 roundings. */
+/* Frees both. Every method but fsai, on both sides, in scratch and by default. */
 static void assert_inverse(struct csr a, int power, struct csr expected)
 {
     for (int k = 0; k < 2 * COUNT(sided_flags); k++) {
@@ -45,8 +45,7 @@ static void assert_inverse(struct csr a, int power, struct csr expected)
             for (int32_t j = 0; j < a.rows; j++) {
                 int32_t p = csr_find(&m, i, j), q = csr_find(&expected, i, j);
 
-                assert_near(cabs((p < 0 ? 0 : csr_value(&m, p)) - (q < 0 ? 0 : csr_value(&expected, q))), 0,
-                            k % 2 ? 1e-12 : 2e-10);
+                assert_near(cabs((p < 0 ? 0 : csr_value(&m, p)) - (q < 0 ? 0 : csr_value(&expected, q))), 0, 1e-12);
             }
         csr_free(&m);
     }

@@ -86,7 +86,8 @@ static void fit_each_variant(bool scratch_only)
     tune_for_gpu();
     for (int scalar = CLSPAI_DOUBLE; scalar <= CLSPAI_COMPLEX_FLOAT; scalar++)
         for (int method = METHOD_SPAI; method <= METHOD_FSAI; method++)
-            fit_both_ends_of_each_class((enum method)method, (clspai_scalar)scalar, scratch_only);
+            if (is_in_part(method, scalar))
+                fit_both_ends_of_each_class((enum method)method, (clspai_scalar)scalar, scratch_only);
 }
 
 TEST(the_shortest_and_the_longest_rows_of_each_fast_class_are_right)

@@ -101,6 +101,8 @@ static const char *advice(const struct result *result)
         return "try --precision double, or a larger --rtol";
     if (says(result, "outcome", "stagnation") && is_close && !says(result, "solver", "gmres"))
         return "rounding may allow no less for this system, so try a larger --rtol";
+    if (result_has(result, "flags"))
+        return "no choice of auto did better; try a larger --max-iters, or a direct solver";
     if (says(result, "outcome", "iteration limit") && is_close)
         return "try a larger --max-iters, or a stronger M with --adaptive or --power 2";
     if (says(result, "solver", "cg"))
@@ -170,6 +172,8 @@ static void print(FILE *out, const struct result *result)
     text_preconditioner(out, result);
     text_line(out, "solver", "%s%s", result_text(result, "solver"),
               is_narrowed ? ", applying a single-precision copy of M" : "");
+    if (result_has(result, "flags"))
+        text_line(out, "auto chose", "%s", result_text(result, "flags"));
     if (result_number(result, "attempts") > 1)
         text_line(out, "attempts", "%.0f", result_number(result, "attempts"));
     text_line(out, "outcome", "%s%s after %s iterations",

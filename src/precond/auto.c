@@ -82,6 +82,7 @@ clspai_status rung_build(const struct device_csr *a, const struct csr *host, con
         OPTIONS_GIVE(&tried, OPTION_MAX_ENTRIES, max_entries, (int)MAX(1, most / a->rows));
         TRY(preconditioner_build(a, host, &tried, NULL, &built));
     }
+    built->is_chosen = true;
     *out = built;
 done:
     return status;

@@ -16,9 +16,9 @@ void preconditioner_warn(const struct preconditioner *preconditioner)
                    rows->capped, line, rows->capped > 1 ? "s" : "", preconditioner->options.max_entries);
     if (rows->zero > 0)
         log_notice(preconditioner->device->log,
-                   "%" PRId64
-                   " %s%s of M came out zero, which makes M singular and useless in a solver; try --method auto",
-                   rows->zero, line, rows->zero > 1 ? "s" : "");
+                   "%" PRId64 " %s%s of M came out zero, which makes M singular and useless in a solver; %s",
+                   rows->zero, line, rows->zero > 1 ? "s" : "",
+                   preconditioner->is_chosen ? "A may be singular too" : "try --method auto");
 }
 
 void preconditioner_describe(const struct preconditioner *preconditioner, const struct device_csr *a,

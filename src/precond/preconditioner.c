@@ -138,6 +138,7 @@ clspai_status preconditioner_repeat(const struct device_csr *a, const struct csr
 {
     struct options options = (*preconditioner)->options;
     struct row_range range = (*preconditioner)->recipe->range;
+    bool is_chosen = (*preconditioner)->is_chosen;
     double *seconds = NULL;
     clspai_status status;
 
@@ -147,6 +148,7 @@ clspai_status preconditioner_repeat(const struct device_csr *a, const struct csr
         preconditioner_destroy(*preconditioner);
         *preconditioner = NULL;
         TRY(preconditioner_build(a, host, &options, &range, preconditioner));
+        (*preconditioner)->is_chosen = is_chosen;
         seconds[k] = (*preconditioner)->setup_seconds;
     }
     if (options.repeat > 0)

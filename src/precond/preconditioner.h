@@ -24,6 +24,7 @@ struct preconditioner {
     struct stage transposed; /* of m. Always there for fsai; else see preconditioner_transposed */
     bool is_factor;          /* M = G^H G */
     bool is_negative;        /* with is_factor: M = -G^H G */
+    bool is_chosen;          /* by --method auto */
     struct recipe *recipe;   /* how m follows from A; NULL if m was given */
 
     struct row_counts rows;

@@ -90,6 +90,16 @@ done:
     return status;
 }
 
+clspai_status survey_definiteness(const struct device_csr *a, bool *out)
+{
+    struct survey survey = {0};
+    clspai_status status = survey_take(a, METHOD_FSAI, (struct row_range){0, a->rows}, &survey);
+
+    survey_free(&survey);
+    *out = status == CLSPAI_OK;
+    return status == CLSPAI_ERROR_UNSUITABLE ? CLSPAI_OK : status;
+}
+
 void survey_free(struct survey *survey)
 {
     buffer_release(survey->weight);

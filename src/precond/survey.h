@@ -22,5 +22,8 @@ clspai_status survey_take(const struct device_csr *a, enum method method, struct
                           struct survey *survey);
 void survey_free(struct survey *survey);
 
+/* Whether A may be definite: Hermitian, with a diagonal of one sign. */
+clspai_status survey_definiteness(const struct device_csr *a, bool *out);
+
 /* Fills the diagonal pattern `m` for jacobi or none. */
 clspai_status survey_fill_diagonal(const struct device_csr *a, enum method method, struct device_csr *m);

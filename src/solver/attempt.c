@@ -197,7 +197,10 @@ static double relative_residual(const struct run *run)
 clspai_status attempt_run(const struct system *system, struct preconditioner *preconditioner, enum solver solver,
                           const struct options *options, struct watch watch, struct attempt *out)
 {
-    struct run run = {.system = system, .options = options, .watch = watch, .attempt.solver = solver};
+    struct run run = {.system = system,
+                      .options = options,
+                      .watch = watch,
+                      .attempt = {.solver = solver, .restart = options->restart}};
     struct attempt *attempt = &run.attempt;
     clspai_status status;
 

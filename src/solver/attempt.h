@@ -29,6 +29,7 @@ struct watch {
 
 struct attempt {
     enum solver solver;
+    int restart; /* the option, which only GMRES heeds */
     enum outcome outcome;
     int iterations, restarts;
     bool applied_single; /* a single-precision copy of M stood in for a double one */

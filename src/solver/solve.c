@@ -5,19 +5,9 @@
 #include "base/report.h"
 #include "base/scalar.h"
 #include "precond/survey.h"
+#include "solver/auto.h"
 
-clspai_status solve_build(struct solve *solve, const struct options *rung)
-{
-    const struct equations *given = &solve->system.given;
-    struct preconditioner *built;
-    clspai_status status;
-
-    TRY(preconditioner_build(given->a, given->host, rung, NULL, &built));
-    preconditioner_destroy(solve->built);
-    solve->preconditioner = solve->built = built;
-done:
-    return status;
-}
+#include <stdio.h>
 
 static bool is_hermitian(const struct preconditioner *preconditioner)
 {
@@ -29,17 +19,13 @@ static bool is_hermitian(const struct preconditioner *preconditioner)
 /* CG where M is Hermitian, and A is too, with a diagonal of one sign; else BiCGSTAB. */
 static clspai_status choose_solver(const struct solve *solve, enum solver *out)
 {
-    const struct device_csr *a = solve->system.given.a;
-    struct survey survey = {0};
+    bool allows_cg = is_hermitian(solve->preconditioner);
     clspai_status status = CLSPAI_OK;
 
-    if (!is_hermitian(solve->preconditioner))
-        status = CLSPAI_ERROR_UNSUITABLE;
-    else if (!solve->built || !solve->built->is_factor) /* else building it has judged A */
-        status = survey_take(a, METHOD_FSAI, (struct row_range){0, a->rows}, &survey);
-    survey_free(&survey);
-    *out = status == CLSPAI_OK ? SOLVER_CG : SOLVER_BICGSTAB;
-    return status == CLSPAI_ERROR_UNSUITABLE ? CLSPAI_OK : status;
+    if (allows_cg && !(solve->built && solve->built->is_factor)) /* else building it has judged A */
+        status = survey_definiteness(solve->system.given.a, &allows_cg);
+    *out = allows_cg ? SOLVER_CG : SOLVER_BICGSTAB;
+    return status;
 }
 
 clspai_status solve_attempt(struct solve *solve, const struct options *rung, int patience)
@@ -71,22 +57,6 @@ done:
     return status;
 }
 
-/* fsai where A allows it, else spai. */
-static clspai_status solve_automatically(struct solve *solve)
-{
-    struct options rung = solve->options;
-    clspai_status status = CLSPAI_ERROR_UNSUITABLE;
-
-    OPTIONS_GIVE(&rung, OPTION_METHOD, method, METHOD_FSAI);
-    if (rung.scale != SCALE_MATCH)
-        status = solve_build(solve, &rung);
-    if (status == CLSPAI_ERROR_UNSUITABLE) {
-        rung.method = METHOD_SPAI;
-        status = solve_build(solve, &rung);
-    }
-    return status == CLSPAI_OK ? solve_attempt(solve, &rung, 0) : status;
-}
-
 static clspai_status run_once(const struct equations *equations, bool packs, struct solve *solve)
 {
     const struct options *options = &solve->options;
@@ -98,8 +68,10 @@ static clspai_status run_once(const struct equations *equations, bool packs, str
     if (!solve->preconditioner && (!options_given(options, OPTION_METHOD) || options->method == METHOD_AUTO)) {
         TRY(solve_automatically(solve));
     } else {
-        if (!solve->preconditioner)
-            TRY(solve_build(solve, options));
+        if (!solve->preconditioner) {
+            TRY(preconditioner_build(equations->a, equations->host, options, NULL, &solve->built));
+            solve->preconditioner = solve->built;
+        }
         TRY(solve_attempt(solve, options, 0));
     }
     TRY(device_finish(device));
@@ -163,6 +135,20 @@ void solve_warn(const struct solve *solve)
                    options_word(&solve->preconditioner->options, OPTION_METHOD));
 }
 
+/* The flags that repeat what auto chose. */
+static void describe_choice(const struct solve *solve, clspai_report *report)
+{
+    const struct attempt *last = &solve->last;
+    char settings[SETTINGS_SIZE], restart[32] = "", flags[SETTINGS_SIZE + 64];
+
+    options_format(&solve->preconditioner->options, settings);
+    if (last->solver == SOLVER_GMRES)
+        snprintf(restart, sizeof restart, " --restart %d", last->restart);
+    snprintf(flags, sizeof flags, "%s --solver %s%s", settings,
+             options_word(&(struct options){.solver = last->solver}, OPTION_SOLVER), restart);
+    report_text(report, flags, "flags");
+}
+
 void solve_describe(const struct solve *solve, clspai_report *report)
 {
     const struct attempt *last = &solve->last;
@@ -170,6 +156,8 @@ void solve_describe(const struct solve *solve, clspai_report *report)
 
     preconditioner_describe(solve->preconditioner, solve->system.given.a, report);
     report_text(report, options_word(&(struct options){.solver = last->solver}, OPTION_SOLVER), "solver");
+    if (solve->built && solve->built->is_chosen)
+        describe_choice(solve, report);
     report_text(report, is_single ? "single" : "double", "apply_precision");
     report_boolean(report, last->outcome == OUTCOME_CONVERGED, "converged");
     report_text(report, outcome_word(last->outcome), "outcome");

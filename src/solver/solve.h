@@ -9,9 +9,9 @@ struct solve {
     struct options options; /* as given */
     struct watch watch;     /* its `attempt` counts the attempts made */
 
-    struct preconditioner *preconditioner; /* of the last attempt: the caller's, or `built` */
+    struct preconditioner *preconditioner; /* of `last`: the caller's, or `built` */
     struct preconditioner *built;
-    struct attempt last; /* without its x */
+    struct attempt last; /* the attempt that gave x, without it */
     double rtol;
 
     struct buffer *x; /* the best of all attempts, and its relative residual */
@@ -27,9 +27,8 @@ struct solve {
 clspai_status solve_run(const struct equations *equations, struct preconditioner *preconditioner,
                         const struct options *options, struct watch watch, struct solve *out);
 
-/* For choosing a method: builds M as `rung` says, in place of the last, and makes an attempt with it from the initial
- * guess. `rung` need not be resolved, and its solver may be auto. `patience` is as in struct watch. */
-clspai_status solve_build(struct solve *solve, const struct options *rung);
+/* Makes an attempt with solve->preconditioner from the initial guess, and keeps its x if that is the best so far.
+ * `rung` need not be resolved, and its solver may be auto. `patience` is as in struct watch. */
 clspai_status solve_attempt(struct solve *solve, const struct options *rung, int patience);
 
 /* Gives the notices about the last attempt. */

@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 
 option(CLSPAI_TESTS "Build the tests, where cmocka is installed" ON)
 option(CLSPAI_BENCH "Build the benchmarks' peers, where CUDA is installed" ON)
+option(CLSPAI_PETSC "Build the plug-in for PETSc, where that is installed" ON)
 option(CLSPAI_WERROR "Treat warnings as errors" OFF)
 option(CLSPAI_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -38,6 +39,10 @@ if(SKBUILD)
   add_subdirectory(bindings/python)
 else()
   include(cmake/install.cmake)
+endif()
+
+if(CLSPAI_PETSC AND NOT SKBUILD)
+  add_subdirectory(bindings/petsc)
 endif()
 
 if(CLSPAI_BENCH)

@@ -6,6 +6,7 @@ build_packages=(gcc g++ libc6-dev cmake ninja-build ocl-icd-opencl-dev pocl-open
 test_packages=(libcmocka-dev oclgrind python3 python3-pytest python3-scipy)
 archive_packages=(pkg-config groff-base)
 wheel_packages=(git python3-venv)
+petsc_packages=(libpetsc-real-dev openmpi-bin pkg-config)
 lint_packages=(shellcheck python3-venv)
 
 # Each release of these has its own opinions, so the versions are fixed.

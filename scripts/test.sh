@@ -69,6 +69,7 @@ install_linters() {
 
 test_lint() {
   install_linters
+  install_packages "${petsc_packages[@]}"
   step clang-format lint_layout
   step layers python3 scripts/check_layers.py
   step ruff lint_python
@@ -91,16 +92,23 @@ build_for_tests() {
   configure_for_tests "$1" && quietly cmake --build "$work/$1" --parallel "$jobs"
 }
 
+# run_ctest plain|sanitize CTEST_ARGS
 run_ctest() {
-  build_for_tests "$1" && (cd "$work/$1" && ctest --parallel "$jobs" --timeout 900 --output-on-failure --no-tests=error)
+  build_for_tests "$1" &&
+    (cd "$work/$1" && ctest --parallel "$jobs" --timeout 900 --output-on-failure --no-tests=error "${@:2}")
 }
 
 test_plain() {
-  step "tests" run_ctest plain
+  step "tests" run_ctest plain --label-exclude petsc
 }
 
 test_sanitize() {
-  step "tests under ASan and UBSan" run_ctest sanitize
+  step "tests under ASan and UBSan" run_ctest sanitize --label-exclude petsc
+}
+
+test_petsc() {
+  install_packages "${petsc_packages[@]}"
+  step "the plug-in for PETSc, under mpirun" run_ctest plain --label-regex petsc
 }
 
 # tests/precond/test_kernels.c is the program precond_kernels.
@@ -121,7 +129,7 @@ test_fuzz() {
 
 dev_test() {
   local part
-  [ $# -gt 0 ] || set -- lint plain package python sanitize oclgrind fuzz
+  [ $# -gt 0 ] || set -- lint plain package python petsc sanitize oclgrind fuzz
   for part; do
     if ! declare -F "test_$part" >/dev/null; then
       usage >&2

@@ -46,6 +46,9 @@ else()
     add_test(NAME ${name} COMMAND ${CLSPAI_PYTHON} -B -m pytest -q -p no:cacheprovider ${file})
     set_tests_properties(${name} PROPERTIES LABELS cli ENVIRONMENT CLSPAI_PROGRAM=$<TARGET_FILE:clspai>)
   endforeach()
+  if(TARGET clspai_petsc)
+    add_subdirectory(petsc)
+  endif()
 endif()
 
 # A sanitizer's usual exit code, 1, would pass for a failed check. PoCL's compiler gives the thread that starts it a

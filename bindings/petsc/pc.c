@@ -1,0 +1,205 @@
+/* The PC type "clspai", which PETSc registers when it loads this library. */
+#include "inverse.h"
+#include "view.h"
+
+#include <petsc/private/pcimpl.h>
+
+struct data {
+    struct settings settings;
+    struct inverse inverse;
+    struct outcome outcome; /* of the last set-up */
+};
+
+/* M, for programs that want it: PetscObjectQuery((PetscObject)pc, "clspai_matrix", ...). */
+static PetscErrorCode publish(PC pc, Mat m)
+{
+    return PetscObjectCompose((PetscObject)pc, "clspai_matrix", (PetscObject)m);
+}
+
+/* A matrix that only multiplies would convert too, but by a product for each column. */
+static PetscErrorCode convert_to_aij(Mat a, Mat *out)
+{
+    PetscBool is_square, is_aij, has_rows, is_composed;
+
+    PetscFunctionBegin;
+    PetscCall(MatHasCongruentLayouts(a, &is_square));
+    PetscCheck(is_square, COMM(a), PETSC_ERR_ARG_SIZ,
+               "clspai needs a square matrix whose rows and columns are distributed alike");
+    PetscCall(PetscObjectBaseTypeCompareAny((PetscObject)a, &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
+    PetscCall(PetscObjectTypeCompareAny((PetscObject)a, &is_composed, MATNEST, MATIS, ""));
+    PetscCall(MatHasOperation(a, MATOP_GET_ROW, &has_rows));
+    PetscCheck(
+        has_rows || is_composed, COMM(a), PETSC_ERR_SUP,
+        "clspai needs the entries of A, but a matrix of type %s has none; give KSPSetOperators an assembled Pmat",
+        ((PetscObject)a)->type_name);
+    if (is_aij)
+        PetscCall(PetscObjectReference((PetscObject)(*out = a)));
+    else
+        PetscCall(MatConvert(a, MATAIJ, MAT_INITIAL_MATRIX, out));
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Options that contradict are the caller's error. The rest is a failure of the PC, which a SNES or a TS may outlive. */
+static PetscErrorCode report_failure(PC pc, const struct outcome *outcome)
+{
+    PetscFunctionBegin;
+    pc->failedreason = outcome->status == CLSPAI_ERROR_MEMORY ? PC_FACTOR_OUTMEMORY : PC_SETUP_ERROR;
+    PetscCheck(outcome->status != CLSPAI_ERROR_ARGUMENT, COMM(pc), PETSC_ERR_ARG_INCOMP, "%s", outcome->message);
+    PetscCheck(!pc->erroriffailure, COMM(pc), PETSC_ERR_LIB, "clspai failed: %s", outcome->message);
+    PetscCall(PetscFPrintf(COMM(pc), PETSC_STDERR, "clspai: error: %s\n", outcome->message));
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode set_up(PC pc)
+{
+    struct data *data = pc->data;
+    struct inverse *inverse = &data->inverse;
+    Mat a = NULL;
+
+    PetscFunctionBegin;
+    PetscCall(publish(pc, NULL));
+    PetscCall(convert_to_aij(pc->pmat, &a));
+    /* OpenCL compilers raise floating-point exceptions in the normal course of their work. */
+    PetscCall(PetscFPTrapPush(PETSC_FP_TRAP_OFF));
+    if (pc->flag == SAME_NONZERO_PATTERN && inverse->range && data->settings.refresh)
+        PetscCall(inverse_refresh(inverse, a, &data->outcome));
+    else
+        PetscCall(inverse_free(inverse));
+    /* Also after a refresh that failed: auto may have a method that suits the new values. */
+    if (!inverse->m)
+        PetscCall(inverse_build(inverse, a, &data->settings, &data->outcome));
+    PetscCall(PetscFPTrapPop());
+    PetscCall(MatDestroy(&a));
+    PetscCall(publish(pc, inverse->m));
+    pc->failedreason = PC_NOERROR;
+    PetscCall(inverse->m ? inverse_warn(inverse) : report_failure(pc, &data->outcome));
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* A KSP looks for a PC's failure once it meets a norm that is not finite. */
+static PetscErrorCode mark_failed(Vec y)
+{
+    PetscScalar *values;
+    PetscInt count;
+
+    PetscFunctionBegin;
+    PetscCall(VecGetLocalSize(y, &count));
+    PetscCall(VecGetArrayWrite(y, &values));
+    for (PetscInt i = 0; i < count; i++)
+        values[i] = INFINITY;
+    PetscCall(VecRestoreArrayWrite(y, &values));
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode apply(PC pc, Vec x, Vec y)
+{
+    const struct inverse *inverse = &((struct data *)pc->data)->inverse;
+
+    PetscFunctionBegin;
+    if (!inverse->m) {
+        PetscCall(mark_failed(y));
+    } else if (!inverse->work) {
+        PetscCall(MatMult(inverse->m, x, y));
+    } else {
+        PetscCall(MatMult(inverse->m, x, inverse->work));
+        /* G^H w = conj(G^T conj(w)); with real scalars, conjugating does nothing. */
+        PetscCall(VecConjugate(inverse->work));
+        PetscCall(MatMultTranspose(inverse->m, inverse->work, y));
+        PetscCall(VecConjugate(y));
+        PetscCall(VecScale(y, inverse->is_negative ? -1 : 1));
+    }
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode apply_transpose(PC pc, Vec x, Vec y)
+{
+    const struct inverse *inverse = &((struct data *)pc->data)->inverse;
+
+    PetscFunctionBegin;
+    if (!inverse->m) {
+        PetscCall(mark_failed(y));
+    } else if (!inverse->work) {
+        PetscCall(MatMultTranspose(inverse->m, x, y));
+    } else {
+        /* (G^H G)^T x = G^T conj(G conj(x)) */
+        PetscCall(VecCopy(x, y));
+        PetscCall(VecConjugate(y));
+        PetscCall(MatMult(inverse->m, y, inverse->work));
+        PetscCall(VecConjugate(inverse->work));
+        PetscCall(MatMultTranspose(inverse->m, inverse->work, y));
+        PetscCall(VecScale(y, inverse->is_negative ? -1 : 1));
+    }
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode view(PC pc, PetscViewer viewer)
+{
+    const struct data *data = pc->data;
+    PetscBool is_ascii;
+
+    PetscFunctionBegin;
+    PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &is_ascii));
+    if (is_ascii && data->inverse.m)
+        PetscCall(inverse_view(&data->inverse, viewer));
+    else if (is_ascii && data->outcome.status != CLSPAI_OK)
+        PetscCall(PetscViewerASCIIPrintf(viewer, "  the set-up failed: %s\n", data->outcome.message));
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode reset(PC pc)
+{
+    struct data *data = pc->data;
+
+    PetscFunctionBegin;
+    PetscCall(publish(pc, NULL));
+    PetscCall(inverse_free(&data->inverse));
+    data->outcome.status = CLSPAI_OK;
+    pc->failedreason = PC_NOERROR;
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode set_from_options(PC pc, OptionItems items)
+{
+    PetscBool changed;
+
+    PetscFunctionBegin;
+    PetscCall(settings_read(&((struct data *)pc->data)->settings, items, &changed));
+    if (changed) {
+        PetscCall(reset(pc));
+        pc->setupcalled = PETSC_FALSE;
+    }
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode destroy(PC pc)
+{
+    PetscFunctionBegin;
+    PetscCall(reset(pc));
+    PetscCall(settings_free(&((struct data *)pc->data)->settings));
+    PetscCall(PetscFree(pc->data));
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode create(PC pc)
+{
+    struct data *data;
+
+    PetscFunctionBegin;
+    PetscCall(PetscNew(&data));
+    pc->data = data;
+    PetscCall(settings_create(&data->settings));
+    pc->ops->setfromoptions = set_from_options;
+    pc->ops->setup = set_up;
+    pc->ops->apply = apply;
+    pc->ops->applytranspose = apply_transpose;
+    pc->ops->view = view;
+    pc->ops->reset = reset;
+    pc->ops->destroy = destroy;
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* PETSc derives this name from the file's. */
+CLSPAI_API PetscErrorCode PetscDLLibraryRegister_clspai_petsc(void)
+{
+    return PCRegister("clspai", create);
+}

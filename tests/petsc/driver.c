@@ -1,0 +1,257 @@
+/* A PETSc program that solves many cases in one start of MPI, for the tests beside it. It is not linked to clspai.
+ *
+ * Each line of the file that -cases names is the options of one case: PETSc's, and
+ *   -matrix F,G,...  files of "order entries", then "row column real imaginary"; each in turn fills the same Mat
+ *   -empty R         rank R owns no rows
+ *   -as TYPE         converts the Mat, which has blocks of 2, before each solve; "shell" hides its entries
+ *   -cycles N        first sets up and destroys N solvers, noting the heap in use after each
+ *   -out P           rank R writes what it saw to P.R as JSON, and the solver's view goes to P.view
+ */
+#include <malloc.h>
+#include <petscksp.h>
+
+enum { MOST_MATRICES = 4, BLOCK = 2 };
+
+static double read_number(FILE *file)
+{
+    char word[64];
+
+    return fscanf(file, "%63s", word) == 1 ? strtod(word, NULL) : 0;
+}
+
+static PetscErrorCode create_matrix(PetscInt order, Mat *a)
+{
+    PetscInt empty = -1, blocks = order / BLOCK, owners, turn, rows;
+    PetscMPIInt rank, ranks;
+
+    PetscFunctionBeginUser;
+    PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
+    PetscCallMPI(MPI_Comm_size(PETSC_COMM_WORLD, &ranks));
+    PetscCall(PetscOptionsGetInt(NULL, NULL, "-empty", &empty, NULL));
+    owners = ranks - (empty >= 0);
+    turn = rank - (empty >= 0 && rank > empty);
+    rows = rank == empty ? 0 : BLOCK * (blocks * (turn + 1) / owners - blocks * turn / owners);
+    rows += rank != empty && turn == owners - 1 ? order % BLOCK : 0;
+    PetscCall(MatCreateAIJ(PETSC_COMM_WORLD, rows, rows, order, order, PetscMin(rows, 64), NULL, 64, NULL, a));
+    PetscCall(MatSetOption(*a, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode fill_matrix(const char *path, Mat *a)
+{
+    PetscInt order, entries, first, last;
+    FILE *file = fopen(path, "r");
+
+    PetscFunctionBeginUser;
+    PetscCheck(file, PETSC_COMM_SELF, PETSC_ERR_FILE_OPEN, "cannot open %s", path);
+    order = (PetscInt)read_number(file);
+    entries = (PetscInt)read_number(file);
+    PetscCall(*a ? MatZeroEntries(*a) : create_matrix(order, a));
+    PetscCall(MatGetOwnershipRange(*a, &first, &last));
+    for (PetscInt k = 0; k < entries; k++) {
+        PetscInt i = (PetscInt)read_number(file), j = (PetscInt)read_number(file);
+        PetscReal parts[2];
+
+        parts[0] = read_number(file);
+        parts[1] = read_number(file);
+        if (i >= first && i < last)
+            PetscCall(MatSetValues(*a, 1, &i, 1, &j, (const PetscScalar *)parts, INSERT_VALUES));
+    }
+    fclose(file);
+    PetscCall(MatAssemblyBegin(*a, MAT_FINAL_ASSEMBLY));
+    PetscCall(MatAssemblyEnd(*a, MAT_FINAL_ASSEMBLY));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode set_operator(KSP ksp, Mat a)
+{
+    char type[64] = "";
+    Mat blocked, converted = NULL;
+
+    PetscFunctionBeginUser;
+    PetscCall(PetscOptionsGetString(NULL, NULL, "-as", type, sizeof type, NULL));
+    if (*type) {
+        PetscCall(MatDuplicate(a, MAT_COPY_VALUES, &blocked));
+        PetscCall(MatSetBlockSize(blocked, BLOCK));
+        if (strcmp(type, MATSBAIJ) == 0)
+            PetscCall(MatSetOption(blocked, MAT_SYMMETRIC, PETSC_TRUE));
+        PetscCall(MatConvert(blocked, type, MAT_INITIAL_MATRIX, &converted));
+        PetscCall(MatDestroy(&blocked));
+    }
+    PetscCall(KSPSetOperators(ksp, a, converted ? converted : a));
+    PetscCall(MatDestroy(&converted));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode write_cycles(FILE *out, Mat a, PetscInt cycles)
+{
+    PetscFunctionBeginUser;
+    fprintf(out, "\"heap\": [");
+    for (PetscInt cycle = 0; cycle < cycles; cycle++) {
+        KSP ksp;
+
+        PetscCall(KSPCreate(PETSC_COMM_WORLD, &ksp));
+        PetscCall(set_operator(ksp, a));
+        PetscCall(KSPSetFromOptions(ksp));
+        PetscCall(KSPSetUp(ksp));
+        PetscCall(KSPDestroy(&ksp));
+        fprintf(out, "%s%zu", cycle ? ", " : "", mallinfo2().uordblks + mallinfo2().hblkhd);
+    }
+    fprintf(out, "], ");
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode write_vector(FILE *out, const char *name, Vec x)
+{
+    const PetscScalar *values;
+    PetscInt count;
+
+    PetscFunctionBeginUser;
+    PetscCall(VecGetLocalSize(x, &count));
+    PetscCall(VecGetArrayRead(x, &values));
+    fprintf(out, "\"%s\": [", name);
+    for (PetscInt i = 0; i < count; i++)
+        fprintf(out, "%s[%.17g, %.17g]", i ? ", " : "", PetscRealPart(values[i]), PetscImaginaryPart(values[i]));
+    fprintf(out, "], ");
+    PetscCall(VecRestoreArrayRead(x, &values));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode write_matrix(FILE *out, Mat m)
+{
+    PetscInt first, last, count = 0;
+
+    PetscFunctionBeginUser;
+    PetscCall(MatGetOwnershipRange(m, &first, &last));
+    fprintf(out, "\"m\": [");
+    for (PetscInt i = first; i < last; i++) {
+        const PetscInt *column;
+        const PetscScalar *value;
+        PetscInt length;
+
+        PetscCall(MatGetRow(m, i, &length, &column, &value));
+        for (PetscInt p = 0; p < length; p++)
+            fprintf(out, "%s[%d, %d, %.17g, %.17g]", count++ ? ", " : "", (int)i, (int)column[p],
+                    PetscRealPart(value[p]), PetscImaginaryPart(value[p]));
+        PetscCall(MatRestoreRow(m, i, &length, &column, &value));
+    }
+    fprintf(out, "], ");
+    PetscFunctionReturn(0);
+}
+
+/* M, and what it and its transpose make of b. */
+static PetscErrorCode write_preconditioner(FILE *out, PC pc, Vec b, Vec y)
+{
+    PetscObject m;
+
+    PetscFunctionBeginUser;
+    PetscCall(PetscObjectQuery((PetscObject)pc, "clspai_matrix", &m));
+    if (m) {
+        PetscCall(write_matrix(out, (Mat)m));
+        PetscCall(write_vector(out, "b", b));
+        PetscCall(PCApply(pc, b, y));
+        PetscCall(write_vector(out, "applied", y));
+        PetscCall(PCApplyTranspose(pc, b, y));
+        PetscCall(write_vector(out, "transposed", y));
+    }
+    PetscFunctionReturn(0);
+}
+
+/* The same b on any number of ranks. */
+static PetscErrorCode solve(FILE *out, KSP ksp, Mat a, PetscBool is_last)
+{
+    PetscInt first, last, iterations;
+    KSPConvergedReason reason;
+    PCFailedReason failed;
+    Vec x, b;
+    PC pc;
+
+    PetscFunctionBeginUser;
+    PetscCall(MatCreateVecs(a, &x, &b));
+    PetscCall(VecGetOwnershipRange(b, &first, &last));
+    for (PetscInt i = first; i < last; i++) {
+        PetscReal parts[] = {sin(1.0 + (double)i * (double)i), cos((double)i)};
+
+        PetscCall(VecSetValues(b, 1, &i, (const PetscScalar *)parts, INSERT_VALUES));
+    }
+    PetscCall(VecAssemblyBegin(b));
+    PetscCall(VecAssemblyEnd(b));
+    PetscCall(KSPSolve(ksp, b, x));
+    PetscCall(KSPGetConvergedReason(ksp, &reason));
+    PetscCall(KSPGetIterationNumber(ksp, &iterations));
+    PetscCall(KSPGetPC(ksp, &pc));
+    PetscCall(PCGetFailedReason(pc, &failed));
+    if (is_last) {
+        fprintf(out, "\"reason\": \"%s\", \"iterations\": %d, \"failed\": %d, ", KSPConvergedReasons[reason],
+                (int)iterations, (int)failed);
+        PetscCall(write_preconditioner(out, pc, b, x));
+    }
+    PetscCall(VecDestroy(&x));
+    PetscCall(VecDestroy(&b));
+    PetscFunctionReturn(0);
+}
+
+static PetscErrorCode run_case(void)
+{
+    char *matrices[MOST_MATRICES], prefix[1024], path[PETSC_MAX_PATH_LEN];
+    PetscInt count = MOST_MATRICES, cycles = 0;
+    PetscViewer viewer;
+    PetscMPIInt rank;
+    Mat a = NULL;
+    FILE *out;
+    KSP ksp;
+
+    PetscFunctionBeginUser;
+    PetscCallMPI(MPI_Comm_rank(PETSC_COMM_WORLD, &rank));
+    PetscCall(PetscOptionsGetStringArray(NULL, NULL, "-matrix", matrices, &count, NULL));
+    PetscCall(PetscOptionsGetString(NULL, NULL, "-out", prefix, sizeof prefix, NULL));
+    PetscCall(PetscOptionsGetInt(NULL, NULL, "-cycles", &cycles, NULL));
+    PetscCall(PetscSNPrintf(path, sizeof path, "%s.%d", prefix, rank));
+    PetscCall(PetscFOpen(PETSC_COMM_SELF, path, "w", &out));
+    fprintf(out, "{");
+    PetscCall(KSPCreate(PETSC_COMM_WORLD, &ksp));
+    for (PetscInt k = 0; k < count; k++) {
+        PetscCall(fill_matrix(matrices[k], &a));
+        PetscCall(PetscFree(matrices[k]));
+        if (cycles > 0)
+            PetscCall(write_cycles(out, a, cycles));
+        PetscCall(set_operator(ksp, a));
+        PetscCall(KSPSetFromOptions(ksp));
+        PetscCall(solve(out, ksp, a, k + 1 == count ? PETSC_TRUE : PETSC_FALSE));
+    }
+    fprintf(out, "\"rank\": %d}\n", rank);
+    PetscCall(PetscFClose(PETSC_COMM_SELF, out));
+
+    PetscCall(PetscSNPrintf(path, sizeof path, "%s.view", prefix));
+    PetscCall(PetscViewerASCIIOpen(PETSC_COMM_WORLD, path, &viewer));
+    PetscCall(PetscViewerPushFormat(viewer, PETSC_VIEWER_ASCII_INFO_DETAIL));
+    PetscCall(KSPView(ksp, viewer));
+    PetscCall(PetscViewerPopFormat(viewer));
+    PetscCall(PetscViewerDestroy(&viewer));
+    PetscCall(KSPDestroy(&ksp));
+    PetscCall(MatDestroy(&a));
+    PetscFunctionReturn(0);
+}
+
+int main(int argc, char **argv)
+{
+    char path[PETSC_MAX_PATH_LEN], line[4096];
+    FILE *cases;
+
+    PetscCall(PetscInitialize(&argc, &argv, NULL, NULL));
+    PetscCall(PetscOptionsGetString(NULL, NULL, "-cases", path, sizeof path, NULL));
+    PetscCall(PetscFOpen(PETSC_COMM_SELF, path, "r", &cases));
+    while (fgets(line, sizeof line, cases)) {
+        PetscOptions options;
+
+        line[strcspn(line, "\n")] = '\0';
+        PetscCall(PetscOptionsCreate(&options));
+        PetscCall(PetscOptionsInsertString(options, line));
+        PetscCall(PetscOptionsPush(options));
+        PetscCall(run_case());
+        PetscCall(PetscOptionsPop());
+        PetscCall(PetscOptionsDestroy(&options));
+    }
+    PetscCall(PetscFClose(PETSC_COMM_SELF, cases));
+    return PetscFinalize();
+}

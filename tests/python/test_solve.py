@@ -68,6 +68,8 @@ def test_m_is_a_preconditioner_or_a_matrix(A):
     M = clspai.preconditioner(A, "spai", power=9, device=0)
     for given in (M, M.tocsr()):
         assert clspai.solve(A, np.ones(64), M=given, apply_precision="double")[1].iterations == 1
+    with pytest.raises(clspai.ArgumentError, match="M's device"):
+        clspai.solve(A, np.ones(64), M=M, device=M.stats["device"])
 
 
 def test_not_converging_is_a_result(A):

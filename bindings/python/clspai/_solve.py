@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._device import Device, open_device
-from ._errors import InputError
+from ._errors import ArgumentError, InputError
 from ._library import ProgressHandler, library
 from ._matrix import SCALARS, Matrix, as_dense, dtype_of, import_matrix, packed, scalar_type
 from ._options import import_options
@@ -77,11 +77,14 @@ def solve(
     rows = library.clspai_matrix_rows(a)
     rhs = as_vector("b", b, rows)
     guess = np.zeros(rows) if x0 is None else as_vector("x0", x0, rows)
+    place = M._device if isinstance(M, Preconditioner) and device is None else open_device(device)
     if M is not None and not isinstance(M, Preconditioner):
         M = load(M, device=device, **options)
+    if M is not None and M._device is not place:
+        raise ArgumentError(f"M was not built with device={device!r}; leave that out to solve on M's device")
     dtype = scalar_type(dtype_of(a), rhs.dtype, guess.dtype, *([] if M is None else [M.dtype]))
     rhs, x = packed(rhs, dtype), np.array(guess, dtype, order="C").reshape(rhs.shape)
     m = None if M is None else M._handle
-    with M._device if M is not None and device is None else open_device(device) as context, watching(context, progress):
-        found = report(context, library.clspai_solve, context, a, m, settings, SCALARS[dtype], rhs.ctypes, x.ctypes)
+    with place, watching(place, progress):
+        found = report(place, library.clspai_solve, place, a, m, settings, SCALARS[dtype], rhs.ctypes, x.ctypes)
     return x, SolveResult(found)

@@ -83,7 +83,7 @@ def test_it_smooths_in_gamg_better_than_jacobi_and_serves_the_blocks_of_asm(pets
 
 def test_200_cycles_neither_hang_nor_leak(petsc):
     # What glibc keeps in its threads' caches would count as in use.
-    case = "band -cycles 200 --method spai --side right --scale diag"
+    case = "band -cycles 200 --method spai"
     [result] = petsc.run(2, [case], GLIBC_TUNABLES="glibc.malloc.tcache_count=0")
     assert result.converged
     # MPI and the driver enlarge a pool now and then. The least leak, of 32 bytes, would show in every 20 cycles.

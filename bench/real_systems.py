@@ -10,6 +10,7 @@ import resource
 import sys
 import tempfile
 import time
+import warnings
 from pathlib import Path
 
 from common import ProgramError, Table, run_json
@@ -66,6 +67,7 @@ def main() -> int:
     files = []
     for path in arguments.paths:
         files += sorted([*path.glob("*.mtx*"), *path.glob("*.tar.gz")]) if path.is_dir() else [path]
+    warnings.filterwarnings("ignore", r"(?s).*spmatrix", DeprecationWarning)  # either sparse type serves
     table = Table(COLUMNS)
     solved = failures = 0
     for path in files:

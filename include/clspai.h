@@ -239,7 +239,8 @@ CLSPAI_API clspai_status clspai_solve(clspai_context *context, const clspai_matr
                                       clspai_scalar scalar, const void *b, void *x, clspai_report **out);
 
 /* Receives the estimate of ||b - A x|| / ||b|| after each iteration, a few at a time, starting with iteration 0 of
- * attempt 1. It must not call into this context. Returning other than 0 stops the solve, with its best x so far. */
+ * attempt 1, and starting there again if the solve must begin anew to fit the device. It must not call into this
+ * context. Returning other than 0 stops the solve, with its best x so far. */
 typedef int (*clspai_progress_handler)(void *data, int attempt, int iteration, double relative_residual);
 CLSPAI_API void clspai_context_set_progress_handler(clspai_context *context, clspai_progress_handler handler,
                                                     void *data);

@@ -1,7 +1,8 @@
 /* clspai on the caller's own OpenCL queue and buffers, so that nothing crosses to the host.
  *
  * All work goes to that queue, after whatever the caller has put there. clspai retains the queue and the buffers that
- * it needs, and writes only to y and x. Define CL_TARGET_OPENCL_VERSION, as for any OpenCL program.
+ * it needs, and writes only to y and x. y must not be CL_MEM_READ_ONLY, nor any other CL_MEM_WRITE_ONLY. Define
+ * CL_TARGET_OPENCL_VERSION, as for any OpenCL program.
  */
 #ifndef CLSPAI_OPENCL_H
 #define CLSPAI_OPENCL_H

@@ -16,6 +16,8 @@ TEAM_KERNEL measure(int n, global const scalar *restrict b, global scalar *restr
             r[i] = b[i] - r[i];
         largest = fmax(largest, largest_part(r ? r[i] : b[i]));
     }
+    /* Its reciprocal must not be subnormal: in single precision a device may take that for zero. */
+    largest = fmin(largest, 1 / REAL_MIN);
     real shrink = 1 / largest;
 
     EACH (i, n)

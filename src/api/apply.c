@@ -5,16 +5,13 @@
 clspai_status apply_on_device(clspai_preconditioner *preconditioner, clspai_operation operation, clspai_scalar scalar,
                               const struct buffer *x, const struct buffer *y)
 {
-    struct apply apply = {0};
     clspai_status status;
 
     TRY(require_sound(preconditioner));
     if (scalar_is_complex(preconditioner->built->m.scalar) && !scalar_is_complex(scalar))
         FAIL(&preconditioner->context->log, CLSPAI_ERROR_ARGUMENT, "M is complex, so the vectors must be complex too");
-    TRY(apply_create(preconditioner->built, operation, PACK_NOTHING, scalar, &apply));
-    TRY(apply_run(&apply, (struct operands){.x = x, .y = y}));
+    TRY_NARROWING(x->device, apply_once(preconditioner->built, operation, scalar, (struct operands){.x = x, .y = y}));
 done:
-    apply_free(&apply);
     return status;
 }
 

@@ -133,7 +133,7 @@ clspai_status clspai_context_test_device(clspai_context *context, clspai_report 
     TRY(context_device(context, &device));
     TRY(report_create(&context->log, &report));
     report_text(report, device->info.name, "device");
-    TRY(device_selftest(device, report));
+    TRY_NARROWING(device, device_selftest(device, report));
     TRY(report_publish(&context->log, &report, out));
 done:
     clspai_report_destroy(report);

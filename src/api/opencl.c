@@ -34,7 +34,7 @@ done:
 static clspai_status adopt_values(struct device *device, cl_mem memory, int64_t count, clspai_scalar scalar,
                                   const char *what, struct buffer **out)
 {
-    return buffer_adopt(device, memory, (size_t)count * scalar_size(scalar), what, out);
+    return buffer_adopt(device, memory, (size_t)count * scalar_size(scalar), KERNELS_READ, what, out);
 }
 
 clspai_status clspai_opencl_matrix_create(clspai_context *context, int64_t rows, int64_t entries, cl_mem row_starts,
@@ -51,10 +51,10 @@ clspai_status clspai_opencl_matrix_create(clspai_context *context, int64_t rows,
     if (!(device = context->device))
         FAIL(&context->log, CLSPAI_ERROR_ARGUMENT,
              "the context has no queue yet; call clspai_opencl_adopt_queue first");
-    TRY(buffer_adopt(device, row_starts, (size_t)(rows + 1) * sizeof(cl_int), "row_starts", &a.start));
-    TRY(buffer_adopt(device, columns, (size_t)entries * sizeof(cl_int), "columns", &a.column));
+    TRY(buffer_adopt(device, row_starts, (size_t)(rows + 1) * sizeof(cl_int), KERNELS_READ, "row_starts", &a.start));
+    TRY(buffer_adopt(device, columns, (size_t)entries * sizeof(cl_int), KERNELS_READ, "columns", &a.column));
     TRY(adopt_values(device, values, entries, scalar, "values", &a.value));
-    TRY(device_csr_validate(&a));
+    TRY_NARROWING(context->device, device_csr_validate(&a));
     TRY(allocate(&context->log, &matrix, 1));
     *matrix = (clspai_opencl_matrix){context, device_csr_share(&a)};
     *out = matrix;
@@ -111,7 +111,7 @@ clspai_status clspai_opencl_preconditioner_refresh(clspai_preconditioner *precon
         return refresh_on_device(preconditioner); /* which refuses an M that was loaded */
     TRY(adopt_values(context->device, values, a.entries, a.scalar, "values", &adopted));
     a.value = adopted;
-    TRY(device_csr_validate(&a));
+    TRY_NARROWING(context->device, device_csr_validate(&a));
     buffer_release(preconditioner->a.value);
     preconditioner->a.value = buffer_retain(adopted);
     preconditioner->upload_seconds = 0;
@@ -126,11 +126,13 @@ clspai_status clspai_opencl_preconditioner_apply(clspai_preconditioner *precondi
 {
     clspai_context *context = preconditioner ? preconditioner->context : NULL;
     struct buffer *from = NULL, *to = NULL;
+    size_t bytes;
     clspai_status status;
 
     REQUIRE(context, x != y && scalar_is_valid(scalar) && (unsigned)operation <= CLSPAI_ADJOINT);
-    TRY(adopt_values(context->device, x, preconditioner->built->m.rows, scalar, "x", &from));
-    TRY(adopt_values(context->device, y, preconditioner->built->m.rows, scalar, "y", &to));
+    bytes = (size_t)preconditioner->built->m.rows * scalar_size(scalar);
+    TRY(buffer_adopt(context->device, x, bytes, KERNELS_READ, "x", &from));
+    TRY(buffer_adopt(context->device, y, bytes, KERNELS_WRITE, "y", &to));
     TRY(apply_on_device(preconditioner, operation, scalar, from, to));
 done:
     buffer_release(from);
@@ -146,7 +148,7 @@ clspai_status clspai_opencl_solve(const clspai_opencl_matrix *a, clspai_precondi
     struct options values = options_of(options);
     struct equations equations = {.scalar = scalar};
     struct solve solve = {0};
-    clspai_report *report = NULL;
+    clspai_report *report = NULL, *whole = NULL;
     clspai_status status;
 
     REQUIRE(context, out != NULL && scalar_is_valid(scalar));
@@ -159,10 +161,13 @@ clspai_status clspai_opencl_solve(const clspai_opencl_matrix *a, clspai_precondi
     TRY(adopt_values(context->device, x, a->csr.rows, scalar, "x", &equations.guess));
     TRY(report_create(&context->log, &report));
     TRY(solve_on_device(context, &equations, preconditioner, &values, &solve, report));
+    TRY(report_publish(&context->log, &report, &whole)); /* the last that can fail before x is touched */
     TRY(buffer_copy(solve.x, 0, equations.guess, 0, solve.system.vector_bytes));
     TRY(device_finish(context->device));
-    TRY(report_publish(&context->log, &report, out));
+    *out = whole;
+    whole = NULL;
 done:
+    clspai_report_destroy(whole);
     clspai_report_destroy(report);
     solve_free(&solve);
     buffer_release(equations.b);

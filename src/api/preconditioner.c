@@ -116,8 +116,8 @@ clspai_status clspai_preconditioner_load(clspai_context *context, const clspai_m
     TRY(device_csr_upload(device, &m->csr, scalar_of(m->csr.is_complex, values.precision == PRECISION_SINGLE),
                           &uploaded));
     preconditioner->upload_seconds = clock_now() - began;
-    TRY(preconditioner_adopt(&uploaded, &values, values.method == METHOD_FSAI,
-                             values.method == METHOD_FSAI && m->is_negative, &preconditioner->built));
+    TRY_NARROWING(device, preconditioner_adopt(&uploaded, &values, values.method == METHOD_FSAI,
+                                               values.method == METHOD_FSAI && m->is_negative, &preconditioner->built));
     preconditioner->compile_seconds = device->compile_seconds - compiled;
     preconditioner->peak_bytes = device->bytes_peak;
     *out = preconditioner;
@@ -171,7 +171,7 @@ clspai_status clspai_preconditioner_export(clspai_preconditioner *preconditioner
     TRY(allocate(&context->log, &matrix, 1));
     TRY(device_csr_download(&preconditioner->built->m, &matrix->csr));
     preconditioner->download_seconds = clock_now() - began;
-    TRY(preconditioner_unfiltered(preconditioner->built, &matrix->unfiltered));
+    TRY_NARROWING(context->device, preconditioner_unfiltered(preconditioner->built, &matrix->unfiltered));
     options_format(&preconditioner->built->options, matrix->settings);
     matrix->is_factor = preconditioner->built->is_factor;
     matrix->is_negative = preconditioner->built->is_negative;

@@ -49,8 +49,10 @@ clspai_status refresh_on_device(clspai_preconditioner *preconditioner)
 {
     const struct device *device = preconditioner->context->device;
     double compiled = device->compile_seconds;
-    clspai_status status = preconditioner_refresh(preconditioner->built, &preconditioner->a);
+    clspai_status status;
 
+    TRY_NARROWING(device, preconditioner_refresh(preconditioner->built, &preconditioner->a));
+done:
     preconditioner->is_spoilt = status != CLSPAI_OK && preconditioner->built->recipe;
     preconditioner->compile_seconds = device->compile_seconds - compiled;
     if (status == CLSPAI_OK && preconditioner->built->rows.zero > 0)

@@ -20,9 +20,49 @@ void buffers_trim(struct device *device)
     while (device->idle) {
         struct buffer *buffer = device->idle;
 
-        device->idle = buffer->next_idle;
+        device->idle = buffer->next;
         destroy(buffer);
     }
+}
+
+static void withdraw_offer(struct buffer *buffer)
+{
+    if (!buffer || !buffer->owner)
+        return;
+    struct buffer **link = &buffer->device->offered;
+
+    while (*link != buffer)
+        link = &(*link)->next;
+    *link = buffer->next;
+    buffer->owner = NULL;
+}
+
+void buffer_offer(struct buffer **owner)
+{
+    struct buffer *buffer = *owner;
+
+    if (!buffer || buffer->owner)
+        return;
+    buffer->owner = owner;
+    buffer->next = buffer->device->offered;
+    buffer->device->offered = buffer;
+}
+
+bool buffers_make_room(struct device *device)
+{
+    while (device->offered) {
+        struct buffer *buffer = device->offered;
+
+        *buffer->owner = NULL;
+        buffer_release(buffer);
+    }
+    if (!device->idle)
+        return false;
+    buffers_trim(device);
+    /* A driver frees a buffer only when the commands that use it have finished. A failure here shows at the next wait.
+     */
+    clFinish(device->queue);
+    return true;
 }
 
 /* The smallest idle buffer that fits with at most an eighth to spare, or NULL. */
@@ -30,14 +70,14 @@ static struct buffer *take_idle(struct device *device, size_t bytes)
 {
     struct buffer **best = NULL, *buffer;
 
-    for (struct buffer **link = &device->idle; *link; link = &(*link)->next_idle)
+    for (struct buffer **link = &device->idle; *link; link = &(*link)->next)
         if ((*link)->bytes >= bytes && (*link)->bytes - bytes <= bytes / 8 &&
             (!best || (*link)->bytes < (*best)->bytes))
             best = link;
     if (!best)
         return NULL;
     buffer = *best;
-    *best = buffer->next_idle;
+    *best = buffer->next;
     buffer->references = 1;
     return buffer;
 }
@@ -83,10 +123,8 @@ clspai_status buffer_create(struct device *device, size_t bytes, struct buffer *
              MIB(bytes), device->info.name, MIB(device->info.largest_buffer));
     TRY(allocate(device->log, &buffer, 1));
     code = obtain(device, bytes, &buffer->memory);
-    if (code != CL_SUCCESS && device->idle) {
-        buffers_trim(device);
+    if (opencl_ran_out(code) && buffers_make_room(device))
         code = obtain(device, bytes, &buffer->memory);
-    }
     if (code != CL_SUCCESS) {
         status = opencl_status(device->log, code, "allocating a buffer");
         FAIL(device->log, status, "%s (%.1f MiB asked for, %.1f of %.1f MiB in use)", device->log->message, MIB(bytes),
@@ -109,6 +147,7 @@ clspai_status buffer_ensure(struct device *device, size_t bytes, struct buffer *
 {
     struct buffer *old = *buffer;
 
+    withdraw_offer(old);
     if (old && old->bytes >= bytes)
         return CLSPAI_OK;
     /* What has been outgrown is of no more use, so it skips the pool. */
@@ -118,22 +157,48 @@ clspai_status buffer_ensure(struct device *device, size_t bytes, struct buffer *
     return buffer_create(device, bytes, buffer);
 }
 
-clspai_status buffer_adopt(struct device *device, cl_mem memory, size_t bytes, const char *what, struct buffer **out)
+struct traits {
+    cl_mem_object_type type;
+    cl_context context;
+    cl_mem_flags flags;
+    size_t size;
+};
+
+/* Leaves *out zero for what is not a memory object. */
+static clspai_status query_traits(struct log *log, cl_mem memory, struct traits *out)
+{
+    cl_int code =
+        memory ? clGetMemObjectInfo(memory, CL_MEM_TYPE, sizeof out->type, &out->type, NULL) : CL_INVALID_MEM_OBJECT;
+
+    if (code == CL_SUCCESS)
+        code = clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(cl_context), &out->context, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof out->flags, &out->flags, NULL);
+    if (code == CL_SUCCESS)
+        code = clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof out->size, &out->size, NULL);
+    return code == CL_INVALID_MEM_OBJECT ? CLSPAI_OK : opencl_status(log, code, "querying the caller's buffer");
+}
+
+clspai_status buffer_adopt(struct device *device, cl_mem memory, size_t bytes, enum use use, const char *what,
+                           struct buffer **out)
 {
     struct buffer *buffer = NULL;
-    cl_context context;
-    size_t size;
+    struct traits traits = {0};
     clspai_status status;
 
-    if (!memory || clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size, &size, NULL) != CL_SUCCESS ||
-        clGetMemObjectInfo(memory, CL_MEM_CONTEXT, sizeof(cl_context), &context, NULL) != CL_SUCCESS ||
-        context != device->context)
+    TRY(query_traits(device->log, memory, &traits));
+    if (traits.type != CL_MEM_OBJECT_BUFFER || traits.context != device->context)
         FAIL(device->log, CLSPAI_ERROR_ARGUMENT, "%s is not a buffer of the queue's OpenCL context", what);
-    if (size < bytes)
-        FAIL(device->log, CLSPAI_ERROR_ARGUMENT, "%s holds %zu bytes, but must hold %zu", what, size, bytes);
+    /* No driver need report a kernel that goes against these flags: the result is undefined. */
+    if (traits.flags & (use == KERNELS_READ ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY))
+        FAIL(device->log, CLSPAI_ERROR_ARGUMENT, "%s is %s it; create it with CL_MEM_READ_WRITE", what,
+             use == KERNELS_READ ? "write-only, but kernels must read" : "read-only, but kernels must write");
+    if (traits.size < bytes)
+        FAIL(device->log, CLSPAI_ERROR_ARGUMENT, "%s holds %zu bytes, but must hold %zu", what, traits.size, bytes);
     TRY(allocate(device->log, &buffer, 1));
     TRY(opencl_status(device->log, clRetainMemObject(memory), "retaining the caller's buffer"));
-    *buffer = (struct buffer){.device = device, .memory = memory, .bytes = size, .references = 1, .is_callers = true};
+    *buffer =
+        (struct buffer){.device = device, .memory = memory, .bytes = traits.size, .references = 1, .is_callers = true};
     *out = buffer;
     buffer = NULL;
 done:
@@ -150,12 +215,13 @@ struct buffer *buffer_retain(struct buffer *buffer)
 
 void buffer_release(struct buffer *buffer)
 {
+    withdraw_offer(buffer);
     if (!buffer || --buffer->references > 0)
         return;
     if (buffer->is_callers) {
         destroy(buffer);
         return;
     }
-    buffer->next_idle = buffer->device->idle;
+    buffer->next = buffer->device->idle;
     buffer->device->idle = buffer;
 }

@@ -9,7 +9,8 @@ struct buffer {
     size_t bytes; /* at least what was asked for */
     int references;
     bool is_callers;
-    struct buffer *next_idle;
+    struct buffer **owner; /* while it is offered */
+    struct buffer *next;   /* among the idle or the offered */
 };
 
 /* The contents are undefined. */
@@ -18,8 +19,11 @@ clspai_status buffer_create(struct device *device, size_t bytes, struct buffer *
 /* Keeps *buffer if it is large enough, else replaces it, contents and all. It may be NULL. */
 clspai_status buffer_ensure(struct device *device, size_t bytes, struct buffer **buffer);
 
-/* Retains the caller's memory, which must hold `bytes`. `what` names it in messages. */
-clspai_status buffer_adopt(struct device *device, cl_mem memory, size_t bytes, const char *what, struct buffer **out);
+enum use { KERNELS_READ, KERNELS_WRITE };
+
+/* Retains the caller's memory, which must hold `bytes` and allow that use. `what` names it in messages. */
+clspai_status buffer_adopt(struct device *device, cl_mem memory, size_t bytes, enum use use, const char *what,
+                           struct buffer **out);
 
 /* Both accept NULL. */
 struct buffer *buffer_retain(struct buffer *buffer);
@@ -27,6 +31,13 @@ void buffer_release(struct buffer *buffer);
 
 /* Gives the idle buffers back to the driver. */
 void buffers_trim(struct device *device);
+
+/* Until the next buffer_ensure or buffer_release, a device that runs out of memory may destroy the buffer and set
+ * *owner to NULL. *owner is its only reference, or NULL, and stays where it is. */
+void buffer_offer(struct buffer **owner);
+
+/* Gives the idle and the offered buffers back to the driver. Returns whether there were any. */
+bool buffers_make_room(struct device *device);
 
 /* These two wait. */
 clspai_status buffer_write(struct buffer *buffer, size_t offset, size_t bytes, const void *source);

@@ -38,9 +38,12 @@ void device_narrow_group(struct device *device, size_t most)
 
 static clspai_status create(struct log *log, const struct device_info *info, struct device **out)
 {
-    struct device *device;
+    struct device *device = NULL;
     clspai_status status;
 
+    if (info->obstacle)
+        FAIL(log, CLSPAI_ERROR_NO_DEVICE, "%s %s; update its driver, or use another --device", info->name,
+             info->obstacle);
     TRY(allocate(log, &device, 1));
     *device = (struct device){.log = log, .info = *info, .serial = !(info->type & CL_DEVICE_TYPE_GPU)};
     TRY(read_environment(device));

@@ -14,6 +14,7 @@ struct device_info {
     cl_uint compute_units, clock_mhz;
     size_t max_group, max_items[3];
     cl_ulong local_memory, global_memory, largest_buffer;
+    const char *obstacle; /* why the device cannot be used, after its name; or NULL */
     bool has_fp64;
     bool shares_host_memory;
     bool rounds_fp32_correctly; /* in division and square root, when asked to */
@@ -37,7 +38,8 @@ struct device {
     struct program *programs;
     double compile_seconds; /* spent building or loading programs so far */
 
-    struct buffer *idle; /* released buffers that wait to be used again */
+    struct buffer *idle;    /* released buffers that wait to be used again */
+    struct buffer *offered; /* buffers that their owners can do without */
     size_t bytes_held, bytes_peak;
     int64_t allocations, launches;
 };
@@ -65,6 +67,18 @@ void device_close(struct device *device);
 
 /* Halves the group until it is at most `most`. Programs found before can no longer be launched. */
 void device_narrow_group(struct device *device, size_t most);
+
+/* TRY for work that finds its own programs. It is done again as long as it fails by narrowing the group. */
+#define TRY_NARROWING(device, call)                                                                                    \
+    do {                                                                                                               \
+        int group_before;                                                                                              \
+                                                                                                                       \
+        do {                                                                                                           \
+            group_before = (device)->group;                                                                            \
+            status = (call);                                                                                           \
+        } while (status != CLSPAI_OK && (device)->group < group_before);                                               \
+        TRY(status);                                                                                                   \
+    } while (0)
 
 /* Waits for everything queued. */
 clspai_status device_finish(struct device *device);

@@ -24,6 +24,20 @@ done:
     return status;
 }
 
+/* The version reads "OpenCL major.minor ...". Long integers are optional in the embedded profile. */
+static const char *obstacle_of(const struct device_info *info, bool has_compiler, bool has_long)
+{
+    const uint16_t one = 1;
+
+    if (strncmp(info->version, "OpenCL 1.0", 10) == 0 || strncmp(info->version, "OpenCL 1.1", 10) == 0)
+        return "has a driver older than OpenCL 1.2";
+    if (!has_compiler)
+        return "has no compiler for kernels";
+    if (!has_long)
+        return "has no 64-bit integers";
+    return info->is_little_endian == *(const char *)&one ? NULL : "has another byte order than the host";
+}
+
 clspai_status device_query(struct log *log, cl_device_id id, struct device_info *out)
 {
     struct device_info info = {.id = id};
@@ -35,10 +49,11 @@ clspai_status device_query(struct log *log, cl_device_id id, struct device_info 
                  {CL_DRIVER_VERSION, info.driver},
                  {CL_DEVICE_VERSION, info.version}};
     size_t items[16] = {0};
-    cl_bool unified = 0, little_endian = 0;
+    cl_bool unified = 0, little_endian = 0, has_compiler = 0;
     cl_device_fp_config fp32 = 0;
     cl_uint generation = 0;
     char *text = NULL;
+    bool is_embedded;
     clspai_status status;
 
 #define QUERY(what, field)                                                                                             \
@@ -55,11 +70,14 @@ clspai_status device_query(struct log *log, cl_device_id id, struct device_info 
     TRY(QUERY(CL_DEVICE_MAX_MEM_ALLOC_SIZE, info.largest_buffer));
     TRY(QUERY(CL_DEVICE_HOST_UNIFIED_MEMORY, unified));
     TRY(QUERY(CL_DEVICE_ENDIAN_LITTLE, little_endian));
+    TRY(QUERY(CL_DEVICE_COMPILER_AVAILABLE, has_compiler));
     TRY(QUERY(CL_DEVICE_SINGLE_FP_CONFIG, fp32));
     for (int k = 0; k < COUNT(texts); k++) {
         TRY(query_text(log, id, texts[k].what, &text));
         memcpy(texts[k].field, text, strnlen(text, sizeof info.name - 1));
     }
+    TRY(query_text(log, id, CL_DEVICE_PROFILE, &text));
+    is_embedded = strcmp(text, "EMBEDDED_PROFILE") == 0;
     TRY(query_text(log, id, CL_DEVICE_EXTENSIONS, &text));
     if (strstr(text, "cl_nv_compiler_options"))
         TRY(QUERY(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, generation));
@@ -72,6 +90,7 @@ clspai_status device_query(struct log *log, cl_device_id id, struct device_info 
     info.is_little_endian = little_endian;
     info.rounds_fp32_correctly = fp32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     info.nvidia_generation = (int)generation;
+    info.obstacle = obstacle_of(&info, has_compiler, !is_embedded || strstr(text, "cles_khr_int64"));
     *out = info;
 done:
     free(text);
@@ -172,10 +191,11 @@ static bool matches(const struct device_info *info, const char *choice)
     return !*choice;
 }
 
-/* A GPU first; then one with fp64, one with memory of its own, and the most cycles a second. */
+/* One that can be used first; then a GPU, one with fp64, one with memory of its own, and the most cycles a second. */
 static double merit(const struct device_info *info)
 {
-    int rank = (info->type & CL_DEVICE_TYPE_GPU ? 4 : 0) + 2 * info->has_fp64 + !info->shares_host_memory;
+    int rank = 8 * !info->obstacle + (info->type & CL_DEVICE_TYPE_GPU ? 4 : 0) + 2 * info->has_fp64 +
+               !info->shares_host_memory;
 
     return 1e12 * rank + (double)info->compute_units * info->clock_mhz;
 }

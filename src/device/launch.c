@@ -85,9 +85,8 @@ static cl_int enqueue(struct device *device, const struct kernel *kernel, size_t
 {
     cl_int code = clEnqueueNDRangeKernel(device->queue, kernel->handle, 1, NULL, &all, &kernel->group, 0, NULL, NULL);
 
-    if (!opencl_ran_out(code) || !device->idle)
+    if (!opencl_ran_out(code) || !buffers_make_room(device))
         return code;
-    buffers_trim(device);
     return clEnqueueNDRangeKernel(device->queue, kernel->handle, 1, NULL, &all, &kernel->group, 0, NULL, NULL);
 }
 

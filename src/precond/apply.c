@@ -44,6 +44,19 @@ done:
     return status;
 }
 
+clspai_status apply_once(struct preconditioner *preconditioner, clspai_operation operation, clspai_scalar vectors,
+                         struct operands operands)
+{
+    struct apply apply = {0};
+    clspai_status status;
+
+    TRY(apply_create(preconditioner, operation, PACK_NOTHING, vectors, &apply));
+    TRY(apply_run(&apply, operands));
+done:
+    apply_free(&apply);
+    return status;
+}
+
 void apply_free(struct apply *apply)
 {
     product_free(&apply->factor);

@@ -285,6 +285,7 @@ clspai_status fit_values(const struct problem *problem, struct device_csr *m, st
     do
         status = fit_all_rows(problem, m, fitter, counts);
     while (workspace_retreats(problem->workspace, status));
+    buffer_offer(&problem->workspace->buffer); /* it is kept only to spare a refresh an allocation */
     return status;
 }
 

@@ -23,7 +23,7 @@ clspai_status cycle_create(const struct system *system, const struct apply *m, c
     clspai_status status;
 
     if (solver == SOLVER_GMRES)
-        cycle.most_steps = MIN(cycle.most_steps, MIN(options->restart, system->rows));
+        cycle.most_steps = gmres_restart(system, options);
     TRY(program_find(device, cycle.krylov->file, system->given.scalar, &cycle.program, NO_DEFINES));
     TRY(buffer_create(device, STATES_BYTES, &cycle.states));
     TRY(buffer_create(device, sizeof(struct raw_progress), &cycle.progress));

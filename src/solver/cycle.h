@@ -36,6 +36,9 @@ struct krylov {
 
 extern const struct krylov krylov_cg, krylov_bicgstab, krylov_gmres;
 
+/* The steps between restarts. Unless the caller has chosen them, few enough for the basis to fit in one buffer. */
+int gmres_restart(const struct system *system, const struct options *options);
+
 struct progress {
     enum halt halt;
     int steps;

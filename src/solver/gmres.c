@@ -14,6 +14,19 @@ static int count_shares(const struct system *system)
     return MIN(team_count(system->device, system->rows / BUNDLE), MOST_SHARES);
 }
 
+int gmres_restart(const struct system *system, const struct options *options)
+{
+    const struct device *device = system->device;
+    int steps = MIN(options->max_iters, MIN(options->restart, system->rows));
+    int64_t room = (int64_t)(device->info.largest_buffer / system->vector_bytes) - 1;
+
+    if (steps <= room || room < 1 || options_given(options, OPTION_RESTART))
+        return steps;
+    log_notice(device->log, "GMRES restarts every %d steps, since one buffer of %s holds no more vectors", (int)room,
+               device->info.name);
+    return (int)room;
+}
+
 static clspai_status allocate(struct cycle *cycle)
 {
     const struct system *system = cycle->system;

@@ -57,13 +57,17 @@ done:
     return status;
 }
 
-static clspai_status run_once(const struct equations *equations, bool packs, struct solve *solve)
+/* Puts `fresh` in the place of *solve, and carries it out. */
+static clspai_status run_once(const struct equations *equations, bool packs, const struct solve *fresh,
+                              struct solve *solve)
 {
     const struct options *options = &solve->options;
     struct device *device = equations->b->device;
     double began = device_clock(device);
     clspai_status status;
 
+    solve_free(solve);
+    *solve = *fresh;
     TRY(system_create(equations, packs, &solve->system));
     if (!solve->preconditioner && (!options_given(options, OPTION_METHOD) || options->method == METHOD_AUTO)) {
         TRY(solve_automatically(solve));
@@ -81,34 +85,37 @@ done:
     return status;
 }
 
+/* Where memory runs out, the packed copies may have taken it. */
+static clspai_status run_in_room(const struct equations *equations, bool *packs, const struct solve *fresh,
+                                 struct solve *solve)
+{
+    clspai_status status = run_once(equations, *packs, fresh, solve);
+
+    if (status != CLSPAI_ERROR_MEMORY || !*packs)
+        return status;
+    *packs = false;
+    return run_once(equations, false, fresh, solve);
+}
+
 clspai_status solve_run(const struct equations *equations, struct preconditioner *preconditioner,
                         const struct options *options, struct watch watch, struct solve *out)
 {
-    struct log *log = equations->b->device->log;
-    const struct solve fresh = {.options = *options, .watch = watch, .preconditioner = preconditioner};
-    struct solve solve = fresh;
+    struct device *device = equations->b->device;
+    struct solve fresh = {.options = *options, .watch = watch, .preconditioner = preconditioner};
+    struct solve solve = {0};
     bool packs = pack_is_worthwhile(equations->a);
     int repeats = options->repeat;
     double *setups = NULL, *solves = NULL;
     clspai_status status;
 
-    TRY(allocate(log, &setups, repeats));
-    TRY(allocate(log, &solves, repeats));
-    status = run_once(equations, packs, &solve);
-    if (status == CLSPAI_ERROR_MEMORY && packs) { /* the copies may have taken the room */
-        solve_free(&solve);
-        solve = fresh;
-        packs = false;
-        status = run_once(equations, packs, &solve);
-    }
-    TRY(status);
+    TRY(allocate(device->log, &setups, repeats));
+    TRY(allocate(device->log, &solves, repeats));
+    TRY_NARROWING(device, run_in_room(equations, &packs, &fresh, &solve));
     if (solve.last.outcome == OUTCOME_STOPPED)
         repeats = 0;
+    fresh.watch.handler = NULL;
     for (int k = 0; k < repeats; k++) {
-        solve_free(&solve);
-        solve = fresh;
-        solve.watch.handler = NULL;
-        TRY(run_once(equations, packs, &solve));
+        TRY(run_once(equations, packs, &fresh, &solve));
         setups[k] = solve.setup_seconds;
         solves[k] = solve.solve_seconds;
     }

@@ -89,6 +89,16 @@ TEST(a_choice_is_an_index_a_type_or_part_of_a_name_and_comes_before_the_environm
     }
 }
 
+TEST(a_gpu_that_cannot_be_used_ranks_below_a_cpu)
+{
+    struct device_info pair[] = {machine[3], machine[0]};
+    int index;
+
+    pair[0].obstacle = "is too old";
+    assert_done(device_choose(&test_log, pair, COUNT(pair), "r", &index));
+    assert_int_equal(index, 1);
+}
+
 TEST(a_choice_that_matches_nothing_is_named)
 {
     int index;
@@ -176,6 +186,23 @@ TEST(idle_buffers_make_room_before_memory_is_said_to_have_run_out)
     device->info = info;
 }
 
+TEST(an_offered_buffer_makes_room_unless_its_owner_has_taken_it_back)
+{
+    const struct device_info info = device->info;
+    struct buffer *offered = NULL, *wanted = NULL;
+
+    device->info.global_memory = 3 << 20;
+    assert_done(buffer_ensure(device, 2 << 20, &offered));
+    buffer_offer(&offered);
+    assert_done(buffer_ensure(device, 2 << 20, &offered));
+    assert_fails(&test_log, buffer_create(device, 3 << 19, &wanted), CLSPAI_ERROR_MEMORY, "in use");
+    buffer_offer(&offered);
+    assert_done(buffer_create(device, 3 << 19, &wanted));
+    assert_null(offered);
+    buffer_release(wanted);
+    device->info = info;
+}
+
 TEST(writing_clearing_and_copying_keep_to_their_ranges)
 {
     int32_t values[] = {1, 2, 3, 4, 5, 6};
@@ -217,16 +244,33 @@ TEST(a_callers_buffer_must_be_large_enough_and_of_the_same_context)
     assert_done(buffer_create(device, 64, &own));
     assert_done(device_adopt(&test_log, device->queue, &same));
     assert_done(device_open(&test_log, NULL, &other));
-    assert_fails(&test_log, buffer_adopt(same, own->memory, 1000, "x", &adopted), CLSPAI_ERROR_ARGUMENT, "x holds 64");
-    assert_fails(&test_log, buffer_adopt(other, own->memory, 64, "x", &adopted), CLSPAI_ERROR_ARGUMENT, "context");
-    assert_fails(&test_log, buffer_adopt(same, NULL, 64, "x", &adopted), CLSPAI_ERROR_ARGUMENT, "x is not a buffer");
-    assert_done(buffer_adopt(same, own->memory, 64, "x", &adopted));
+    assert_fails(&test_log, buffer_adopt(same, own->memory, 1000, KERNELS_READ, "x", &adopted), CLSPAI_ERROR_ARGUMENT,
+                 "x holds 64");
+    assert_fails(&test_log, buffer_adopt(other, own->memory, 64, KERNELS_READ, "x", &adopted), CLSPAI_ERROR_ARGUMENT,
+                 "context");
+    assert_fails(&test_log, buffer_adopt(same, NULL, 64, KERNELS_READ, "x", &adopted), CLSPAI_ERROR_ARGUMENT,
+                 "x is not a buffer");
+    assert_done(buffer_adopt(same, own->memory, 64, KERNELS_READ, "x", &adopted));
     buffer_release(adopted);
     assert_null(same->idle);
     device_close(other);
     device_close(same);
     assert_done(buffer_zero(own, 0, 64));
     buffer_release(own);
+}
+
+TEST(a_callers_buffer_must_allow_what_the_kernels_do_with_it)
+{
+    for (enum use use = KERNELS_READ; use <= KERNELS_WRITE; use++) {
+        cl_mem_flags flags = use == KERNELS_READ ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
+        cl_mem memory = clCreateBuffer(device->context, flags, 64, NULL, NULL);
+        struct buffer *adopted;
+
+        assert_fails(&test_log, buffer_adopt(device, memory, 64, !use, "x", &adopted), CLSPAI_ERROR_ARGUMENT, "-only");
+        assert_done(buffer_adopt(device, memory, 64, use, "x", &adopted));
+        buffer_release(adopted);
+        clReleaseMemObject(memory);
+    }
 }
 
 /* Programs */
@@ -404,13 +448,16 @@ int main(int count, char **arguments)
         cmocka_unit_test(the_default_is_the_best_gpu_and_else_a_cpu_with_a_notice),
         cmocka_unit_test(a_choice_is_an_index_a_type_or_part_of_a_name_and_comes_before_the_environment),
         cmocka_unit_test(a_choice_that_matches_nothing_is_named),
+        cmocka_unit_test(a_gpu_that_cannot_be_used_ranks_below_a_cpu),
         cmocka_unit_test(the_environment_sets_the_tuning_and_the_work_groups_and_a_wrong_value_is_refused),
         cmocka_unit_test(the_selftest_passes_and_can_fail),
         cmocka_unit_test(a_released_buffer_serves_the_next_of_about_its_size),
         cmocka_unit_test(idle_buffers_make_room_before_memory_is_said_to_have_run_out),
+        cmocka_unit_test(an_offered_buffer_makes_room_unless_its_owner_has_taken_it_back),
         cmocka_unit_test(writing_clearing_and_copying_keep_to_their_ranges),
         cmocka_unit_test(values_are_converted_across_chunks),
         cmocka_unit_test(a_callers_buffer_must_be_large_enough_and_of_the_same_context),
+        cmocka_unit_test(a_callers_buffer_must_allow_what_the_kernels_do_with_it),
         cmocka_unit_test(every_kernel_source_expands_with_no_include_left),
         cmocka_unit_test(a_kernel_that_fails_to_build_gives_its_log_and_leaves_the_device_usable),
         cache_test(a_cached_program_is_loaded_and_a_damaged_one_is_built_again),

@@ -32,15 +32,6 @@ static void job_free(struct job *job)
     csr_free(&job->a.csr);
 }
 
-static int pretend_nothing(void **state)
-{
-    (void)state;
-    pretence = (struct pretence){0};
-    return unsetenv("CLSPAI_TUNING");
-}
-
-#define pretending_test(name) cmocka_unit_test_teardown(name, pretend_nothing)
-
 static clspai_status build(void *data)
 {
     struct job *job = data;

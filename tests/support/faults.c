@@ -4,6 +4,7 @@
 
 #include <CL/cl_ext.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct pretence pretence;
@@ -13,6 +14,13 @@ static cl_int failing_code;
 static const char *failed_call;
 static atomic_long host_blocks, opencl_objects;
 static atomic_size_t device_bytes;
+
+int pretend_nothing(void **state)
+{
+    (void)state;
+    pretence = (struct pretence){0};
+    return unsetenv("CLSPAI_TUNING");
+}
 
 static bool fails(const char *call)
 {
@@ -194,6 +202,8 @@ WRAP(cl_int, clGetDeviceInfo, cl_device_id id, cl_device_info what, QUERY)
         *(cl_ulong *)value = pretence.local_memory;
     if (what == CL_DEVICE_MAX_MEM_ALLOC_SIZE && pretence.largest_buffer)
         *(cl_ulong *)value = pretence.largest_buffer;
+    if (what == CL_DEVICE_VERSION && pretence.is_opencl_1_1)
+        memcpy(value, "OpenCL 1.1", strlen("OpenCL 1.1"));
     for (char *name; what == CL_DEVICE_EXTENSIONS && pretence.no_fp64 && (name = strstr(value, "cl_khr_fp64"));)
         *name = '_';
     return code;

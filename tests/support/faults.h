@@ -8,13 +8,17 @@
 
 /* What the driver pretends. Zero leaves each as it is. Those of the device count when it is opened. */
 struct pretence {
-    bool no_platform, no_fp64;
+    bool no_platform, no_fp64, is_opencl_1_1;
     size_t largest_group, local_memory, largest_buffer;
     size_t kernel_group; /* no kernel can be launched in larger work-groups */
     size_t memory;       /* buffers are always created, but no kernel is launched while they hold more than this */
 };
 
 extern struct pretence pretence;
+
+/* A test after which the pretence, and CLSPAI_TUNING, are cleared. */
+int pretend_nothing(void **state);
+#define pretending_test(name) cmocka_unit_test_teardown(name, pretend_nothing)
 
 /* `run` does some work through the library and gives back all that it took. It returns the first failure, and `verify`,
  * which may be NULL, is called after each success, with no call failing. */

@@ -118,6 +118,10 @@ TEST(auto_survives_the_failure_of_each_call)
     struct job job = job_of(dense_rows(2, (double[]){0, 2, 1, 0}), "auto");
 
     set(&job, "max-iters", "1");
+    /* Without memory for one step, auto goes on to GMRES, whose program the context would then keep. */
+    set(&job, "solver", "gmres");
+    assert_solves(&job);
+    set(&job, "solver", "auto");
     survive(&job, solve, assert_solved);
     job_free(&job);
 }

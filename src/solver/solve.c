@@ -6,6 +6,7 @@
 #include "base/scalar.h"
 #include "precond/survey.h"
 #include "solver/auto.h"
+#include "sparse/residual.h"
 
 #include <stdio.h>
 
@@ -28,12 +29,39 @@ static clspai_status choose_solver(const struct solve *solve, enum solver *out)
     return status;
 }
 
+/* Where x is huge, as it can be for a singular A, restarts may fit it to the rounding errors of the device's product.
+ * The host rounds differently, so it gives a second opinion where that is cheap. */
+static clspai_status confirm_on_host(const struct system *system, double rtol, struct attempt *attempt)
+{
+    const struct equations *given = &system->given;
+    char *b = NULL, *x = NULL;
+    double residual;
+    clspai_status status = CLSPAI_OK;
+
+    if (attempt->outcome != OUTCOME_CONVERGED || attempt->restarts == 0 || !given->host ||
+        scalar_is_single(given->scalar) || pack_is_worthwhile(given->a))
+        goto done;
+    TRY(allocate(system->device->log, &b, system->vector_bytes));
+    TRY(allocate(system->device->log, &x, system->vector_bytes));
+    TRY(buffer_read(given->b, 0, system->vector_bytes, b));
+    TRY(buffer_read(attempt->x, 0, system->vector_bytes, x));
+    TRY(csr_relative_residual(system->device->log, given->host, given->scalar, b, x, &residual));
+    if (residual > rtol) {
+        attempt->outcome = OUTCOME_STAGNATION;
+        attempt->residual = residual;
+    }
+done:
+    free(b);
+    free(x);
+    return status;
+}
+
 clspai_status solve_attempt(struct solve *solve, const struct options *rung, int patience)
 {
     struct options options = *rung;
     enum solver solver = (enum solver)rung->solver;
     struct watch watch = solve->watch;
-    struct attempt attempt;
+    struct attempt attempt = {0};
     clspai_status status;
 
     options.method = METHOD_AUTO; /* M is there, so the flags for building it contradict nothing */
@@ -43,17 +71,18 @@ clspai_status solve_attempt(struct solve *solve, const struct options *rung, int
     watch.attempt++;
     watch.patience = patience;
     TRY(attempt_run(&solve->system, solve->preconditioner, solver, &options, watch, &attempt));
+    TRY(confirm_on_host(&solve->system, options.rtol, &attempt));
     if (!solve->x || attempt.residual < solve->residual) {
         buffer_release(solve->x);
         solve->x = buffer_retain(attempt.x);
         solve->residual = attempt.residual;
     }
-    buffer_release(attempt.x);
-    attempt.x = NULL;
     solve->last = attempt;
+    solve->last.x = NULL;
     solve->rtol = options.rtol;
     solve->watch.attempt++;
 done:
+    buffer_release(attempt.x);
     return status;
 }
 

@@ -123,3 +123,11 @@ def test_single_precision_climbs_too(clspai, system, tmp_path):
     result = clspai.json(*system(shuffled(line(300, 3.0))), "--precision", "single", "--max-iters", 30, "-o", "x.mtx")
     assert result["attempts"] > 1 and "--precision single" in result["flags"]
     assert residual_of(tmp_path) <= 1e-4
+
+
+def test_a_huge_x_that_fits_rounding_errors_is_no_solution(clspai, matrices, tmp_path):
+    a = mmread(matrices / "zenios.mtx.gz")
+    mmwrite(tmp_path / "a.mtx", a, precision=17)
+    mmwrite(tmp_path / "b.mtx", a.tocsr() @ np.random.default_rng(1).standard_normal((a.shape[0], 1)), precision=17)
+    clspai("solve", matrices / "zenios.mtx.gz", "--rhs", "b.mtx", "--max-iters", 1000, "-o", "x.mtx")
+    assert residual_of(tmp_path) <= 1e-8

@@ -63,7 +63,7 @@ struct reflector {
 };
 
 /* Rows whose reads are in flight together. A team has few columns for each work-item, and hides latency this way. */
-#if LANES > 1
+#if LANES > 1 && NVIDIA
 #define DEPTH 16
 #else
 #define DEPTH 4
@@ -79,7 +79,9 @@ INLINE void reflect(struct slice slice, struct reflector v, int c, const int blo
     UNROLLED (b, 0, 4)
         if (b < block)
             dot[b] = multiply(conjugate(v.head), AT(slice, v.k, c + b));
+#if NVIDIA
 #pragma unroll DEPTH
+#endif
     for (int r = v.k + 1; r < v.equations; r++) {
         scalar entry = conjugate(AT(slice, r, v.k));
 

@@ -80,10 +80,11 @@ INLINE scalar take_from_dense(MATRIX(a), struct slice slice, int c, int column)
     return value;
 }
 
-/* What one work-item sees of an equation, and then the whole team. */
+/* What one work-item sees of an equation, and then, as the least of each field, the whole team. */
 struct equation {
-    int first, minus_last; /* its first and its last nonzero; NO_COLUMN for none */
-    int next;              /* the column of A that comes after it */
+    int first;      /* twice its first unknown, plus 1 if that has an equation to itself; NO_COLUMN for none */
+    int minus_last; /* minus its last unknown */
+    int next;       /* the column of A that comes after it */
 };
 
 /* Writes equation r, for one column of A. */
@@ -106,60 +107,67 @@ INLINE struct equation take_equation(MATRIX(a), struct slice slice, int n, int d
         AT(slice, r, c) = value;
         equation.next = min(equation.next, head);
         if (largest_part(value) > 0) {
-            equation.first = min(equation.first, c);
+            equation.first = min(equation.first, 2 * c + (INTEGER(slice, LONE, c) != NO_COLUMN));
             equation.minus_last = -c;
         }
     }
     return equation;
 }
 
-INLINE int least_of(int own, local struct least *least, int *round)
+INLINE struct equation agree(struct equation own, local struct least *least, int *round)
 {
 #if LANES > 1
-    own = team_least(own, least, (*round)++).x;
+    own.first = team_least(own.first, least, *round).x;
+    own.minus_last = team_least(own.minus_last, least + 1, *round).x;
+    own.next = team_least(own.next, least + 2, (*round)++).x;
     synchronise();
 #endif
     return own;
 }
 
-/* Equations in one and the same unknown say no more than one with their norm. True if equation r, which has only
- * unknown c, has been rotated into an earlier one. */
-INLINE bool merge_lone(struct slice slice, int r, int c)
+/* Whether equation r stays. One of zeros does not; and those in one and the same unknown say no more than one with
+ * their norm, so they are rotated into the first by the work-item that has that column. */
+INLINE bool keep_equation(struct slice slice, int r, struct equation equation)
 {
-    int earlier = INTEGER(slice, LONE, c);
+    int c = equation.first / 2;
+    bool is_lone = c == -equation.minus_last, has_earlier = equation.first % 2;
 
-    synchronise();
-    if (LANE == 0 && earlier < 0)
-        INTEGER(slice, LONE, c) = r;
-    else if (LANE == 0)
-        AT(slice, earlier, c) = from_real(sqrt(square(AT(slice, earlier, c)) + square(AT(slice, r, c))));
-    synchronise();
-    return earlier >= 0;
+    if (is_lone && c % LANES == LANE) {
+        int earlier = INTEGER(slice, LONE, c);
+
+        if (has_earlier)
+            AT(slice, earlier, c) = from_real(sqrt(square(AT(slice, earlier, c)) + square(AT(slice, r, c))));
+        else
+            INTEGER(slice, LONE, c) = r;
+    }
+    return equation.first != NO_COLUMN && !(is_lone && has_earlier);
 }
 
 /* Keeps the triangle of the last factorisation, and adds equations below it. */
 INLINE void fill_least_squares(MATRIX(a), struct slice slice, struct row row, struct progress *progress,
                                local struct least *least, int *round)
 {
-    int column = NO_COLUMN, r = progress->step;
+    struct equation equation = {NO_COLUMN, NO_COLUMN, NO_COLUMN};
+    int r = progress->step;
 
     EACH_OWN (c, 0, row.n + 1) {
         for (int below = c + 1; below < r; below++)
             AT(slice, below, c) = ZERO;
-        INTEGER(slice, LONE, c) = -1;
-        column = min(column, INTEGER(slice, HEAD, c));
+        INTEGER(slice, LONE, c) = NO_COLUMN;
+        equation.next = min(equation.next, INTEGER(slice, HEAD, c));
     }
-    column = least_of(column, least, round);
-    while (r < row.height && (column != NO_COLUMN || progress->dense >= 0)) {
-        struct equation equation = take_equation(PASS(a), slice, row.n, progress->dense, r, column);
-        int first = least_of(equation.first, least, round), last = -least_of(equation.minus_last, least, round);
+    for (;;) {
+        equation = agree(equation, least, round);
+        r += keep_equation(slice, r, equation);
+        progress->merged = equation.next == NO_COLUMN && progress->dense < 0;
+        if (r == row.height || progress->merged)
+            break;
+        int dense = progress->dense;
 
-        progress->dense = column == NO_COLUMN ? -1 : progress->dense;
-        column = least_of(equation.next, least, round);
-        r += first == last ? !merge_lone(slice, r, first) : first != NO_COLUMN;
+        progress->dense = equation.next == NO_COLUMN ? -1 : dense;
+        equation = take_equation(PASS(a), slice, row.n, dense, r, equation.next);
     }
     progress->equations = r;
-    progress->merged = column == NO_COLUMN && progress->dense < 0;
 }
 
 INLINE real inverse_or_zero(real x)
@@ -236,14 +244,15 @@ INLINE void finish(FIT, struct slice slice, struct row row, int rank)
 
 KERNEL_OF(THREADS) fit(FIT, SCRATCH, int rows)
 {
-    local struct least least;
+    local struct least least[3];
     int slot = get_global_id(0) / LANES, round = 0;
 
 #if LANES == 1
     if (slot >= count)
         return;
 #else
-    least_begin(&least);
+    UNROLLED (k, 0, 3)
+        least_begin(&least[k]);
 #endif
     struct slice slice = take_slice(PASS_SCRATCH, count, slot, VECTORS + 1);
     int i = row_in_slot(PASS_FIT, slot), n = m_start[i + 1] - m_start[i];
@@ -264,7 +273,7 @@ KERNEL_OF(THREADS) fit(FIT, SCRATCH, int rows)
     while (progress.phase != FINISHED && budget > 0) {
         if (progress.phase == FILLING) {
 #if METHOD == SPAI
-            fill_least_squares(PASS(a), slice, row, &progress, &least, &round);
+            fill_least_squares(PASS(a), slice, row, &progress, least, &round);
 #else
             fill_square(PASS(a), slice, row, &progress);
 #endif

@@ -19,7 +19,7 @@ static struct level small_level(const struct problem *problem, int entries)
     bool fsai = problem->options->method == METHOD_FSAI, is_sparse = a->entries <= 8 * (int64_t)a->rows;
     int slots = entries * (is_sparse ? 8 : 16);
     struct level level = {.room = {entries, entries * (is_sparse ? 8 : 28), slots, fsai ? 0 : 2 * slots},
-                          .lanes = device->serial ? 1 : MIN(32, device->group),
+                          .lanes = tuning_lanes(device, 32),
                           .teams = (int64_t)device->info.compute_units * 32,
                           .rows_a_team = device->serial ? 1024 : 128};
 

@@ -93,6 +93,13 @@ static struct size_class class_of(const struct device *device, const struct shap
     return size_class;
 }
 
+/* A real CPU gets no such team even under the GPU's tuning: PoCL 3 compiles their loops of barriers slowly, and wrong.
+ */
+int tuning_lanes(const struct device *device, int wanted)
+{
+    return device->serial || device->info.type == CL_DEVICE_TYPE_CPU ? 1 : MIN(wanted, device->group);
+}
+
 int tuning_classes(const struct device *device, enum method method, clspai_scalar scalar, bool scratch_only,
                    struct size_class classes[MOST_CLASSES])
 {
@@ -102,17 +109,16 @@ int tuning_classes(const struct device *device, enum method method, clspai_scala
         if (fits(device, &shapes[k], method, scalar))
             classes[count++] = class_of(device, &shapes[k], method);
     for (int k = 0; k < COUNT(scratch_shapes); k++) {
-        int lanes = device->serial ? 1 : MIN(scratch_shapes[k].lanes, device->group);
+        int lanes = tuning_lanes(device, scratch_shapes[k].lanes);
+        bool is_narrow = scratch_shapes[k].lanes == 1 && !device->serial && method == METHOD_SPAI;
 
-        classes[count++] = (struct size_class){
-            .tier = TIER_SCRATCH,
-            .file = method == METHOD_FSAI ? "fit/scratch_cholesky.cl" : "fit/scratch_qr.cl",
-            .entries = scratch_shapes[k].entries,
-            .reach = lanes == 1 && !device->serial && method == METHOD_SPAI && k + 1 < COUNT(scratch_shapes)
-                         ? ITEM_REACH
-                         : INT32_MAX,
-            .lanes = lanes,
-            .threads = lanes > 1 || device->serial ? lanes : MIN(32, device->group)};
+        classes[count++] =
+            (struct size_class){.tier = TIER_SCRATCH,
+                                .file = method == METHOD_FSAI ? "fit/scratch_cholesky.cl" : "fit/scratch_qr.cl",
+                                .entries = scratch_shapes[k].entries,
+                                .reach = is_narrow ? ITEM_REACH : INT32_MAX,
+                                .lanes = lanes,
+                                .threads = lanes > 1 || device->serial ? lanes : MIN(32, device->group)};
     }
     return count;
 }

@@ -21,6 +21,9 @@ struct size_class {
 int tuning_classes(const struct device *device, enum method method, clspai_scalar scalar, bool scratch_only,
                    struct size_class classes[MOST_CLASSES]);
 
+/* How many work-items share one row that is in scratch, or growing. */
+int tuning_lanes(const struct device *device, int wanted);
+
 /* How many rows of a scratch class to work on at once, where memory allows. */
 int64_t tuning_scratch_rows(const struct device *device, const struct size_class *size_class);
 

@@ -58,6 +58,14 @@ static inline bool is_exhaustive(void)
     return getenv("CLSPAI_TEST_ALL") || !(opened.info.type & CL_DEVICE_TYPE_CPU);
 }
 
+/* The CPU's kernels keep more in private memory than a GPU gives a work-item. */
+static inline void tune_for_cpu_or_skip(void)
+{
+    if (!(opened.info.type & CL_DEVICE_TYPE_CPU))
+        skip();
+    test_device->serial = true;
+}
+
 /* All those variants take minutes to compile. With CLSPAI_TEST_PART from 0 to 11, a process takes one method and
  * scalar. */
 static inline bool is_in_part(int method, int scalar)
@@ -97,11 +105,13 @@ static inline struct csr matrix_of_lengths(uint64_t seed, int n, const int *leng
         }
     }
     for (int i = 0; i < n; i++) {
-        double squares = 0;
+        double sum = 0, squares = 0;
 
-        for (int j = 0; j < n; j++)
+        for (int j = 0; j < n; j++) {
+            sum += cabs(dense[i * n + j]);
             squares += pow(cabs(dense[i * n + j]), 2);
-        dense[i * n + i] = (0.5 + 2.5 * sqrt(squares)) * (is_complex && !is_hermitian ? cexp(i * I) : 1);
+        }
+        dense[i * n + i] = is_hermitian ? 0.5 + sum : (0.5 + 2.5 * sqrt(squares)) * (is_complex ? cexp(i * I) : 1);
     }
     a = sparse_of(n, dense);
     free(dense);

@@ -39,13 +39,13 @@ static void grow_both_methods(int rows, int entries, const char *more)
 
 TEST(a_single_work_item_grows_the_twins_pattern)
 {
-    test_device->serial = true;
+    tune_for_cpu_or_skip();
     grow_both_methods(4, 5, "");
     if (!is_simulated())
         grow_both_methods(60, 12, "--side right --step 2 --scale diag");
 }
 
-/* PoCL takes minutes to compile this many barriers, so the team runs on Oclgrind and on GPUs. */
+/* A real CPU has no such teams: see tuning_lanes. */
 TEST(a_team_grows_the_twins_pattern_in_local_memory_and_in_scratch)
 {
     if (!is_simulated() && !is_exhaustive())

@@ -2,19 +2,18 @@
 #include "precond/building.h"
 #include "precond/tuning.h"
 
-/* Where compiling is slow, these stand for all: each method with each tier and with each mapping, and each scalar. */
+/* Where compiling is slow, these stand for all: each method with each tier. Teams in scratch are left to
+ * Oclgrind and to GPUs: see tuning_lanes. */
 static const struct variant {
     enum method method;
     clspai_scalar scalar;
     enum tier tier;
     int entries; /* the class is the first of that tier to take a row this long */
 } variants[] = {
-    {METHOD_SPAI, CLSPAI_DOUBLE, TIER_ITEM, 3},     {METHOD_ISAI, CLSPAI_DOUBLE, TIER_ITEM, 3},
-    {METHOD_FSAI, CLSPAI_DOUBLE, TIER_ITEM, 3},     {METHOD_SPAI, CLSPAI_DOUBLE, TIER_TEAM, 9},
-    {METHOD_ISAI, CLSPAI_DOUBLE, TIER_TEAM, 9},     {METHOD_FSAI, CLSPAI_COMPLEX_FLOAT, TIER_TEAM, 17},
-    {METHOD_SPAI, CLSPAI_DOUBLE, TIER_SCRATCH, 3},  {METHOD_FSAI, CLSPAI_DOUBLE, TIER_SCRATCH, 3},
-    {METHOD_SPAI, CLSPAI_DOUBLE, TIER_SCRATCH, 17}, {METHOD_ISAI, CLSPAI_DOUBLE, TIER_SCRATCH, 17},
-    {METHOD_FSAI, CLSPAI_DOUBLE, TIER_SCRATCH, 17},
+    {METHOD_SPAI, CLSPAI_DOUBLE, TIER_ITEM, 3},    {METHOD_ISAI, CLSPAI_DOUBLE, TIER_ITEM, 3},
+    {METHOD_FSAI, CLSPAI_DOUBLE, TIER_ITEM, 3},    {METHOD_SPAI, CLSPAI_DOUBLE, TIER_TEAM, 9},
+    {METHOD_ISAI, CLSPAI_DOUBLE, TIER_TEAM, 9},    {METHOD_FSAI, CLSPAI_COMPLEX_FLOAT, TIER_TEAM, 17},
+    {METHOD_SPAI, CLSPAI_DOUBLE, TIER_SCRATCH, 3}, {METHOD_FSAI, CLSPAI_DOUBLE, TIER_SCRATCH, 3},
 };
 
 /* The check of a longer row takes the reference too long. */
@@ -102,7 +101,7 @@ TEST(the_shortest_and_the_longest_rows_of_each_scratch_class_are_right)
 
 TEST(the_kernels_for_a_cpu_are_right)
 {
-    test_device->serial = true;
+    tune_for_cpu_or_skip();
     for (int method = METHOD_SPAI; method <= METHOD_FSAI; method++) {
         fit_rows_up_to(10, (enum method)method, CLSPAI_DOUBLE, TIER_TEAM);
         fit_rows_up_to(5, (enum method)method, CLSPAI_DOUBLE, TIER_SCRATCH);
@@ -173,13 +172,27 @@ TEST(the_guards_pass_nearly_dependent_rows_on_to_scratch)
         }
 }
 
+/* The shortest row of A that no fast kernel reads. */
+static int32_t past_every_reach(void)
+{
+    struct size_class classes[MOST_CLASSES];
+    int count = tuning_classes(test_device, METHOD_SPAI, CLSPAI_DOUBLE, false, classes);
+    int32_t reach = DENSE_ROW;
+
+    for (int k = 0; k < count && classes[k].tier != TIER_SCRATCH; k++)
+        reach = MAX(reach, classes[k].reach);
+    return reach + 1;
+}
+
 TEST(rows_that_meet_one_dense_row_or_two_are_right)
 {
     struct options options = options_of_method(METHOD_SPAI, CLSPAI_DOUBLE, "--max-entries 6");
 
+    /* A CPU's kernels reach less far, so that Oclgrind has a smaller matrix to survey. */
     tune_for_gpu();
+    test_device->serial = is_simulated();
     for (int hubs = 1; hubs <= 2; hubs++) {
-        struct csr a = bordered_matrix(DENSE_ROW + 1, hubs, false);
+        struct csr a = bordered_matrix(past_every_reach(), hubs, false);
         struct preconditioner *part;
 
         assert_done(try_build(&a, &options, &(struct row_range){0, 4}, &part));

@@ -5,7 +5,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Those that no flag names are NULL. */
 struct inputs {
@@ -88,26 +87,21 @@ done:
     return status;
 }
 
-static bool says(const struct result *result, const char *name, const char *text)
-{
-    return strcmp(result_text(result, name), text) == 0;
-}
-
 static const char *advice(const struct result *result)
 {
     bool is_close = result_number(result, "relative_residual") < 1e-3;
 
-    if (says(result, "precision", "single") && !says(result, "outcome", "iteration limit"))
+    if (result_says(result, "precision", "single") && !result_says(result, "outcome", "iteration limit"))
         return "try --precision double, or a larger --rtol";
-    if (says(result, "outcome", "stagnation") && is_close && !says(result, "solver", "gmres"))
+    if (result_says(result, "outcome", "stagnation") && is_close && !result_says(result, "solver", "gmres"))
         return "rounding may allow no less for this system, so try a larger --rtol";
     if (result_has(result, "flags"))
         return "no choice of auto did better; try a larger --max-iters, or a direct solver";
-    if (says(result, "outcome", "iteration limit") && is_close)
+    if (result_says(result, "outcome", "iteration limit") && is_close)
         return "try a larger --max-iters, or a stronger M with --adaptive or --power 2";
-    if (says(result, "solver", "cg"))
+    if (result_says(result, "solver", "cg"))
         return "try a larger --max-iters or --method fsai --adaptive; if A is not definite, --method spai --adaptive";
-    if (says(result, "solver", "gmres"))
+    if (result_says(result, "solver", "gmres"))
         return "try a larger --restart or --max-iters, or --method spai --adaptive --side right --scale match --eps "
                "0.2";
     return "try --solver gmres, a larger --max-iters, or --method spai --adaptive --side right --scale match --eps 0.2";
@@ -167,7 +161,7 @@ done:
 
 static void print(FILE *out, const struct result *result)
 {
-    bool is_narrowed = !says(result, "apply_precision", result_text(result, "precision"));
+    bool is_narrowed = !result_says(result, "apply_precision", result_text(result, "precision"));
 
     text_preconditioner(out, result);
     text_line(out, "solver", "%s%s", result_text(result, "solver"),
@@ -177,7 +171,7 @@ static void print(FILE *out, const struct result *result)
     if (result_number(result, "attempts") > 1)
         text_line(out, "attempts", "%.0f", result_number(result, "attempts"));
     text_line(out, "outcome", "%s%s after %s iterations",
-              says(result, "outcome", "converged") ? "" : "NOT CONVERGED: ", result_text(result, "outcome"),
+              result_says(result, "outcome", "converged") ? "" : "NOT CONVERGED: ", result_text(result, "outcome"),
               text_count(result_number(result, "iterations")).text);
     text_line(out, "residual", "%.3g = ||b - A x|| / ||b||", result_number(result, "relative_residual"));
     text_group(out, "time", result, "seconds.", text_seconds);

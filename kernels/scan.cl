@@ -2,7 +2,8 @@
  *
  * Computes  start[i] = the sum of the lengths before row i, for i = 0..rows; their total and their largest
  * Mapping   a work-group a block of GROUP * ITEMS rows, then one work-group over the blocks' sums, then the blocks
- * again Limits    a total past 2^31 - 1 is reported exactly, and the starts are then meaningless
+ *           again
+ * Limits    a total past 2^31 - 1 is reported exactly, and the starts are then meaningless
  */
 #include "common.cl"
 

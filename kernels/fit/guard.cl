@@ -20,8 +20,7 @@
 struct evidence {
     real inverse;  /* the trace of H^-1; for isai, its squared Frobenius norm. Infinite for a row with a flaw */
     real solution; /* ||x||^2 */
-    real corner; /* spai: ||r||^2. fsai: a_ii - x h^H. isai: the squared norms of the updates to what was not yet swept
-                  */
+    real corner;   /* spai: ||r||^2. fsai: a_ii - x h^H. isai: the squared norms of the updates to the unswept part */
 };
 
 INLINE void note_pivot(struct evidence *evidence, scalar pivot)

@@ -1,8 +1,10 @@
 /* Rows of fsai, of any length, in global scratch.
  *
  * Computes  A(J,J) = L D L^H, scaled to a unit diagonal, and g = the last row of D^-1/2 L^-1. Cholesky is backward
- * stable with no pivoting, and finds an indefinite A, which QR would not. Mapping   LANES work-items a row, sharing out
- * the columns; see slice.cl Limits    none on |J|: the host sizes the slices and batches the rows Twin src/reference/
+ *           stable with no pivoting, and finds an indefinite A, which QR would not.
+ * Mapping   LANES work-items a row, sharing out the columns; see slice.cl
+ * Limits    none on |J|: the host sizes the slices and batches the rows
+ * Twin      src/reference/fsai.c
  */
 #include "fit/slice.cl"
 

@@ -2,11 +2,12 @@
  *
  * Computes  spai: m = argmin || m A(J,:) - e_i ||; dependent rows of A get zero. Equations come in by merging the
  *           sorted rows. When the array is full it is reduced to its triangle and filled again, so a slice's size
- *           depends on |J| alone. Entries that no other row meets become a single equation, and those of one dense row
- * in J are not even read. isai: m A(J,J) = e_i(J), equilibrated; a row too ill-conditioned is passed on to spai.
+ *           depends on |J| alone. Entries that no other row meets become a single equation, and those of one dense
+ *           row in J are not even read.
+ *           isai: m A(J,J) = e_i(J), equilibrated; a row too ill-conditioned is passed on to spai.
  * Mapping   LANES work-items a row; see slice.cl
  * Limits    none on |J|: the host sizes the slices and batches the rows
- * Twin      src/reference/
+ * Twin      src/reference/spai.c and isai.c
  */
 #include "dense_row.cl"
 #include "fit/householder.cl"

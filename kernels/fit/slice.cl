@@ -6,6 +6,7 @@
  * leave the rest to the next.
  */
 #include "fit/fit.cl"
+#include "lanes.cl"
 
 #define SCRATCH                                                                                                        \
     global scalar *scratch, int width, long scalars, long integers, int stride, long budget, int resumes,              \
@@ -24,10 +25,6 @@ struct slice {
 #define AT(slice, r, c) (slice).scalars[((long)(r) * (slice).width + (c)) * STRIDE(slice)]
 #define INTEGER(slice, vector, c) (slice).integers[((vector) * (slice).width + (c)) * STRIDE(slice)]
 
-/* This work-item's share of [from, to). */
-#define LANE (LANES > 1 ? (int)get_local_id(0) : 0)
-#define EACH_OWN(k, from, to) for (int k = (from) + LANE; k < (to); k += LANES)
-
 INLINE struct slice take_slice(SCRATCH, int count, int slot, int vectors)
 {
     long slices = (count + stride - 1) / stride * stride, block = slot / stride * stride, offset = slot % stride;
@@ -38,10 +35,3 @@ INLINE struct slice take_slice(SCRATCH, int count, int slot, int vectors)
     return slice;
 }
 #define PASS_SCRATCH scratch, width, scalars, integers, stride, budget, resumes, dense_total
-
-INLINE void synchronise(void)
-{
-#if LANES > 1
-    barrier(CLK_GLOBAL_MEM_FENCE | CLK_LOCAL_MEM_FENCE);
-#endif
-}

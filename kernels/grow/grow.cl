@@ -7,7 +7,8 @@
  *           Only the pattern is kept: the kernels of fit/, with their guards, then give it its values.
  * Mapping   a work-group of LANES a row; each takes rows in turn
  * Limits    the room, fixed by defines in local memory or given at run time in global scratch. A row that outgrows it
- * is rejected, and starts again in a larger one. Twin      src/reference/adaptive.h
+ *           is rejected, and starts again in a larger one.
+ * Twin      src/reference/adaptive.h
  */
 #include "grow/basis.cl"
 #include "grow/candidates.cl"

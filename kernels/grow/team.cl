@@ -1,4 +1,5 @@
 /* A team that is a whole work-group of LANES, with its store in local memory (IN_LOCAL) or in global scratch. */
+#include "lanes.cl"
 #include "least.cl"
 
 #if IN_LOCAL
@@ -8,9 +9,6 @@ typedef ushort slot_number;
 #define STORED global
 typedef int slot_number;
 #endif
-
-#define LANE (LANES > 1 ? (int)get_local_id(0) : 0)
-#define EACH_OWN(k, from, to) for (int k = (from) + LANE; k < (to); k += LANES)
 
 /* In local memory wherever the store is. */
 struct exchange {
@@ -23,13 +21,6 @@ struct team {
     local struct exchange *exchange;
     int round;
 };
-
-INLINE void synchronise(void)
-{
-#if LANES > 1
-    barrier(IN_LOCAL ? CLK_LOCAL_MEM_FENCE : CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-#endif
-}
 
 INLINE int least_of(struct team *team, int own)
 {

@@ -27,9 +27,3 @@ clspai_status fit_prepare(const struct problem *problem, const struct device_csr
 clspai_status fit_values(const struct problem *problem, struct device_csr *m, struct fitter *fitter,
                          struct row_counts *counts);
 void fitter_free(struct fitter *fitter);
-
-/* The work space in which a row of that many entries can be fitted, whichever kernel it ends in. */
-size_t fit_bytes_for_row(const struct device_csr *a, enum method method, int32_t entries);
-
-/* Fails if the tally has a row whose local problem is indefinite. */
-clspai_status fit_refuse_indefinite(const struct problem *problem, const int32_t tally[TALLY_COUNT]);

@@ -1,7 +1,7 @@
 #include "precond/pattern.h"
 
 #include "base/scalar.h"
-#include "precond/fit.h"
+#include "precond/tiers.h"
 
 /* Rows in one launch of the product, for each compute unit. */
 enum { PRODUCT_ROWS = 1024 };
@@ -152,7 +152,7 @@ clspai_status pattern_create(const struct device_csr *a, const struct survey *su
         TRY(select_entries(program, a->rows, selection, &base, &longest));
     wide = device_csr_share(&base);
     if (raised) {
-        workspace->enough = fit_bytes_for_row(a, (enum method)options->method, MIN(options->max_entries, a->rows));
+        workspace->enough = tiers_bytes_for_row(a, (enum method)options->method, MIN(options->max_entries, a->rows));
         TRY(raise_to_power(program, &base, options, workspace, &wide, &longest));
     }
     if (longest > options->max_entries || (fsai && raised))

@@ -8,8 +8,7 @@ enum { FOR_SPAI = 1 << METHOD_SPAI, FOR_ISAI = 1 << METHOD_ISAI, FOR_FSAI = 1 <<
 /* A shape is used where its array takes at most this many 32-bit registers of a work-item. */
 enum { MOST_REGISTERS = 168 };
 
-/* The longest rows of A that least squares on a GPU reads with one work-item in scratch, and with a team in registers.
- */
+/* The longest rows of A that spai on a GPU reads with one work-item in scratch, and with a team in registers. */
 enum { ITEM_REACH = 64, TEAM_REACH = 8 * DENSE_ROW };
 enum { SERIAL_ORDER = 136, SERIAL_ROWS = 32 };
 
@@ -121,6 +120,12 @@ int tuning_classes(const struct device *device, enum method method, clspai_scala
                                 .threads = lanes > 1 || device->serial ? lanes : MIN(32, device->group)};
     }
     return count;
+}
+
+/* A GPU reserves the array for every work-item that it could run. */
+int tuning_bordered_order(const struct device *device)
+{
+    return device->serial ? 65 : 17;
 }
 
 int64_t tuning_scratch_rows(const struct device *device, const struct size_class *size_class)

@@ -24,6 +24,9 @@ int tuning_classes(const struct device *device, enum method method, clspai_scala
 /* How many work-items share one row that is in scratch, or growing. */
 int tuning_lanes(const struct device *device, int wanted);
 
+/* The order of the array in kernels/fit/bordered.cl. */
+int tuning_bordered_order(const struct device *device);
+
 /* How many rows of a scratch class to work on at once, where memory allows. */
 int64_t tuning_scratch_rows(const struct device *device, const struct size_class *size_class);
 

@@ -1,0 +1,158 @@
+#include "precond/tiers.h"
+
+#include "base/scalar.h"
+
+_Static_assert(SPAI == METHOD_SPAI && ISAI == METHOD_ISAI && FSAI == METHOD_FSAI,
+               "the kernels number the methods alike");
+
+/* Slices that are interleaved: as many as a GPU reads in one access. */
+enum { INTERLEAVED = 32 };
+
+/* Kernels index a slice's integers in 32 bits. */
+enum { WIDEST_SLICE = INT32_MAX / 8 };
+
+/* To match FIT in kernels/fit/fit.cl. */
+#define FIT(run, rows)                                                                                                 \
+    INT((rows).first), INT((rows).count), BUFFER((rows).list), MATRIX((run)->problem->a),                              \
+        BUFFER((run)->problem->survey->weight), BUFFER((run)->problem->survey->lower_end),                             \
+        REAL((run)->problem->survey->is_negative ? -1 : 1), MATRIX((run)->m), BUFFER((run)->fitter->tally),            \
+        BUFFER((run)->fitter->rejected)
+
+static clspai_status find_program(const struct run *run, const struct size_class *size_class, struct program **out)
+{
+    if (size_class->tier == TIER_SCRATCH)
+        return program_find(run->device, size_class->file, run->m->scalar, out, "-DMETHOD=%d -DTHREADS=%d -DLANES=%d",
+                            run->method, size_class->threads, size_class->lanes);
+    return program_find(run->device, size_class->file, run->m->scalar, out,
+                        "-DMETHOD=%d -DTHREADS=%d -DORDER=%d -DSIDE=%d -DROWS=%d", run->method, size_class->threads,
+                        size_class->order, size_class->side, size_class->rows_a_team);
+}
+
+/* The part of `rows` that begins `done` rows in, at most `most` long. */
+static struct row_set part_of(struct row_set rows, int64_t done, int64_t most)
+{
+    return (struct row_set){rows.list, (int32_t)(rows.first + done), (int32_t)MIN(most, rows.count - done)};
+}
+
+static int64_t rows_a_launch(const struct device *device, double row_work)
+{
+    double most = device->info.compute_units * MAX(1, tuning_launch_budget(device) / MAX(row_work, 1));
+
+    return (int64_t)MIN(most, INT32_MAX);
+}
+
+static clspai_status fit_fast(const struct run *run, const struct batch *batch, struct program *program)
+{
+    const struct size_class *size_class = &batch->size_class;
+    double order = size_class->order, reads = order * MIN(run->problem->survey->longest, size_class->reach);
+    double row_work = order * order * order + reads * (run->method == METHOD_SPAI ? order * order / 4 : 8);
+    int64_t step = rows_a_launch(run->device, row_work);
+    clspai_status status = CLSPAI_OK;
+
+    for (int64_t done = 0; done < batch->rows.count; done += step) {
+        struct row_set rows = part_of(batch->rows, done, step);
+        int64_t teams = ((int64_t)rows.count + size_class->rows_a_team - 1) / size_class->rows_a_team;
+
+        TRY(LAUNCH(program, "fit", teams * size_class->lanes, FIT(run, rows)));
+    }
+done:
+    return status;
+}
+
+clspai_status tiers_fit_bordered(const struct run *run, const struct batch *batch)
+{
+    const struct survey *survey = run->problem->survey;
+    struct device *device = run->device;
+    double row_work = (double)batch->longest * batch->longest * DENSE_ROW;
+    int64_t step = rows_a_launch(device, row_work);
+    struct program *program;
+    clspai_status status;
+
+    TRY(program_find(device, "fit/bordered.cl", run->m->scalar, &program, "-DMETHOD=%d -DTHREADS=%d -DORDER=%d", SPAI,
+                     device->serial ? 1 : MIN(32, device->group), tuning_bordered_order(device)));
+    for (int64_t done = 0; done < batch->rows.count; done += step) {
+        struct row_set rows = part_of(batch->rows, done, step);
+
+        TRY(LAUNCH(program, "fit", rows.count, FIT(run, rows), BUFFER(survey->dense_rows),
+                   BUFFER(survey->dense_products)));
+    }
+done:
+    return status;
+}
+
+/* For rows of up to n entries: see kernels/fit/slice.cl. */
+struct slice_size {
+    int64_t width, height, scalars, integers;
+    size_t bytes;
+};
+
+static struct slice_size slice_size_of(const struct device_csr *a, enum method method, int64_t n)
+{
+    struct slice_size size = {.width = MIN(MAX(n + 1, 2), WIDEST_SLICE + 1)};
+
+    size.height = method == METHOD_SPAI ? EQUATIONS_HELD(n, (int64_t)a->rows) : n;
+    size.scalars = (size.height + 3) * size.width;
+    size.integers = 5 * size.width + 8;
+    size.bytes = (size_t)size.scalars * scalar_size(a->scalar) + (size_t)size.integers * sizeof(int32_t);
+    return size;
+}
+
+size_t tiers_bytes_for_row(const struct device_csr *a, enum method method, int32_t entries)
+{
+    return slice_size_of(a, method == METHOD_ISAI ? METHOD_SPAI : method, entries).bytes;
+}
+
+/* Launches until no row is unfinished. Asking stalls the queue, so it is skipped where one launch must do. */
+static clspai_status fit_scratch(const struct run *run, const struct batch *batch, struct program *program)
+{
+    const struct problem *problem = run->problem;
+    int lanes = batch->size_class.lanes;
+    int64_t n = batch->longest, budget = tuning_scratch_budget(run->device);
+    struct slice_size size = slice_size_of(run->m, run->method, n);
+    double equations =
+        run->method == METHOD_SPAI ? 2.0 * (double)n * problem->survey->longest + (double)size.height : (double)n;
+    bool takes_one_launch = equations * (double)size.width * ((double)n / lanes + 2) * 2 < (double)budget;
+    int32_t slices, stride, unfinished = 0;
+    clspai_status status;
+
+    if (size.width > WIDEST_SLICE)
+        FAIL(run->device->log, CLSPAI_ERROR_MEMORY, "a row of %d entries fits no device's memory; lower --max-entries",
+             batch->longest);
+    TRY(workspace_reserve(run->device, problem->workspace, size.bytes,
+                          MIN((batch->rows.count + INTERLEAVED - 1LL) / INTERLEAVED * INTERLEAVED,
+                              tuning_scratch_rows(run->device, &batch->size_class)),
+                          &slices));
+    stride = run->device->serial || lanes > 1 ? 1 : MIN(slices, INTERLEAVED);
+    slices -= slices % stride;
+    for (int64_t done = 0; done < batch->rows.count; done += unfinished ? 0 : slices) {
+        struct row_set rows = part_of(batch->rows, done, slices);
+
+        TRY(LAUNCH(program, "fit", (int64_t)rows.count * lanes, FIT(run, rows), BUFFER(problem->workspace->buffer),
+                   INT(size.width), LONG(size.scalars), LONG(size.integers), INT(stride), LONG(budget),
+                   INT(unfinished > 0), BUFFER(problem->survey->dense_total), INT(run->m->rows)));
+        if (!takes_one_launch)
+            TRY(buffer_read(run->fitter->tally, TALLY_UNFINISHED * sizeof unfinished, sizeof unfinished, &unfinished));
+        if (unfinished)
+            TRY(buffer_zero(run->fitter->tally, TALLY_UNFINISHED * sizeof unfinished, sizeof unfinished));
+    }
+done:
+    return status;
+}
+
+clspai_status tiers_fit(const struct run *run, const struct batch *batch)
+{
+    struct program *program;
+    bool can_launch;
+    clspai_status status;
+
+    TRY(find_program(run, &batch->size_class, &program));
+    if (batch->size_class.tier == TIER_SCRATCH)
+        return fit_scratch(run, batch, program);
+    TRY(program_can_launch(program, "fit", &can_launch));
+    if (can_launch)
+        TRY(fit_fast(run, batch, program));
+    else
+        TRY(LAUNCH(program, "reject_all", batch->rows.count, FIT(run, batch->rows)));
+done:
+    return status;
+}

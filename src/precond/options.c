@@ -14,51 +14,54 @@ struct row {
     const char *name;
     enum type type;
     size_t offset;
-    const char *value; /* for a choice, its words in the order of their enum */
+    const char *const *words; /* of a choice, in the order of their enum; else one that stands for the value */
     double least, most;
     const char *group, *help;
 };
 
 #define FIELD(field) offsetof(struct options, field)
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const struct row table[OPTION_COUNT] = {
-    [OPTION_METHOD] = {"method", CHOICE, FIELD(method), "spai|isai|fsai|jacobi|none|auto", 0, 0, "preconditioner",
-                       "how each row of M is fitted"},
-    [OPTION_SIDE] = {"side", CHOICE, FIELD(side), "left|right", 0, 0, "preconditioner",
+    [OPTION_METHOD] = {"method", CHOICE, FIELD(method), WORDS("spai", "isai", "fsai", "jacobi", "none", "auto"), 0, 0,
+                       "preconditioner", "how each row of M is fitted"},
+    [OPTION_SIDE] = {"side", CHOICE, FIELD(side), WORDS("left", "right"), 0, 0, "preconditioner",
                      "fit M A to I (default), or A M"},
-    [OPTION_POWER] = {"power", INTEGER, FIELD(power), "K", 0, 1024, "preconditioner",
+    [OPTION_POWER] = {"power", INTEGER, FIELD(power), WORDS("K"), 0, 1024, "preconditioner",
                       "give M the pattern of (A + I)^K (default 1)"},
-    [OPTION_THRESHOLD] = {"threshold", REAL, FIELD(threshold), "T", 0, 1e30, "preconditioner",
+    [OPTION_THRESHOLD] = {"threshold", REAL, FIELD(threshold), WORDS("T"), 0, 1e30, "preconditioner",
                           "leave |a_ij| < T sqrt|a_ii a_jj| out of the pattern"},
-    [OPTION_PATTERN] = {"pattern", FILE_NAME, 0, "FILE", 0, 0, "preconditioner", "give M the pattern of this matrix"},
-    [OPTION_MAX_ENTRIES] = {"max-entries", INTEGER, FIELD(max_entries), "N", 1, INT32_MAX, "preconditioner",
+    [OPTION_PATTERN] = {"pattern", FILE_NAME, 0, WORDS("FILE"), 0, 0, "preconditioner",
+                        "give M the pattern of this matrix"},
+    [OPTION_MAX_ENTRIES] = {"max-entries", INTEGER, FIELD(max_entries), WORDS("N"), 1, INT32_MAX, "preconditioner",
                             "longest row of M (default 256; adaptive spai 128, adaptive fsai 16)"},
-    [OPTION_ADAPTIVE] = {"adaptive", SWITCH, FIELD(adaptive), "", 0, 0, "preconditioner",
+    [OPTION_ADAPTIVE] = {"adaptive", SWITCH, FIELD(adaptive), WORDS(""), 0, 0, "preconditioner",
                          "grow the pattern row by row (spai and fsai)"},
-    [OPTION_EPS] = {"eps", REAL, FIELD(eps), "E", 0, 1e30, "preconditioner",
+    [OPTION_EPS] = {"eps", REAL, FIELD(eps), WORDS("E"), 0, 1e30, "preconditioner",
                     "when an adaptive row stops (default 0.4 for spai, 1e-3 for fsai)"},
-    [OPTION_STEP] = {"step", INTEGER, FIELD(step), "N", 1, 65536, "preconditioner",
+    [OPTION_STEP] = {"step", INTEGER, FIELD(step), WORDS("N"), 1, 65536, "preconditioner",
                      "entries added in an adaptive step (default 5 for spai, 3 for fsai)"},
-    [OPTION_SCALE] = {"scale", CHOICE, FIELD(scale), "none|diag|match", 0, 0, "preconditioner",
+    [OPTION_SCALE] = {"scale", CHOICE, FIELD(scale), WORDS("none", "diag", "match"), 0, 0, "preconditioner",
                       "equilibrate A, or also permute large entries to its diagonal"},
-    [OPTION_FILTER] = {"filter", REAL, FIELD(filter), "T", 0, 1e30, "preconditioner",
+    [OPTION_FILTER] = {"filter", REAL, FIELD(filter), WORDS("T"), 0, 1e30, "preconditioner",
                        "afterwards drop entries with |m_ij| ||a_j|| < T"},
-    [OPTION_PRECISION] = {"precision", CHOICE, FIELD(precision), "double|single", 0, 0, "preconditioner",
+    [OPTION_PRECISION] = {"precision", CHOICE, FIELD(precision), WORDS("double", "single"), 0, 0, "preconditioner",
                           "precision on the device (default double)"},
-    [OPTION_KERNEL] = {"kernel", CHOICE, FIELD(kernel), "auto|scratch", 0, 0, "run",
+    [OPTION_KERNEL] = {"kernel", CHOICE, FIELD(kernel), WORDS("auto", "scratch"), 0, 0, "run",
                        "scratch sends every row through the global scratch buffer"},
-    [OPTION_MEMORY] = {"memory", BYTES, FIELD(memory), "BYTES", 1, 0x1p60, "run",
+    [OPTION_MEMORY] = {"memory", BYTES, FIELD(memory), WORDS("BYTES"), 1, 0x1p60, "run",
                        "bound on the device's work space, with K, M or G"},
-    [OPTION_SOLVER] = {"solver", CHOICE, FIELD(solver), "auto|cg|bicgstab|gmres", 0, 0, "solver", "the Krylov method"},
-    [OPTION_RTOL] = {"rtol", REAL, FIELD(rtol), "T", 0, 1e30, "solver",
+    [OPTION_SOLVER] = {"solver", CHOICE, FIELD(solver), WORDS("auto", "cg", "bicgstab", "gmres"), 0, 0, "solver",
+                       "the Krylov method"},
+    [OPTION_RTOL] = {"rtol", REAL, FIELD(rtol), WORDS("T"), 0, 1e30, "solver",
                      "bound on ||b - A x|| / ||b|| (default 1e-8; 1e-4 in single)"},
-    [OPTION_MAX_ITERS] = {"max-iters", INTEGER, FIELD(max_iters), "N", 0, INT32_MAX, "solver",
+    [OPTION_MAX_ITERS] = {"max-iters", INTEGER, FIELD(max_iters), WORDS("N"), 0, INT32_MAX, "solver",
                           "iterations in one attempt (default 2000)"},
-    [OPTION_RESTART] = {"restart", INTEGER, FIELD(restart), "N", 1, 4096, "solver",
+    [OPTION_RESTART] = {"restart", INTEGER, FIELD(restart), WORDS("N"), 1, 4096, "solver",
                         "steps between restarts of GMRES (default 50)"},
-    [OPTION_APPLY_PRECISION] = {"apply-precision", CHOICE, FIELD(apply_precision), "auto|double", 0, 0, "solver",
-                                "double forbids applying a single-precision copy of M"},
-    [OPTION_REPEAT] = {"repeat", INTEGER, FIELD(repeat), "N", 0, 1000000, "run",
+    [OPTION_APPLY_PRECISION] = {"apply-precision", CHOICE, FIELD(apply_precision), WORDS("auto", "double"), 0, 0,
+                                "solver", "double forbids applying a single-precision copy of M"},
+    [OPTION_REPEAT] = {"repeat", INTEGER, FIELD(repeat), WORDS("N"), 0, 1000000, "run",
                        "run N more times and report the medians of those"},
 };
 
@@ -79,17 +82,22 @@ clspai_status options_find(struct log *log, const char *name, enum option *out)
     return failure(log, CLSPAI_ERROR_ARGUMENT, "unknown option '%s'", name);
 }
 
-/* The place of `word` in "a|b|c", or -1. */
-static int place_of(const char *word, const char *words)
+/* The place of `word` among `words`, or -1. */
+static int place_of(const char *word, const char *const *words)
 {
-    for (int place = 0; *words; place++) {
-        size_t length = strcspn(words, "|");
-
-        if (strlen(word) == length && strncmp(word, words, length) == 0)
+    for (int place = 0; words[place]; place++)
+        if (strcmp(word, words[place]) == 0)
             return place;
-        words += length + (words[length] == '|');
-    }
     return -1;
+}
+
+/* The row's words as "a|b|c", in `text`. */
+enum { USAGE_SIZE = 64 };
+static const char *usage_of(const struct row *row, char text[USAGE_SIZE])
+{
+    for (int k = 0, length = 0; row->words[k] && length < USAGE_SIZE; k++)
+        length += snprintf(text + length, (size_t)(USAGE_SIZE - length), "%s%s", k ? "|" : "", row->words[k]);
+    return text;
 }
 
 /* NaN unless the whole of `value` is a number of the row's type. */
@@ -111,15 +119,17 @@ clspai_status options_set(struct log *log, struct options *options, enum option 
 {
     const struct row *row = &table[option];
     void *field = (char *)options + row->offset;
+    char usage[USAGE_SIZE];
 
     if (!value && row->type != SWITCH)
-        return failure(log, CLSPAI_ERROR_ARGUMENT, "--%s needs a value: %s", row->name, row->value);
+        return failure(log, CLSPAI_ERROR_ARGUMENT, "--%s needs a value: %s", row->name, usage_of(row, usage));
     if (row->type == CHOICE || row->type == SWITCH) {
-        int place = value ? place_of(value, row->type == CHOICE ? row->value : "false|true|0|1|no|yes") : 1;
+        const char *const *words = row->type == CHOICE ? row->words : WORDS("false", "true", "0", "1", "no", "yes");
+        int place = value ? place_of(value, words) : 1;
 
         if (place < 0)
             return failure(log, CLSPAI_ERROR_ARGUMENT, "--%s takes %s, not '%s'", row->name,
-                           row->type == CHOICE ? row->value : "true or false", value);
+                           row->type == CHOICE ? usage_of(row, usage) : "true or false", value);
         *(int *)field = row->type == CHOICE ? place : place % 2;
     } else if (row->type != FILE_NAME) {
         double number = number_of(row, value);
@@ -213,17 +223,7 @@ clspai_status options_resolve(struct log *log, struct options *options)
 
 const char *options_word(const struct options *options, enum option option)
 {
-    static const char *const words[OPTION_COUNT][6] = {
-        [OPTION_METHOD] = {"spai", "isai", "fsai", "jacobi", "none", "auto"},
-        [OPTION_SIDE] = {"left", "right"},
-        [OPTION_SCALE] = {"none", "diag", "match"},
-        [OPTION_PRECISION] = {"double", "single"},
-        [OPTION_KERNEL] = {"auto", "scratch"},
-        [OPTION_SOLVER] = {"auto", "cg", "bicgstab", "gmres"},
-        [OPTION_APPLY_PRECISION] = {"auto", "double"},
-    };
-
-    return words[option][*(const int *)((const char *)options + table[option].offset)];
+    return table[option].words[*(const int *)((const char *)options + table[option].offset)];
 }
 
 /* The value as a flag would give it, in `text` or in a constant; NULL where the flag is better left out. */
@@ -314,9 +314,11 @@ done:
 
 void options_describe(clspai_report *report)
 {
+    char usage[USAGE_SIZE];
+
     for (int k = 0; k < OPTION_COUNT; k++) {
         report_text(report, table[k].name, "options.%d.name", k);
-        report_text(report, table[k].value, "options.%d.value", k);
+        report_text(report, usage_of(&table[k], usage), "options.%d.value", k);
         report_text(report, table[k].group, "options.%d.group", k);
         report_text(report, table[k].help, "options.%d.help", k);
     }

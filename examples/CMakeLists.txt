@@ -1,8 +1,10 @@
 foreach(name host_cg opencl_cg time_steps)
   add_executable(example_${name} ${name}.c)
-  target_link_libraries(example_${name} PRIVATE clspai_internal)
+  target_link_libraries(example_${name} PRIVATE clspai::clspai_static m)
   list(APPEND examples ${name})
 endforeach()
+target_compile_definitions(example_opencl_cg PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(example_opencl_cg PRIVATE OpenCL::OpenCL)
 
 # Each C block of the manual's page is a whole program.
 set(page ${PROJECT_SOURCE_DIR}/docs/c-library.md)
@@ -14,7 +16,7 @@ while("${rest}" MATCHES "```c\n([^`]*)```(.*)")
   math(EXPR number "${number} + 1")
   file(CONFIGURE OUTPUT manual_${number}.c CONTENT "@CMAKE_MATCH_1@" @ONLY)
   add_executable(example_manual_${number} ${CMAKE_CURRENT_BINARY_DIR}/manual_${number}.c)
-  target_link_libraries(example_manual_${number} PRIVATE clspai_internal)
+  target_link_libraries(example_manual_${number} PRIVATE clspai::clspai_static)
   list(APPEND examples manual_${number})
 endwhile()
 

@@ -9,6 +9,8 @@
 #include <stdio.h>
 
 static const char *const method_flags[] = {"--method spai", "--method isai", "--method fsai"};
+static const char *const sided_flags[] = {"--method spai", "--method spai --side right", "--method isai",
+                                          "--method isai --side right"};
 
 /* The device of the running test, and how it was when it was opened. */
 static struct device *test_device, opened;
@@ -132,6 +134,11 @@ static inline struct csr matrix_with_long_rows(int longest, int count, bool is_c
     return a;
 }
 
+static inline struct csr mixed_matrix(int longest, bool is_complex, bool is_hermitian)
+{
+    return matrix_with_long_rows(longest, longest, is_complex, is_hermitian);
+}
+
 /* A real matrix with each value turned by an angle of its own. Frees `a`. */
 static inline struct csr made_complex(struct csr a)
 {
@@ -180,6 +187,12 @@ static inline struct options options_of_method(enum method method, clspai_scalar
     return options_from(flags);
 }
 
+static inline struct options scratch_only(struct options options)
+{
+    options.kernel = KERNEL_SCRATCH;
+    return options;
+}
+
 static inline struct device_csr uploaded(const struct csr *a, const struct options *options)
 {
     struct device_csr copy;
@@ -208,6 +221,14 @@ static inline clspai_status try_build(const struct csr *a, const struct options 
 done:
     device_csr_free(&copy);
     return status;
+}
+
+static inline void assert_refused(const struct csr *a, struct options options, clspai_status status, const char *words)
+{
+    struct preconditioner *preconditioner = NULL;
+
+    assert_fails(&test_log, try_build(a, &options, NULL, &preconditioner), status, words);
+    assert_null(preconditioner);
 }
 
 /* Fails the test unless the reference accepts every row. */

@@ -28,11 +28,11 @@ static void tune_for_gpu(void)
         test_device->group = 32;
 }
 
-static struct options options_for(enum method method, clspai_scalar scalar, bool scratch_only)
+static struct options options_for(enum method method, clspai_scalar scalar, bool in_scratch)
 {
     struct options options = options_of_method(method, scalar, "--max-entries 2000");
 
-    options.kernel = scratch_only ? KERNEL_SCRATCH : KERNEL_AUTO;
+    options.kernel = in_scratch ? KERNEL_SCRATCH : KERNEL_AUTO;
     return options;
 }
 
@@ -62,15 +62,15 @@ static void fit_rows_up_to(int longest, enum method method, clspai_scalar scalar
     csr_free(&a);
 }
 
-static void fit_both_ends_of_each_class(enum method method, clspai_scalar scalar, bool scratch_only)
+static void fit_both_ends_of_each_class(enum method method, clspai_scalar scalar, bool in_scratch)
 {
     struct size_class classes[MOST_CLASSES];
-    int count = tuning_classes(test_device, method, scalar, scratch_only, classes);
+    int count = tuning_classes(test_device, method, scalar, in_scratch, classes);
 
     for (int k = 0, shortest = 1; k < count && shortest <= LONGEST_TESTED; shortest = classes[k++].entries + 1) {
         enum tier tier = classes[k].tier;
 
-        if ((tier == TIER_SCRATCH) != scratch_only ||
+        if ((tier == TIER_SCRATCH) != in_scratch ||
             !(is_exhaustive() || is_listed(method, scalar, tier, shortest, classes[k].entries)))
             continue;
         /* A matrix of one-entry rows is real. */
@@ -80,13 +80,13 @@ static void fit_both_ends_of_each_class(enum method method, clspai_scalar scalar
     }
 }
 
-static void fit_each_variant(bool scratch_only)
+static void fit_each_variant(bool in_scratch)
 {
     tune_for_gpu();
     for (int scalar = CLSPAI_DOUBLE; scalar <= CLSPAI_COMPLEX_FLOAT; scalar++)
         for (int method = METHOD_SPAI; method <= METHOD_FSAI; method++)
             if (is_in_part(method, scalar))
-                fit_both_ends_of_each_class((enum method)method, (clspai_scalar)scalar, scratch_only);
+                fit_both_ends_of_each_class((enum method)method, (clspai_scalar)scalar, in_scratch);
 }
 
 TEST(the_shortest_and_the_longest_rows_of_each_fast_class_are_right)

@@ -79,7 +79,7 @@ clspai_status device_query(struct log *log, cl_device_id id, struct device_info 
     TRY(query_text(log, id, CL_DEVICE_PROFILE, &text));
     is_embedded = strcmp(text, "EMBEDDED_PROFILE") == 0;
     TRY(query_text(log, id, CL_DEVICE_EXTENSIONS, &text));
-    if (strstr(text, "cl_nv_compiler_options"))
+    if (strstr(text, "cl_nv_compiler_options") && strstr(text, "cl_nv_device_attribute_query"))
         TRY(QUERY(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, generation));
 #undef QUERY
     memcpy(info.max_items, items, sizeof info.max_items);
@@ -175,10 +175,11 @@ static const char *nvidia_advice(void)
 
 clspai_status device_none_found(struct log *log)
 {
-    return failure(log, CLSPAI_ERROR_NO_DEVICE,
-                   "no OpenCL device found; install your GPU's OpenCL driver, or PoCL to run on the CPU (Debian and "
-                   "Ubuntu: apt install pocl-opencl-icd)%s",
-                   nvidia_advice());
+    return failure(
+        log, CLSPAI_ERROR_NO_DEVICE,
+        "no OpenCL device found; install your GPU's OpenCL driver, or PoCL to run on the CPU (Debian and "
+        "Ubuntu: apt install pocl-opencl-icd), which also needs a ~/.cache or POCL_CACHE_DIR that it can write%s",
+        nvidia_advice());
 }
 
 static bool matches(const struct device_info *info, const char *choice)

@@ -47,6 +47,12 @@ static clspai_status compile(struct program *program, const char *source)
         TRY(opencl_status(device->log, code, "building a program"));
     if (code != CL_SUCCESS || device->profiles)
         text = build_log(program);
+    /* PoCL writes files whenever it builds. Where it cannot, its log is silent on the cause. */
+    if (code == CL_BUILD_PROGRAM_FAILURE && device->info.is_pocl && text && *text && !strstr(text, "error"))
+        FAIL(device->log, CLSPAI_ERROR_FILE,
+             "PoCL failed to build %s and names no error in it, as when it cannot write to its cache: look for a full "
+             "or read-only disk or a limit on file size, or set POCL_CACHE_DIR to another folder. Build log:\n%s",
+             program->file, text);
     if (code != CL_SUCCESS)
         FAIL(device->log, CLSPAI_ERROR_COMPILE,
              "the kernel %s failed to build on %s (OpenCL error %d); update the driver, or try --kernel scratch or "

@@ -135,7 +135,8 @@ void output_close(struct output *output)
         return;
     /* An archive that was given up must not get its trailer, which would make it look whole in a pipe. */
     output->error = ECANCELED;
-    archive_write_free(output->archive);
+    if (output->archive)
+        archive_write_free(output->archive);
     draft_close(&output->draft);
     free(output);
 }

@@ -85,9 +85,11 @@ static la_ssize_t feed_archive(struct archive *archive, void *data, const void *
     struct unpacker *unpacker = data;
     size_t count = stream_read(unpacker->source, unpacker->buffer, BUFFER_SIZE);
 
-    (void)archive;
     *bytes = unpacker->buffer;
-    return count == 0 && unpacker->source->status != CLSPAI_OK ? ARCHIVE_FATAL : (la_ssize_t)count;
+    if (count > 0 || unpacker->source->status == CLSPAI_OK)
+        return (la_ssize_t)count;
+    archive_set_error(archive, EIO, "the source failed");
+    return -1;
 }
 
 static clspai_status open_archive(struct unpacker *unpacker, enum packing packing)
@@ -135,7 +137,8 @@ void unpacker_close(struct unpacker *unpacker)
 {
     if (unpacker->gzip)
         inflateEnd(unpacker->gzip);
-    archive_read_free(unpacker->archive);
+    if (unpacker->archive)
+        archive_read_free(unpacker->archive);
     free(unpacker->gzip);
     free(unpacker->buffer);
 }

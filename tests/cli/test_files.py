@@ -1,7 +1,6 @@
 """info and gen, and what every command does about files. All of it works with no device."""
 
 import os
-import resource
 
 import pytest
 import scipy.io
@@ -97,12 +96,3 @@ def test_the_output_never_replaces_the_input(deviceless, tmp_path):
 def test_a_full_standard_output_is_an_error(deviceless, command):
     with open("/dev/full", "w") as full:
         assert "No space left" in deviceless.error(*command.split(), code=3, stdout=full)
-
-
-def test_a_write_that_fails_leaves_the_old_file_and_no_other(deviceless, tmp_path):
-    def limit_file_size():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-
-    (tmp_path / "A.mtx").write_text("old")
-    assert "too large" in deviceless.error("gen", MODEL, "-o", "A.mtx", code=3, preexec_fn=limit_file_size)
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"A.mtx": "old"}

@@ -57,7 +57,7 @@ clang_suffix() {
 }
 
 install_clang_tools() {
-  install_packages "clang-format$(clang_suffix)" "clang-tidy$(clang_suffix)"
+  install_packages "clang$(clang_suffix)" "clang-format$(clang_suffix)" "clang-tidy$(clang_suffix)"
 }
 
 # On older systems libFuzzer comes with clang itself.

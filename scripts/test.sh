@@ -72,6 +72,7 @@ test_lint() {
   install_packages "${petsc_packages[@]}"
   step clang-format lint_layout
   step layers python3 scripts/check_layers.py
+  step "OpenCL C 1.2" python3 scripts/check_kernels.py "$(clang_tool clang)"
   step ruff lint_python
   step mypy lint_types
   step shellcheck lint_shell

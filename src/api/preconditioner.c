@@ -4,6 +4,7 @@
 #include "base/report.h"
 #include "base/scalar.h"
 #include "precond/auto.h"
+#include "sparse/properties.h"
 
 clspai_status require_system(struct log *log, const struct csr *a)
 {
@@ -118,6 +119,7 @@ clspai_status clspai_preconditioner_load(clspai_context *context, const clspai_m
     preconditioner->upload_seconds = clock_now() - began;
     TRY_NARROWING(device, preconditioner_adopt(&uploaded, &values, values.method == METHOD_FSAI,
                                                values.method == METHOD_FSAI && m->is_negative, &preconditioner->built));
+    preconditioner->built->is_given_hermitian = csr_is_symmetric(&m->csr, true);
     preconditioner->compile_seconds = device->compile_seconds - compiled;
     preconditioner->peak_bytes = device->bytes_peak;
     *out = preconditioner;

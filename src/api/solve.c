@@ -6,6 +6,7 @@
 #include "base/scalar.h"
 #include "sparse/residual.h"
 
+#include <math.h>
 #include <string.h>
 
 clspai_status require_solvable(clspai_context *context, int32_t rows, bool is_complex,
@@ -65,8 +66,10 @@ static clspai_status judge_on_host(struct log *log, const struct csr *a, clspai_
     TRY(csr_relative_residual(log, a, scalar, b, x, &residual));
     report_real(report, residual, "relative_residual");
     report_boolean(report, residual <= solve->rtol, "converged");
-    if (residual <= solve->rtol || solve->last.outcome == OUTCOME_CONVERGED)
-        report_text(report, outcome_word(residual <= solve->rtol ? OUTCOME_CONVERGED : OUTCOME_STAGNATION), "outcome");
+    if (residual <= solve->rtol)
+        report_text(report, outcome_word(OUTCOME_CONVERGED), "outcome");
+    else if (solve->last.outcome == OUTCOME_CONVERGED)
+        report_text(report, outcome_word(isfinite(residual) ? OUTCOME_STAGNATION : OUTCOME_NOT_FINITE), "outcome");
 done:
     return status;
 }

@@ -25,6 +25,7 @@ struct preconditioner {
     bool is_factor;          /* M = G^H G */
     bool is_negative;        /* with is_factor: M = -G^H G */
     bool is_chosen;          /* by --method auto */
+    bool is_given_hermitian; /* m was given, and equals its adjoint */
     struct recipe *recipe;   /* how m follows from A; NULL if m was given */
 
     struct row_counts rows;

@@ -165,10 +165,10 @@ void solve_warn(const struct solve *solve)
 {
     if (solve->built)
         preconditioner_warn(solve->built);
-    if (solve->last.solver == SOLVER_CG && !is_hermitian(solve->preconditioner))
+    if (solve->last.solver == SOLVER_CG && !is_hermitian(solve->preconditioner) &&
+        !solve->preconditioner->is_given_hermitian)
         log_notice(solve->system.device->log,
-                   "CG needs a Hermitian M, which %s does not give; use --method fsai, or --solver bicgstab",
-                   options_word(&solve->preconditioner->options, OPTION_METHOD));
+                   "CG needs a Hermitian M, and this M need not be; use --method fsai, or --solver bicgstab");
 }
 
 /* The flags that repeat what auto chose. */

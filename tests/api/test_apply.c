@@ -196,6 +196,20 @@ TEST(a_solve_that_fails_leaves_x_alone_and_floats_get_a_tolerance_that_they_can_
     csr_free(&a.csr);
 }
 
+TEST(a_solution_that_floats_cannot_hold_is_not_finite)
+{
+    clspai_matrix a = {.csr = dense_rows(1, (double[]){1e-30})};
+    clspai_options options = options_with(METHOD_JACOBI);
+    float b = 1e30F, x = 0;
+    clspai_report *report;
+
+    OK(clspai_solve(context, &a, NULL, &options, CLSPAI_FLOAT, &b, &x, &report));
+    assert_true(clspai_report_number(report, "converged") == 0);
+    assert_string_equal(clspai_report_text(report, "outcome"), "not finite");
+    clspai_report_destroy(report);
+    csr_free(&a.csr);
+}
+
 static clspai_report *solve_with_jacobi(const clspai_matrix *a, const double *b)
 {
     clspai_options options = options_with(METHOD_JACOBI);
@@ -360,6 +374,7 @@ int main(void)
         cmocka_unit_test(a_refresh_on_another_pattern_is_refused_and_changes_nothing),
         cmocka_unit_test(after_a_failed_refresh_m_is_refused_until_one_succeeds),
         cmocka_unit_test(a_solve_that_fails_leaves_x_alone_and_floats_get_a_tolerance_that_they_can_hold),
+        cmocka_unit_test(a_solution_that_floats_cannot_hold_is_not_finite),
         cmocka_unit_test(a_large_solve_narrows_m_unless_the_device_has_no_room_for_the_copy),
         cmocka_unit_test(the_callers_buffers_are_built_from_refreshed_and_solved_on_in_place),
         cmocka_unit_test(faults_in_the_callers_buffers_are_refused_with_their_row),

@@ -2,6 +2,7 @@
 #include "api/handles.h"
 #include "base/scalar.h"
 #include "clspai_opencl.h"
+#include "precond/product.h"
 #include "support/faults.h"
 #include "support/folder.h"
 #include "support/test.h"
@@ -19,6 +20,7 @@ struct job {
     clspai_matrix a, *m;
     clspai_options *options;
     const char *path;
+    enum packing packing;
     double b[MOST_ROWS], x[MOST_ROWS];
     double tolerance;
 };
@@ -123,6 +125,58 @@ TEST(auto_survives_the_failure_of_each_call)
     assert_solves(&job);
     set(&job, "solver", "auto");
     survive(&job, solve, assert_solved);
+    job_free(&job);
+}
+
+static clspai_status multiply_packed(void *data)
+{
+    struct job *job = data;
+    struct device *device = NULL;
+    struct device_csr a = {0};
+    struct product product = {0};
+    struct buffer *b = NULL, *x = NULL;
+    clspai_status status;
+
+    TRY(context_device(job->context, &device));
+    TRY(device_csr_upload(device, &job->a.csr, CLSPAI_DOUBLE, &a));
+    TRY(buffer_upload(device, job->b, sizeof job->b, &b));
+    TRY(buffer_create(device, sizeof job->x, &x));
+    TRY(product_create(&a, job->packing, CLSPAI_DOUBLE, &product));
+    TRY(product_run(&product, (struct operands){.x = b, .y = x}));
+    TRY(buffer_read(x, 0, sizeof job->x, job->x));
+done:
+    product_free(&product);
+    buffer_release(b);
+    buffer_release(x);
+    device_csr_free(&a);
+    if (device)
+        buffers_trim(device);
+    return status;
+}
+
+static void assert_sums_rows(void *data)
+{
+    const struct job *job = data;
+    const struct csr *a = &job->a.csr;
+
+    for (int32_t i = 0; i < a->rows; i++) {
+        double sum = 0;
+
+        for (int32_t p = a->start[i]; p < a->start[i + 1]; p++)
+            sum += a->value[p];
+        assert_near(job->x[i], sum, 1e-5);
+    }
+}
+
+/* A solve packs only a matrix too large for this test. */
+TEST(packing_survives_the_failure_of_each_call)
+{
+    struct job job = band_job("none");
+
+    setenv("CLSPAI_TUNING", "gpu", 1);
+    /* Each packing falls back on the one before, whose programs are then in the context already. */
+    for (job.packing = PACK_NOTHING; job.packing <= PACK_IN_SINGLE; job.packing++)
+        survive(&job, multiply_packed, assert_sums_rows);
     job_free(&job);
 }
 
@@ -387,6 +441,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_solver_survives_the_failure_of_each_call),
         cmocka_unit_test(auto_survives_the_failure_of_each_call),
+        pretending_test(packing_survives_the_failure_of_each_call),
         cmocka_unit_test(loading_applying_and_exporting_survive_the_failure_of_each_call),
         cmocka_unit_test(the_calls_on_a_callers_queue_and_buffers_survive_the_failure_of_each_call),
         cmocka_unit_test(the_check_survives_the_failure_of_each_allocation),

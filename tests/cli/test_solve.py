@@ -125,6 +125,20 @@ def test_cg_with_an_unsymmetric_preconditioner_is_warned_of(clspai):
     assert "CG needs a Hermitian M" in done.stderr
 
 
+def test_cg_takes_a_hermitian_preconditioner_from_elsewhere_with_no_warning(clspai):
+    m = write(clspai, "M.mtx", scipy.sparse.diags([0.1, 1, 0.1], [-1, 0, 1], (216, 216)))
+    assert "Hermitian" not in clspai("solve", DEFINITE, "--precond", m, "--solver", "cg").stderr
+
+
+@pytest.mark.parametrize("solver", ["cg", "bicgstab", "gmres"])
+def test_no_iterations_keep_the_guess_and_no_tolerance_ends_at_rounding(clspai, solver):
+    flags = ["solve", DEFINITE, "--method", "jacobi", "--solver", solver]
+    result = clspai.json(*flags, "--max-iters", 0, code=1)
+    assert (result["outcome"], result["iterations"], result["relative_residual"]) == ("iteration limit", 0, 1)
+    result = clspai.json(*flags, "--rtol", 0, code=1)
+    assert result["outcome"] == "stagnation" and result["relative_residual"] < 1e-14
+
+
 def test_wrong_files_are_refused_and_inputs_are_not_overwritten(clspai):
     b = write(clspai, "b.mtx", np.ones(5))
     assert "has 5 values, but the matrix has 216 rows" in clspai.error("solve", DEFINITE, "--rhs", b, code=3)

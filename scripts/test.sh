@@ -41,12 +41,14 @@ lint_layout() {
   sources 'c|h|cpp|cu|cl' | with_clang clang-format --dry-run --Werror
 }
 
-# Files that this machine cannot compile, for want of an optional package, are not in the list.
+# Files that this machine cannot compile, for want of an optional package, are not in the list. Clang refuses
+# one of GCC's flags.
 lint_c() {
-  configure_for_tests plain &&
+  configure_for_tests plain && mkdir -p "$work/tidy" &&
+    sed 's/ -fno-gnu-unique//' "$work/plain/compile_commands.json" >"$work/tidy/compile_commands.json" &&
     sources 'c|cpp' | while read -r file; do
       if grep -qF "${file#.}\"" "$work/plain/compile_commands.json"; then echo "$file"; fi
-    done | with_clang clang-tidy -p "$work/plain" --quiet
+    done | with_clang clang-tidy -p "$work/tidy" --quiet
 }
 
 lint_python() {

@@ -1,4 +1,4 @@
-/* The only instructions of one vendor, each with a plain way beside it or in its caller. A work-group of THREADS holds
+/* One vendor's instructions for teams, each with a plain way beside it or in its caller. A work-group of THREADS holds
  * teams of LANES neighbouring work-items. */
 #include "scalar.cl"
 

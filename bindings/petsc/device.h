@@ -1,5 +1,4 @@
-/* The devices of this process. All its PCs that ask for the same device share one context, and so the compiled kernels.
- */
+/* The devices of this process. All its PCs that ask for the same device share one context, and its kernels. */
 #pragma once
 
 #include "common.h"

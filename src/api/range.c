@@ -1,5 +1,4 @@
-/* A range of M's rows, from a piece of A. The piece is a small square matrix, and the range part of its preconditioner.
- */
+/* A range of M's rows, from a piece of A. The piece is a small square matrix, and the range is part of its M. */
 #include "api/handles.h"
 #include "base/memory.h"
 #include "base/report.h"
@@ -49,16 +48,11 @@ void clspai_piece_destroy(clspai_piece *piece)
     free(piece);
 }
 
-static bool is_fitted(const struct options *options)
-{
-    return options->method != METHOD_JACOBI && options->method != METHOD_NONE;
-}
-
 /* Row i of a static M is fitted to the rows of A in its pattern, whole, and these lie within `power` steps of i. So do
  * the rows whose diagonals the threshold reads. */
 static int levels_needed(const struct options *options)
 {
-    return is_fitted(options) && !options->adaptive && !options->pattern ? options->power : 0;
+    return method_is_diagonal(options->method) || options->adaptive || options->pattern ? 0 : options->power;
 }
 
 /* Each rung of auto that the user allows. One that matches is followed by one that only equilibrates. */
@@ -99,7 +93,7 @@ clspai_status clspai_range_plan(clspai_context *context, clspai_options *options
     report_text(report, settings, "settings");
     report_text(report, options_word(chosen, OPTION_METHOD), "method");
     report_text(report, options_word(chosen, OPTION_SIDE), "side");
-    report_text(report, is_fitted(chosen) ? options_word(chosen, OPTION_SCALE) : "none", "scale");
+    report_text(report, method_is_diagonal(chosen->method) ? "none" : options_word(chosen, OPTION_SCALE), "scale");
     report_boolean(report, chosen->adaptive, "adaptive");
     /* fsai can judge A's symmetry only with the neighbours' rows at hand. */
     report_integer(report, MAX(levels_needed(chosen), chosen->method == METHOD_FSAI), "levels");
@@ -120,7 +114,8 @@ static clspai_status require_enough(struct log *log, const struct compact *piece
     if (options->method == METHOD_AUTO)
         return failure(log, CLSPAI_ERROR_ARGUMENT,
                        "ranges must agree on a method, so --method auto needs clspai_range_plan first");
-    if (is_fitted(options) && !fsai && options->scale != SCALE_NONE && piece->last - piece->first < piece->order)
+    if (!method_is_diagonal(options->method) && !fsai && options->scale != SCALE_NONE &&
+        piece->last - piece->first < piece->order)
         return failure(log, CLSPAI_ERROR_UNSUITABLE,
                        "--scale %s needs the whole matrix in one process, but this one has a piece of it",
                        options_word(options, OPTION_SCALE));
@@ -192,7 +187,7 @@ static clspai_status build(clspai_range *range, const clspai_piece *piece)
     const struct csr *a;
     clspai_status status;
 
-    if (options.pattern && is_fitted(&options)) {
+    if (options.pattern && !method_is_diagonal(options.method)) {
         TRY(renumber_pattern(range, &piece->compact, options.pattern, &pattern));
         options.pattern = &pattern;
     }

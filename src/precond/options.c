@@ -155,7 +155,7 @@ clspai_status options_set(struct log *log, struct options *options, enum option 
 /* Whether an option has a say in M, given the method and the kind of pattern. */
 static bool defines_m(const struct options *options, enum option option)
 {
-    bool fitted = options->method != METHOD_JACOBI && options->method != METHOD_NONE;
+    bool fitted = !method_is_diagonal(options->method);
 
     switch (option) {
     case OPTION_METHOD:

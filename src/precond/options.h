@@ -11,6 +11,12 @@ enum kernel_choice { KERNEL_AUTO, KERNEL_SCRATCH };
 enum solver { SOLVER_AUTO, SOLVER_CG, SOLVER_BICGSTAB, SOLVER_GMRES };
 enum apply_precision { APPLY_AUTO, APPLY_DOUBLE };
 
+/* The baselines, on which no other option has a bearing. */
+static inline bool method_is_diagonal(int method)
+{
+    return method == METHOD_JACOBI || method == METHOD_NONE;
+}
+
 enum option {
     OPTION_METHOD,
     OPTION_SIDE,

@@ -17,11 +17,6 @@ struct recipe {
     struct device_csr fitted, unfiltered;
 };
 
-static bool is_baseline(const struct options *options)
-{
-    return options->method == METHOD_JACOBI || options->method == METHOD_NONE;
-}
-
 static struct problem problem_of(const struct preconditioner *preconditioner, const struct device_csr *a)
 {
     struct recipe *recipe = preconditioner->recipe;
@@ -113,7 +108,7 @@ clspai_status preconditioner_build(const struct device_csr *a, const struct csr 
     recipe = preconditioner->recipe;
     recipe->range = range ? *range : (struct row_range){0, a->rows};
     recipe->workspace.limit = options->memory;
-    if (is_baseline(options)) {
+    if (method_is_diagonal(options->method)) {
         TRY(pattern_diagonal(a, &recipe->fitted));
         TRY(survey_fill_diagonal(a, (enum method)options->method, &recipe->fitted));
         preconditioner->rows.by_tier[TIER_ITEM] = recipe->range.last - recipe->range.first;
@@ -210,7 +205,7 @@ clspai_status preconditioner_refresh(struct preconditioner *preconditioner, cons
     if (!recipe)
         return failure(preconditioner->device->log, CLSPAI_ERROR_ARGUMENT,
                        "this M was loaded and not built, so it cannot be refreshed; build one with it as the pattern");
-    if (is_baseline(&preconditioner->options)) {
+    if (method_is_diagonal(method)) {
         TRY(survey_fill_diagonal(a, method, &recipe->fitted));
     } else {
         struct problem problem = problem_of(preconditioner, a);

@@ -9,7 +9,7 @@ enum tier { TIER_ITEM, TIER_TEAM, TIER_SCRATCH, TIER_COUNT };
 struct row_counts {
     int64_t by_tier[TIER_COUNT]; /* where each row was finished */
     int64_t capped, fallback, zero, unconverged;
-    int64_t bounded; /* adaptive rows that met a column too dense to look at whole */
+    int64_t bounded; /* adaptive rows whose search a dense row or column cut short */
 };
 
 /* Rows [first, last). */

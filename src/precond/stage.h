@@ -1,5 +1,4 @@
-/* Matrices whose entries are another's, moved or rescaled. A stage remembers how, so new values need no pattern work.
- */
+/* A stage holds another matrix's entries, moved or rescaled. It remembers how, so new values need no pattern work. */
 #pragma once
 
 #include "precond/device_csr.h"

@@ -92,8 +92,8 @@ static struct size_class class_of(const struct device *device, const struct shap
     return size_class;
 }
 
-/* A real CPU gets no such team even under the GPU's tuning: PoCL 3 compiles their loops of barriers slowly, and wrong.
- */
+/* A real CPU gets no such team even under the GPU's tuning: PoCL 3 compiles their loops of barriers slowly, and
+ * wrongly. */
 int tuning_lanes(const struct device *device, int wanted)
 {
     return device->serial || device->info.type == CL_DEVICE_TYPE_CPU ? 1 : MIN(wanted, device->group);

@@ -5,13 +5,7 @@
 
 #include <float.h>
 
-static int32_t source_row(const struct scaling *scaling, int32_t i)
-{
-    return scaling->row_of ? scaling->row_of[i] : i;
-}
-
-/* value r^power c^power, with a power of 1 or -1. The exponents are summed apart, so that nothing overflows on the way.
- */
+/* value r^power c^power, with a power of 1 or -1. The exponents are summed apart, so that nothing overflows. */
 static double complex rescaled(double complex value, double r, double c, int power)
 {
     int r_exponent, c_exponent;

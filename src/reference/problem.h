@@ -32,12 +32,6 @@ struct problem {
     struct csr own_x, own_pattern;
 };
 
-/* The baselines, on which no other option has a bearing. */
-static inline bool method_is_diagonal(int method)
-{
-    return method == METHOD_JACOBI || method == METHOD_NONE;
-}
-
 /* The problem stays where it is made: it points into itself. Free it after a failure too. */
 clspai_status problem_create(struct log *log, const struct csr *a, const struct options *options, struct problem *out);
 void problem_free(struct problem *problem);

@@ -12,9 +12,7 @@
 
 static bool is_hermitian(const struct preconditioner *preconditioner)
 {
-    int method = preconditioner->options.method;
-
-    return preconditioner->is_factor || method == METHOD_JACOBI || method == METHOD_NONE;
+    return preconditioner->is_factor || method_is_diagonal(preconditioner->options.method);
 }
 
 /* CG where M is Hermitian, and A is too, with a diagonal of one sign; else BiCGSTAB. */

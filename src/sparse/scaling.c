@@ -148,11 +148,6 @@ done:
     return status;
 }
 
-static int32_t source_row(const struct scaling *scaling, int64_t i)
-{
-    return scaling->row_of ? scaling->row_of[i] : (int32_t)i;
-}
-
 /* Returns the first row that overflows. */
 static int64_t scale_rows(void *data, int64_t first, int64_t last)
 {

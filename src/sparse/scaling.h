@@ -13,6 +13,12 @@ struct scaling {
     double *row_scale, *column_scale;
 };
 
+/* The row of A that is row i of B. */
+static inline int32_t source_row(const struct scaling *scaling, int64_t i)
+{
+    return scaling->row_of ? scaling->row_of[i] : (int32_t)i;
+}
+
 /* Ruiz's iteration: the largest magnitude in each row and column of B is near 1, and an empty one gets the scale 1.
  * With `symmetric`, A is square and both scales are the same: 1 / sqrt|a_ii| wherever a_ii is not zero. */
 clspai_status scaling_equilibrate(struct log *log, const struct csr *a, bool symmetric, struct scaling *out);

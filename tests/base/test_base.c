@@ -13,8 +13,6 @@
 
 static struct log test_log;
 
-#define assert_done(call) assert_ok(&test_log, call)
-
 TEST(a_message_may_quote_the_one_before_and_a_long_one_is_cut)
 {
     log_failure(&test_log, "inner %d", 1);

@@ -28,8 +28,6 @@ static void keep_notice(void *data, const char *text)
 static struct log test_log = {.notice = keep_notice};
 static struct device *device;
 
-#define assert_done(call) assert_ok(&test_log, call)
-
 /* Choosing */
 
 static const struct device_info machine[] = {

@@ -11,8 +11,6 @@
 
 static struct log test_log;
 
-#define assert_done(call) assert_ok(&test_log, call)
-
 /* Resolved options from flags. */
 static inline struct options options_from(const char *flags)
 {

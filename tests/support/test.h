@@ -16,6 +16,9 @@
 /* The call succeeds; else the test fails with the log's message. */
 #define assert_ok(log, call) expect_status(log, call, CLSPAI_OK, "", __FILE__, __LINE__)
 
+/* The same, where the test program has one log, named test_log. */
+#define assert_done(call) assert_ok(&test_log, call)
+
 /* The call fails with that status, and the log's message contains `words`. */
 #define assert_fails(log, call, status, words) expect_status(log, call, status, words, __FILE__, __LINE__)
 

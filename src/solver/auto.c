@@ -24,28 +24,22 @@ struct step {
     enum patience patience;
 };
 
-#define FSAI_RUNG(eps, entries)                                                                                        \
-    {                                                                                                                  \
-        METHOD_FSAI, eps, entries, SCALE_NONE, SIDE_LEFT                                                               \
-    }
-#define SPAI_RUNG(eps, entries)                                                                                        \
-    {                                                                                                                  \
-        METHOD_SPAI, eps, entries, SCALE_MATCH, SIDE_RIGHT                                                             \
-    }
+#define FSAI_RUNG(eps, entries) METHOD_FSAI, eps, entries, SCALE_NONE, SIDE_LEFT
+#define SPAI_RUNG(eps, entries) METHOD_SPAI, eps, entries, SCALE_MATCH, SIDE_RIGHT
 
 static const struct step steps[] = {
     {{.method = METHOD_AUTO}, SHORT_RECURRENCE, BRIEF}, /* see first_method */
-    {FSAI_RUNG(1e-3, 16), SHORT_RECURRENCE, MODERATE},
-    {FSAI_RUNG(1e-4, 64), SHORT_RECURRENCE, PATIENT},
-    {FSAI_RUNG(1e-5, 192), SHORT_RECURRENCE, PATIENT},
-    {SPAI_RUNG(0.4, 26), SHORT_RECURRENCE, MODERATE},
-    {SPAI_RUNG(0.4, 26), GMRES, MODERATE},
-    {SPAI_RUNG(0.2, 64), SHORT_RECURRENCE, PATIENT},
-    {SPAI_RUNG(0.2, 64), LONG_GMRES, PATIENT},
+    {{FSAI_RUNG(1e-3, 16)}, SHORT_RECURRENCE, MODERATE},
+    {{FSAI_RUNG(1e-4, 64)}, SHORT_RECURRENCE, PATIENT},
+    {{FSAI_RUNG(1e-5, 192)}, SHORT_RECURRENCE, PATIENT},
+    {{SPAI_RUNG(0.4, 26)}, SHORT_RECURRENCE, MODERATE},
+    {{SPAI_RUNG(0.4, 26)}, GMRES, MODERATE},
+    {{SPAI_RUNG(0.2, 64)}, SHORT_RECURRENCE, PATIENT},
+    {{SPAI_RUNG(0.2, 64)}, LONG_GMRES, PATIENT},
     {{.method = METHOD_JACOBI}, SHORT_RECURRENCE, PATIENT},
     {{.method = METHOD_JACOBI}, LONG_GMRES, PATIENT},
-    {SPAI_RUNG(0.1, 128), SHORT_RECURRENCE, PATIENT},
-    {SPAI_RUNG(0.1, 128), LONG_GMRES, PATIENT},
+    {{SPAI_RUNG(0.1, 128)}, SHORT_RECURRENCE, PATIENT},
+    {{SPAI_RUNG(0.1, 128)}, LONG_GMRES, PATIENT},
     {{.method = METHOD_NONE}, LONG_GMRES, PATIENT},
 };
 

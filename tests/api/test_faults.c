@@ -408,10 +408,10 @@ static void assert_narrows(struct job *job, clspai_status (*run)(void *))
 {
     struct device *device = job->context->device;
 
-    device->group = 64;
+    device->group = 128;
     OK(job, run(job));
     assert_solved(job);
-    assert_int_equal(device->group, 16);
+    assert_int_equal(device->group, 64);
 }
 
 TEST(every_call_narrows_work_groups_that_a_kernel_cannot_run_in)
@@ -419,7 +419,7 @@ TEST(every_call_narrows_work_groups_that_a_kernel_cannot_run_in)
     struct job job = tiny_job("spai");
 
     keep_m(&job);
-    pretence.kernel_group = 24;
+    pretence.kernel_group = 96;
     assert_narrows(&job, load_apply_and_export);
     set(&job, "method", "jacobi");
     assert_narrows(&job, solve);

@@ -24,7 +24,10 @@ int pretend_nothing(void **state)
 
 static bool fails(const char *call)
 {
-    if (countdown <= 0 || --countdown > 0)
+    /* The second round would only repeat these: malloc has no code, and an argument's is handled as its launch's. */
+    bool is_repeated = failing_code != CL_OUT_OF_RESOURCES && (strstr(call, "alloc") || strstr(call, "KernelArg"));
+
+    if (countdown <= 0 || is_repeated || --countdown > 0)
         return false;
     failed_call = call;
     return true;

@@ -48,6 +48,46 @@ struct direction {
     scalar along;       /* h t^H */
 };
 
+/* Entry l of g T^H. A lone work-item keeps several sums, so as not to wait for each addition. */
+INLINE scalar along_basis(struct store *store, int l)
+{
+    scalar sum = ZERO;
+    int k = 0;
+
+#if LANES == 1
+    scalar part[8] = {0};
+
+    for (; k + 7 <= l; k += 8)
+        UNROLLED (s, 0, 8)
+            part[s] = multiply_add(store->g[k + s], conjugate(FACTOR(store, l, k + s)), part[s]);
+    sum = ((part[0] + part[4]) + (part[1] + part[5])) + ((part[2] + part[6]) + (part[3] + part[7]));
+#endif
+    for (; k <= l; k++)
+        sum = multiply_add(store->g[k], conjugate(FACTOR(store, l, k)), sum);
+    return sum;
+}
+
+/* t -= y T: by rows of T for a lone work-item's vector unit, by columns for a team. */
+INLINE void subtract_basis(struct store *store)
+{
+#if LANES == 1
+    for (int l = store->n - 1; l >= 0; l--) {
+        scalar factor = -store->y[l];
+
+        for (int k = 0; k <= l; k++)
+            store->t[k] = multiply_add(factor, FACTOR(store, l, k), store->t[k]);
+    }
+#else
+    EACH_OWN (k, 0, store->n) {
+        scalar sum = store->t[k];
+
+        for (int l = store->n - 1; l >= k; l--)
+            sum = multiply_add(-store->y[l], FACTOR(store, l, k), sum);
+        store->t[k] = sum;
+    }
+#endif
+}
+
 /* One pass of Gram-Schmidt: t loses its part in the span of T. Every work-item takes the sums for itself. */
 INLINE struct direction project(SYSTEM, struct store *store, int first)
 {
@@ -56,26 +96,15 @@ INLINE struct direction project(SYSTEM, struct store *store, int first)
 
     for (int k = first; k <= n; k++)
         direction.before += real_part(multiply(store->g[k], conjugate(store->t[k])));
-    EACH_OWN (l, 0, n) {
-        scalar sum = ZERO;
-
-        for (int k = 0; k <= l; k++)
-            sum = multiply_add(store->g[k], conjugate(FACTOR(store, l, k)), sum);
-        store->y[l] = sum;
-    }
+    EACH_OWN (l, 0, n)
+        store->y[l] = along_basis(store, l);
     synchronise();
     direction.after = direction.before;
     for (int l = 0; l < n; l++) {
         direction.after -= square(store->y[l]);
         direction.along = multiply_add(-conjugate(store->y[l]), store->c[l], direction.along);
     }
-    EACH_OWN (k, 0, n) {
-        scalar sum = store->t[k];
-
-        for (int l = n - 1; l >= k; l--)
-            sum = multiply_add(-store->y[l], FACTOR(store, l, k), sum);
-        store->t[k] = sum;
-    }
+    subtract_basis(store);
     synchronise();
     for (int k = 0; METHOD == SPAI && k <= n; k++)
         direction.coefficients += square(store->t[k]);

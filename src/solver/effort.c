@@ -22,13 +22,15 @@ double effort_allowed(const struct system *system, const struct options *options
                 10.0 * options->max_iters * effort_to_iterate(system, &bicgstab, system->given.a->entries));
 }
 
-/* A row of k entries takes about k^2 steps, and each of spai's reads a row of A. */
+/* A row of k entries takes about k^2 steps, and each of spai's reads a row of A. Its dense algebra, which is cubic but
+ * quick, shows only in long rows. */
 double effort_to_build(const struct system *system, const struct options *options, double entries)
 {
     double mean_row = (double)system->given.a->entries / system->rows;
     double length = options->adaptive ? options->max_entries : entries / system->rows;
 
-    return per_operation(system) * entries * length * (options->method == METHOD_SPAI ? 30 + 11 * mean_row : 30);
+    return per_operation(system) * entries * length *
+           (30 + length / 4 + (options->method == METHOD_SPAI ? 11 * mean_row : 0));
 }
 
 double effort_to_iterate(const struct system *system, const struct options *options, double entries)

@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 KERNELS = Path(__file__).resolve().parent.parent / "kernels"
 INCLUDE = re.compile(r'^#include "(.*)"$', re.MULTILINE)
 
-STRICT = "-x cl -cl-std=CL1.2 -fsyntax-only -pedantic -Werror -Wno-keyword-macro -Wno-error=c11-extensions"
+STRICT = "-x cl -cl-std=CL1.2 -fsyntax-only -pedantic -Werror -Wno-keyword-macro"
 DEVICES = [
     "-target spir -Xclang -cl-ext=-all -DSINGLE=1 -DSTORED_SINGLE=1 -DCOMPLEX=0 -DSERIAL=0",
     "-target spir -Xclang -cl-ext=-all -DSINGLE=1 -DSTORED_SINGLE=1 -DCOMPLEX=1 -DSERIAL=1",

@@ -28,7 +28,7 @@ struct shared {
     union {
         scalar strip[METHOD == SPAI ? 1 : SIDE][STRIP];
         real evidence[3][LANES];
-    };
+    } reused;
     real w[ORDER];
     int2 span[ORDER]; /* the entries of each row of A */
     int j[SEARCH + 1];
@@ -138,7 +138,7 @@ INLINE void fill_strip(FIT, int i, int lane, int t, int4 quartile, local struct 
             int c = METHOD == FSAI && column[k] == i ? LAST : place_in_pattern(shared->j, quartile, column[k]);
 
             if (c >= 0)
-                shared->strip[first_read + k / CHUNKS][c] = value[k];
+                shared->reused.strip[first_read + k / CHUNKS][c] = value[k];
         }
     }
 }
@@ -151,14 +151,14 @@ INLINE void gather_square(FIT, int i, struct seat seat, local struct shared *sha
         real w = sign * shared->w[t * SIDE + seat.p];
 
         UNROLLED (s, 0, (HERMITIAN ? t + 1 : TILES))
-            shared->strip[seat.p][s * SIDE + seat.q] = ZERO;
+            shared->reused.strip[seat.p][s * SIDE + seat.q] = ZERO;
         barrier(CLK_LOCAL_MEM_FENCE);
         fill_strip(PASS_FIT, i, seat.lane, t, quartile, shared);
         barrier(CLK_LOCAL_MEM_FENCE);
         UNROLLED (s, 0, (HERMITIAN ? t + 1 : TILES)) {
             int c = s * SIDE + seat.q;
 
-            h[t][s] = shared->strip[seat.p][c] * w;
+            h[t][s] = shared->reused.strip[seat.p][c] * w;
             if (METHOD == FSAI)
                 h[t][s] *= shared->w[c];
             else if (t * SIDE + seat.p == LAST)
@@ -182,19 +182,20 @@ INLINE struct evidence judge(scalar h[TILES][TILES], struct seat seat, int n, st
         }
     if (HERMITIAN && seat.lane == LANES - 1)
         evidence.corner = real_part(h[TILES - 1][TILES - 1]);
-    shared->evidence[0][seat.lane] = evidence.inverse;
-    shared->evidence[1][seat.lane] = evidence.solution;
-    shared->evidence[2][seat.lane] = evidence.corner;
+    shared->reused.evidence[0][seat.lane] = evidence.inverse;
+    shared->reused.evidence[1][seat.lane] = evidence.solution;
+    shared->reused.evidence[2][seat.lane] = evidence.corner;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (seat.lane < 3) {
         real sum = 0;
 
         for (int lane = 0; lane < LANES; lane++)
-            sum += shared->evidence[seat.lane][lane];
-        shared->evidence[seat.lane][0] = sum;
+            sum += shared->reused.evidence[seat.lane][lane];
+        shared->reused.evidence[seat.lane][0] = sum;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    return (struct evidence){shared->evidence[0][0], shared->evidence[1][0], shared->evidence[2][0]};
+    return (struct evidence){shared->reused.evidence[0][0], shared->reused.evidence[1][0],
+                             shared->reused.evidence[2][0]};
 }
 
 KERNEL_OF(THREADS) fit(FIT)

@@ -225,6 +225,9 @@ clspai_status solve_automatically(struct solve *solve)
     for (int pass = 0; pass < 2; pass++)
         for (int k = 0; k < COUNT(steps) && !ladder.has_ended; k++) {
             status = pass == 0 || ladder.has_stalled[k] ? take_step(&ladder, k, pass == 1) : CLSPAI_OK;
+            if (status == CLSPAI_ERROR_MEMORY && solve->built)
+                log_notice(solve->system.device->log, "auto leaves out an attempt: %s",
+                           solve->system.device->log->message);
             if (status == CLSPAI_ERROR_UNSUITABLE || (status == CLSPAI_ERROR_MEMORY && solve->built))
                 refusal = status;
             else if (status != CLSPAI_OK)

@@ -50,13 +50,23 @@ void clspai_context_set_progress_handler(clspai_context *context, clspai_progres
     context->progress_data = data;
 }
 
-clspai_status clspai_context_open_device(clspai_context *context, const char *choice)
+clspai_status require_no_device(clspai_context *context)
 {
-    REQUIRE(context, true);
     if (context->device)
         return failure(&context->log, CLSPAI_ERROR_ARGUMENT, "this context already works on %s; create another context",
                        context->device->info.name);
-    return device_open(&context->log, choice, &context->device);
+    return CLSPAI_OK;
+}
+
+clspai_status clspai_context_open_device(clspai_context *context, const char *choice)
+{
+    clspai_status status;
+
+    REQUIRE(context, true);
+    TRY(require_no_device(context));
+    TRY(device_open(&context->log, choice, &context->device));
+done:
+    return status;
 }
 
 clspai_status clspai_context_share_device(clspai_context *context, const char *choice, int turn, int *index)

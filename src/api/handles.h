@@ -52,6 +52,9 @@ static inline struct options options_of(const clspai_options *options)
             return failure(&(context)->log, CLSPAI_ERROR_ARGUMENT, "%s needs %s", __func__, #condition);               \
     } while (0)
 
+/* Refuses a context that has opened a device: it gets only one. */
+clspai_status require_no_device(clspai_context *context);
+
 /* Opens the default device if none is open. */
 clspai_status context_device(clspai_context *context, struct device **out);
 

@@ -12,11 +12,13 @@ struct clspai_opencl_matrix {
 
 clspai_status clspai_opencl_adopt_queue(clspai_context *context, cl_command_queue queue)
 {
+    clspai_status status;
+
     REQUIRE(context, queue != NULL);
-    if (context->device)
-        return failure(&context->log, CLSPAI_ERROR_ARGUMENT, "this context already works on %s; create another context",
-                       context->device->info.name);
-    return device_adopt(&context->log, queue, &context->device);
+    TRY(require_no_device(context));
+    TRY(device_adopt(&context->log, queue, &context->device));
+done:
+    return status;
 }
 
 clspai_status clspai_opencl_get_queue(clspai_context *context, cl_command_queue *out)

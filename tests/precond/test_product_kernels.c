@@ -1,15 +1,11 @@
 /* The sparse product against a plain loop, in every mapping and format. */
 #include "base/scalar.h"
 #include "precond/product.h"
-#include "support/test.h"
+#include "support/device.h"
 #include "support/vectors.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-static struct log log_;
-static struct device *device;
-static bool is_small;
 
 struct setting {
     bool serial;
@@ -51,17 +47,17 @@ static struct format expect_product(struct csr a, struct setting setting)
 {
     bool is_complex = scalar_is_complex(setting.vectors);
     double complex *x = random_vector(a.rows, is_complex, 1), *expected = host_product(&a, CLSPAI_PLAIN, x), *y;
-    struct buffer *from = vector_upload(device, setting.vectors, a.rows, x);
-    struct buffer *to = vector_upload(device, setting.vectors, a.rows, x);
+    struct buffer *from = vector_upload(test_device, setting.vectors, a.rows, x);
+    struct buffer *to = vector_upload(test_device, setting.vectors, a.rows, x);
     struct device_csr uploaded;
     struct product product;
     struct sums sums = {0};
     struct format format;
 
-    device->serial = setting.serial;
-    assert_ok(&log_, device_csr_upload(device, &a, setting.matrix, &uploaded));
-    assert_ok(&log_, product_create(&uploaded, setting.packing, setting.vectors, &product));
-    assert_ok(&log_, product_run(&product, (struct operands){.x = from, .y = to, .sums = &sums, .w = from}));
+    test_device->serial = setting.serial;
+    assert_done(device_csr_upload(test_device, &a, setting.matrix, &uploaded));
+    assert_done(product_create(&uploaded, setting.packing, setting.vectors, &product));
+    assert_done(product_run(&product, (struct operands){.x = from, .y = to, .sums = &sums, .w = from}));
     y = vector_download(to, setting.vectors, a.rows);
     assert_near(vector_error(a.rows, y, expected), 0,
                 scalar_is_single(product.matrix.csr.scalar) || scalar_is_single(setting.vectors) ? 1e-5 : 1e-13);
@@ -110,13 +106,13 @@ TEST(rows_of_every_length_are_right_and_so_are_empty_ones)
     for (int k = 0; k < 2; k++) {
         expect_product(random_rows(1, one, false, 2), k ? on_gpu : on_cpu);
         expect_product(random_rows(300, short_rows, false, 3), k ? on_gpu : on_cpu);
-        expect_product(random_rows(is_small ? 140 : 3000, every_length, false, 4), k ? on_gpu : on_cpu);
+        expect_product(random_rows(is_simulated() ? 140 : 3000, every_length, false, 4), k ? on_gpu : on_cpu);
     }
 }
 
 TEST(dense_rows_among_short_ones_are_right)
 {
-    int32_t rows = is_small ? 800 : 200000;
+    int32_t rows = is_simulated() ? 800 : 200000;
 
     expect_product(random_rows(rows, some_dense, false, 5), on_cpu);
     assert_false(expect_product(random_rows(rows, some_dense, false, 5), packed).is_sliced);
@@ -124,7 +120,7 @@ TEST(dense_rows_among_short_ones_are_right)
 
 TEST(even_rows_are_sliced_whether_or_not_they_lie_on_diagonals)
 {
-    int32_t rows = is_small ? 1021 : 100003;
+    int32_t rows = is_simulated() ? 1021 : 100003;
 
     assert_true(expect_product(random_band(rows, 17, 0.3, 1, false, 6), packed).is_sliced);
     assert_true(expect_product(random_rows(rows, eight_or_nine, false, 7), packed).is_sliced);
@@ -167,20 +163,6 @@ TEST(matrix_and_vectors_may_differ_in_type)
         expect_product(random_band(1021, 17, 0.3, 1, scalar_is_complex(settings[k].matrix), 13), settings[k]);
 }
 
-static int open_device(void **state)
-{
-    (void)state;
-    is_small = getenv("CLSPAI_TEST_SMALL");
-    return device_open(&log_, NULL, &device) != CLSPAI_OK;
-}
-
-static int close_device(void **state)
-{
-    (void)state;
-    device_close(device);
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,5 +175,5 @@ int main(void)
         cmocka_unit_test(matrix_and_vectors_may_differ_in_type),
     };
 
-    return cmocka_run_group_tests(tests, open_device, close_device);
+    return cmocka_run_group_tests(tests, device_set_up, device_tear_down);
 }

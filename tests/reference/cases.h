@@ -3,13 +3,11 @@
 
 #include "reference/reference.h"
 #include "reference/row.h"
-#include "support/test.h"
+#include "support/log.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static struct log test_log;
 
 /* Resolved options from flags. */
 static inline struct options options_from(const char *flags)

@@ -1,15 +1,13 @@
 /* The three Krylov methods, with Jacobi given as a matrix, judged by a residual formed on the host. */
 #include "base/scalar.h"
 #include "solver/attempt.h"
-#include "support/test.h"
+#include "support/device.h"
 #include "support/vectors.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-static struct log log_;
-static struct device *device;
-static bool is_serial, is_small;
+static bool is_serial;
 
 #define EACH_SOLVER(solver) for (enum solver solver = SOLVER_CG; (solver) <= SOLVER_GMRES; (solver)++)
 
@@ -40,14 +38,14 @@ static struct preconditioner *diagonal_preconditioner(const struct trial *trial,
     struct device_csr uploaded;
     struct csr m;
 
-    assert_ok(&log_, csr_create(&log_, a->rows, a->rows, a->rows, a->is_complex, &m));
+    assert_done(csr_create(&test_log, a->rows, a->rows, a->rows, a->is_complex, &m));
     for (int32_t i = 0; i < a->rows; i++) {
         m.start[i + 1] = i + 1;
         m.column[i] = i;
         csr_set_value(&m, (size_t)i, trial->unpreconditioned ? 1 : 1 / csr_value(a, (size_t)csr_find(a, i, i)));
     }
-    assert_ok(&log_, device_csr_upload(device, &m, scalar, &uploaded));
-    assert_ok(&log_, preconditioner_adopt(&uploaded, &options, false, false, &preconditioner));
+    assert_done(device_csr_upload(test_device, &m, scalar, &uploaded));
+    assert_done(preconditioner_adopt(&uploaded, &options, false, false, &preconditioner));
     device_csr_free(&uploaded);
     csr_free(&m);
     return preconditioner;
@@ -67,16 +65,16 @@ static struct verdict run(struct trial trial)
     struct system system;
     struct verdict verdict = {0};
 
-    device->serial = is_serial != trial.other_mapping;
+    test_device->serial = is_serial != trial.other_mapping;
     for (int32_t i = 0; i < rows; i++)
         b[i] = trial.b ? trial.b[i] : b[i] * (trial.b_scale ? trial.b_scale : 1);
-    equations.b = vector_upload(device, trial.scalar, rows, b);
-    equations.guess = vector_upload(device, trial.scalar, rows, trial.guess ? trial.guess : b);
+    equations.b = vector_upload(test_device, trial.scalar, rows, b);
+    equations.guess = vector_upload(test_device, trial.scalar, rows, trial.guess ? trial.guess : b);
     if (!trial.guess)
-        assert_ok(&log_, buffer_zero(equations.guess, 0, (size_t)rows * scalar_size(trial.scalar)));
-    assert_ok(&log_, device_csr_upload(device, trial.a, stored, &a));
-    assert_ok(&log_, system_create(&equations, trial.packs, &system));
-    assert_ok(&log_, attempt_run(&system, preconditioner, trial.solver, &options, trial.watch, &verdict.attempt));
+        assert_done(buffer_zero(equations.guess, 0, (size_t)rows * scalar_size(trial.scalar)));
+    assert_done(device_csr_upload(test_device, trial.a, stored, &a));
+    assert_done(system_create(&equations, trial.packs, &system));
+    assert_done(attempt_run(&system, preconditioner, trial.solver, &options, trial.watch, &verdict.attempt));
     x = vector_download(verdict.attempt.x, trial.scalar, rows);
     product = host_product(trial.a, CLSPAI_PLAIN, x);
     verdict.residual = vector_error(rows, product, b);
@@ -109,7 +107,7 @@ static struct attempt converge(struct trial trial)
 /* Hermitian for CG. */
 static struct csr easy_matrix(int32_t rows, enum solver solver, bool is_complex)
 {
-    return random_band(rows, 7, solver == SOLVER_CG ? 0 : 0.3, is_small ? 4 : 1.1, is_complex, 2);
+    return random_band(rows, 7, solver == SOLVER_CG ? 0 : 0.3, is_simulated() ? 4 : 1.1, is_complex, 2);
 }
 
 static void scale_values(struct csr *a, double factor)
@@ -121,7 +119,7 @@ static void scale_values(struct csr *a, double factor)
 TEST(both_mappings_converge_alike_and_repeat_their_bits)
 {
     EACH_SOLVER (solver) {
-        struct csr a = easy_matrix(is_small ? 127 : 40000, solver, false);
+        struct csr a = easy_matrix(is_simulated() ? 127 : 40000, solver, false);
         struct trial trial = {.a = &a, .solver = solver, .packs = true, .restart = 10};
         struct verdict first = run(trial), again = run(trial);
 
@@ -141,7 +139,7 @@ TEST(complex_and_single_systems_converge)
 
         converge((struct trial){.a = &real, .solver = solver, .scalar = CLSPAI_FLOAT, .rtol = 1e-4});
         /* Oclgrind stores a complex number in parts, over one that it then reports as uninitialised. */
-        if (!is_small) {
+        if (!is_simulated()) {
             converge((struct trial){.a = &hermitian, .solver = solver, .scalar = CLSPAI_COMPLEX_DOUBLE});
             converge((struct trial){.a = &real, .solver = solver, .scalar = CLSPAI_COMPLEX_DOUBLE});
             converge((struct trial){.a = &hermitian, .solver = solver, .scalar = CLSPAI_COMPLEX_FLOAT, .rtol = 1e-4});
@@ -156,7 +154,7 @@ TEST(neither_the_scale_nor_the_sign_of_a_system_changes_its_iterations)
     const double scales[][2] = {{1e200, 1e200}, {1e-200, 1e-200}, {1, 1e200}, {-1e-200, 1}, {-1, 1e-200}};
 
     EACH_SOLVER (solver)
-        for (int k = 0; k < (is_small ? 1 : 2 * COUNT(scales)); k++) {
+        for (int k = 0; k < (is_simulated() ? 1 : 2 * COUNT(scales)); k++) {
             struct csr a = easy_matrix(60, solver, false);
             struct trial trial = {.a = &a, .solver = solver, .unpreconditioned = k % 2};
             int plain = converge(trial).iterations;
@@ -302,7 +300,7 @@ TEST(at_the_limit_x_is_the_iterate_with_the_least_residual)
     struct csr a = random_band(80, 7, 0, 0.8, false, 6);
 
     EACH_SOLVER (solver)
-        for (int limit = is_small ? 13 : 1; limit < 14; limit++) {
+        for (int limit = is_simulated() ? 13 : 1; limit < 14; limit++) {
             struct history history = {.stop_at = -1, .least = INFINITY};
             struct verdict verdict = run((struct trial){
                 .a = &a, .solver = solver, .max_iters = limit, .watch = {.handler = record, .data = &history}});
@@ -327,23 +325,13 @@ TEST(an_attempt_ends_when_its_handler_says_so_or_its_patience_runs_out)
     csr_free(&a);
 }
 
-static int open_device(void **state)
+static int set_up(void **state)
 {
-    (void)state;
-    is_small = getenv("CLSPAI_TEST_SMALL");
-    if (device_open(&log_, NULL, &device) != CLSPAI_OK)
-        return 1;
+    device_set_up(state);
     /* A simulator takes as long for an idle work-item as for a busy one. */
-    is_serial = device->serial || is_small;
-    if (is_small)
-        device->group = 32;
-    return 0;
-}
-
-static int close_device(void **state)
-{
-    (void)state;
-    device_close(device);
+    is_serial = test_device->serial || is_simulated();
+    if (is_simulated())
+        test_device->group = 32;
     return 0;
 }
 
@@ -365,5 +353,5 @@ int main(void)
         cmocka_unit_test(an_attempt_ends_when_its_handler_says_so_or_its_patience_runs_out),
     };
 
-    return cmocka_run_group_tests(tests, open_device, close_device);
+    return cmocka_run_group_tests(tests, set_up, device_tear_down);
 }

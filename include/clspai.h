@@ -140,7 +140,7 @@ CLSPAI_API clspai_status clspai_vector_write(clspai_context *context, int64_t le
 
 /* Writes `size` bytes as matrices are written: whole or not at all, compressed if the name ends in .gz, .bz2, .xz,
  * .zst or .zip, and to standard output for "-". */
-CLSPAI_API clspai_status clspai_file_write(clspai_context *context, const char *path, const void *bytes, int64_t size);
+CLSPAI_API clspai_status clspai_file_write(clspai_context *context, int64_t size, const void *bytes, const char *path);
 
 /* Options. Wherever a call takes options, NULL means the defaults. */
 
@@ -225,8 +225,8 @@ CLSPAI_API int64_t clspai_range_entries(const clspai_range *range);
 CLSPAI_API clspai_status clspai_range_export(const clspai_range *range, clspai_index index, void *row_starts,
                                              void *columns, clspai_scalar scalar, void *values);
 
-/* Reports "rows" and "entries" and, unless the range is empty, the rest of clspai_preconditioner_describe and
- * "negative": whether M = -G^H G, on which all ranges must agree. */
+/* Reports "rows" and "entries" and, unless the range is empty, the rest of clspai_preconditioner_describe. For fsai,
+ * all ranges must agree on "negative_definite". */
 CLSPAI_API clspai_status clspai_range_describe(const clspai_range *range, clspai_report **out);
 
 /* Solving: on the context's device */

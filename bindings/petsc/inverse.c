@@ -10,10 +10,10 @@ static int plan_says(const struct inverse *inverse, const char *name, const char
     return strcmp(clspai_report_text(inverse->plan, name), word) == 0;
 }
 
-/* A rank with no rows reports neither sign. */
+/* Only fsai reports a sign, and only on a rank that has rows. */
 static PetscErrorCode agree_on_sign(struct inverse *inverse, MPI_Comm comm, struct outcome *outcome)
 {
-    double negative = clspai_report_number(inverse->report, "negative");
+    double negative = clspai_report_number(inverse->report, "negative_definite");
     int has_sign[] = {negative == 0, negative == 1};
 
     PetscFunctionBegin;

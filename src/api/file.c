@@ -1,7 +1,7 @@
 #include "api/handles.h"
 #include "io/output.h"
 
-clspai_status clspai_file_write(clspai_context *context, const char *path, const void *bytes, int64_t size)
+clspai_status clspai_file_write(clspai_context *context, int64_t size, const void *bytes, const char *path)
 {
     struct output *output = NULL;
     clspai_status status;

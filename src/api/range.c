@@ -298,10 +298,8 @@ clspai_status clspai_range_describe(const clspai_range *range, clspai_report **o
                        : report_create(&context->log, &report));
     report_integer(report, range->m.last - range->m.first, "rows");
     report_integer(report, clspai_range_entries(range), "entries");
-    if (preconditioner) {
+    if (preconditioner)
         report_real(report, (double)clspai_range_entries(range) / MAX(range->entries_of_a, 1), "fill");
-        report_boolean(report, preconditioner->built->is_negative, "negative");
-    }
     TRY(report_publish(&context->log, &report, out));
 done:
     clspai_report_destroy(report);

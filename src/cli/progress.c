@@ -53,8 +53,8 @@ clspai_status progress_write_history(struct run *run, struct progress *progress)
         return CLSPAI_OK;
     if (fflush(progress->history) != 0 || ferror(progress->history))
         return complain(run, CLSPAI_ERROR_MEMORY, "out of memory");
-    return clspai_file_write(run->context, flags_given(&run->flags, "history"), progress->text,
-                             (int64_t)progress->length);
+    return clspai_file_write(run->context, (int64_t)progress->length, progress->text,
+                             flags_given(&run->flags, "history"));
 }
 
 void progress_free(struct run *run, struct progress *progress)

@@ -153,7 +153,7 @@ TEST(a_refresh_takes_new_values_and_refuses_another_piece)
     assert_is_range_of(range, &m, cut);
     assert_works(clspai_range_describe(range, &report));
     assert_near(clspai_report_number(report, "rows"), 4, 0);
-    assert_near(clspai_report_number(report, "negative"), 1, 0);
+    assert_near(clspai_report_number(report, "negative_definite"), 1, 0);
     assert_refuses(clspai_range_export(range, CLSPAI_INT32, NULL, (int32_t[N * N]){0}, CLSPAI_DOUBLE, NULL),
                    CLSPAI_ERROR_ARGUMENT, "64-bit");
     clspai_report_destroy(report);

@@ -12,7 +12,7 @@ static void put_packed(const char *path, const void *bytes, size_t size)
 {
     clspai_context context = {0};
 
-    assert_ok(&context.log, clspai_file_write(&context, path, bytes, (int64_t)size));
+    assert_ok(&context.log, clspai_file_write(&context, (int64_t)size, bytes, path));
 }
 
 /* `members` holds a name and a text for each, then NULL. */

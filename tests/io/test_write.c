@@ -111,9 +111,9 @@ TEST(a_replaced_file_keeps_its_mode_and_a_link_stays_a_link)
 
     assert_int_equal(mkdir("links", 0777), 0);
     assert_int_equal(symlink("../target", "links/link"), 0);
-    assert_ok(messages, clspai_file_write(&context, "links/link", "old", 3));
+    assert_ok(messages, clspai_file_write(&context, 3, "old", "links/link"));
     assert_int_equal(chmod("target", 0626), 0);
-    assert_ok(messages, clspai_file_write(&context, "links/link", "new", 3));
+    assert_ok(messages, clspai_file_write(&context, 3, "new", "links/link"));
     assert_holds("target", "new");
     assert_true(stat("target", &status) == 0 && (status.st_mode & 0777) == 0626);
     assert_true(lstat("links/link", &status) == 0 && S_ISLNK(status.st_mode));
@@ -127,7 +127,7 @@ TEST(pipes_devices_and_open_descriptors_are_written_in_place)
 
     assert_int_equal(mkfifo("pipe", 0600), 0);
     descriptor = open("pipe", O_RDONLY | O_NONBLOCK);
-    assert_ok(messages, clspai_file_write(&context, "pipe", "piped", 5));
+    assert_ok(messages, clspai_file_write(&context, 5, "piped", "pipe"));
     assert_int_equal(read(descriptor, text, sizeof text), 5);
     assert_string_equal(text, "piped");
     close(descriptor);
@@ -135,7 +135,7 @@ TEST(pipes_devices_and_open_descriptors_are_written_in_place)
     file_put("log", "first ", 6);
     descriptor = open("log", O_WRONLY | O_APPEND);
     snprintf(path, sizeof path, "/dev/fd/%d", descriptor);
-    assert_ok(messages, clspai_file_write(&context, path, "second", 6));
+    assert_ok(messages, clspai_file_write(&context, 6, "second", path));
     assert_holds("log", "first second");
     close(descriptor);
 }
@@ -143,11 +143,11 @@ TEST(pipes_devices_and_open_descriptors_are_written_in_place)
 TEST(a_path_that_cannot_be_written_is_named_with_the_cause)
 {
     assert_int_equal(symlink("loop", "loop"), 0);
-    assert_fails(messages, clspai_file_write(&context, "no/a", "", 0), CLSPAI_ERROR_FILE,
+    assert_fails(messages, clspai_file_write(&context, 0, "", "no/a"), CLSPAI_ERROR_FILE,
                  "no/a: cannot write: No such");
-    assert_fails(messages, clspai_file_write(&context, ".", "", 0), CLSPAI_ERROR_FILE, "Is a directory");
-    assert_fails(messages, clspai_file_write(&context, "loop", "", 0), CLSPAI_ERROR_FILE, "loop: cannot write");
-    assert_fails(messages, clspai_file_write(&context, "", "", 0), CLSPAI_ERROR_FILE, "cannot write");
+    assert_fails(messages, clspai_file_write(&context, 0, "", "."), CLSPAI_ERROR_FILE, "Is a directory");
+    assert_fails(messages, clspai_file_write(&context, 0, "", "loop"), CLSPAI_ERROR_FILE, "loop: cannot write");
+    assert_fails(messages, clspai_file_write(&context, 0, "", ""), CLSPAI_ERROR_FILE, "cannot write");
     assert_int_equal(folder_count(), 1);
 }
 

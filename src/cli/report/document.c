@@ -12,7 +12,7 @@ clspai_status document_write(struct run *run, struct document *document, const c
 {
     if (fflush(document->out) != 0 || ferror(document->out))
         return out_of_memory(run);
-    return clspai_file_write(run->context, path, document->bytes, (int64_t)document->size);
+    return clspai_file_write(run->context, (int64_t)document->size, document->bytes, path);
 }
 
 void document_free(struct document *document)

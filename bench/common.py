@@ -1,9 +1,11 @@
-"""What the tables share: the model problems, running a program, and printing rows as they finish."""
+"""What the tables share: the model problems, running a program, reading a file, and printing rows as they finish."""
 
+import inspect
 import json
 import re
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 # The side of the grid, by --size.
@@ -52,6 +54,13 @@ def run_json(command: list[str]) -> dict[str, Any]:
         raise ProgramError(f"exit {done.returncode}: {done.stderr.strip()}")
     result: dict[str, Any] = json.loads(done.stdout)
     return result
+
+
+def mmread(path: str | Path) -> Any:
+    """SciPy's reader. A recent one warns unless it is told which sparse type to give, and an old one cannot be told."""
+    from scipy.io import mmread as read
+
+    return read(path, spmatrix=False) if "spmatrix" in inspect.signature(read).parameters else read(path)
 
 
 def milliseconds(seconds: float) -> str:

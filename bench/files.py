@@ -7,6 +7,7 @@ Python, over mmread with tocsr and over mmwrite alone. Each time is the median o
 
 import argparse
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
 
-from common import Table, milliseconds, run_json
+from common import Table, milliseconds, mmread, run_json
 
 COLUMNS = {"Task": -24, "Entries": 10, "clspai, ms": 10, "SciPy, ms": 10, "Speed-up": 8, "Peak / CSR": 10}
 
@@ -29,15 +30,13 @@ def scipy_version() -> str:
 
 
 def scipy_read(path: Path) -> float:
-    from scipy.io import mmread
-
     start = time.perf_counter()
     mmread(path).tocsr()
     return time.perf_counter() - start
 
 
 def scipy_write(source: Path, path: Path) -> float:
-    from scipy.io import mmread, mmwrite
+    from scipy.io import mmwrite
 
     matrix = mmread(source).tocsr()
     path.unlink(missing_ok=True)
@@ -49,13 +48,13 @@ def scipy_write(source: Path, path: Path) -> float:
 def scipy_rewrite(source: Path, symmetric: Path, shuffled: Path) -> None:
     """A + A^T as the collection stores it, one triangle by columns; and A with its entries in random order."""
     from numpy.random import default_rng
-    from scipy.io import mmread, mmwrite
-    from scipy.sparse import coo_matrix
+    from scipy.io import mmwrite
+    from scipy.sparse import coo_array
 
     matrix = mmread(source)
     mmwrite(symmetric, (matrix + matrix.T).tocsc(), symmetry="symmetric")
     order = default_rng(1).permutation(matrix.nnz)
-    mmwrite(shuffled, coo_matrix((matrix.data[order], (matrix.row[order], matrix.col[order]))), symmetry="general")
+    mmwrite(shuffled, coo_array((matrix.data[order], (matrix.row[order], matrix.col[order]))), symmetry="general")
 
 
 def run_clspai(*arguments: str | Path) -> tuple[float, int]:
@@ -97,6 +96,8 @@ def main() -> None:
     parser.add_argument("problems", nargs="*", default=["gen:grid27:34:0.3", "gen:grid27:73:0.3"], metavar="PROBLEM")
     parser.add_argument("--repeat", type=int, default=5, help="timed runs of a row (default 5)")
     arguments = parser.parse_args()
+    if not shutil.which("clspai"):
+        parser.error("clspai is not on PATH")
     # SciPy lives in another process, since a child's peak memory counts that of the parent it was forked from.
     with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(max_workers=1) as scipy:
         print(f"SciPy {scipy.submit(scipy_version).result()}, {len(os.sched_getaffinity(0))} cores\n")

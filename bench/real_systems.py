@@ -10,10 +10,9 @@ import resource
 import sys
 import tempfile
 import time
-import warnings
 from pathlib import Path
 
-from common import ProgramError, Table, run_json
+from common import ProgramError, Table, mmread, run_json
 
 COLUMNS = {
     "Matrix": -16,
@@ -37,7 +36,7 @@ def solve(path: Path, seed: int, flags: list[str], table: Table) -> bool:
     """Prints the row of one matrix, and says whether it was solved."""
     from numpy.linalg import norm
     from numpy.random import default_rng
-    from scipy.io import mmread, mmwrite
+    from scipy.io import mmwrite
 
     with tempfile.TemporaryDirectory() as folder:
         a_file, b_file, x_file = (f"{folder}/{name}.mtx" for name in "abx")
@@ -67,7 +66,6 @@ def main() -> int:
     files = []
     for path in arguments.paths:
         files += sorted([*path.glob("*.mtx*"), *path.glob("*.tar.gz")]) if path.is_dir() else [path]
-    warnings.filterwarnings("ignore", r"(?s).*spmatrix", DeprecationWarning)  # either sparse type serves
     table = Table(COLUMNS)
     solved = failures = 0
     for path in files:

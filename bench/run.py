@@ -32,10 +32,7 @@ def main() -> int:
     parser.add_argument("--no-check", dest="check", action="store_const", const=0, help="skip the checks")
     parser.add_argument("--no-peers", dest="peers", action="store_false", help="skip the other libraries")
     arguments, flags = parser.parse_known_args()
-    try:
-        size = arguments.size or default_size()
-    except ProgramError as error:
-        sys.exit(str(error))
+    size = arguments.size or default_size()
     settings = Settings(size, arguments.rows, arguments.repeat, arguments.check, arguments.peers, flags)
     if not any(settings.selects(name) for name in names):
         parser.error(f"no row matches; the rows are {', '.join(names)}")
@@ -44,4 +41,7 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    try:
+        sys.exit(main())
+    except ProgramError as error:
+        sys.exit(str(error))

@@ -10,6 +10,7 @@ import csv
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -104,6 +105,8 @@ def main() -> int:
     parser.add_argument("--rows", type=int, default=0, help="check a sample of this many rows, the longest included")
     parser.add_argument("--timeout", type=float, default=120, help="seconds before a full check gives way to a sample")
     settings, flags = parser.parse_known_args()
+    if not shutil.which(settings.clspai):
+        parser.error(f"cannot find the program {settings.clspai}; name it with --clspai")
     cases = list_cases(settings.folder, settings.only) if settings.folder.is_dir() else []
     if not cases:
         parser.error(f"no matrix to run in {settings.folder}")

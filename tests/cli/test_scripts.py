@@ -58,3 +58,12 @@ def test_layer_check_finds_what_points_the_wrong_way(python, root, tmp_path, fil
     (tmp_path / "scripts").mkdir()
     script = shutil.copy(root / "scripts/check_layers.py", tmp_path / "scripts")
     assert fault in python(script, code=1 if fault else 0).stdout
+
+
+@pytest.mark.parametrize("line", ["bench/run.py --size=tiny", "bench/files.py", "scripts/check_matrices.py ."])
+def test_a_script_says_that_it_lacks_the_program(python, root, tmp_path, line):
+    script, *arguments = line.split()
+    python.environment["PATH"] = str(tmp_path)
+    errors = python(root / script, *arguments, code=1 if "run" in script else 2).stderr
+    assert "clspai" in errors.splitlines()[-1]
+    assert "Traceback" not in errors

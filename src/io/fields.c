@@ -23,6 +23,14 @@ static bool span_has(struct span span, char c)
     return memchr(span.begin, c, span_size(span)) != NULL;
 }
 
+static bool span_begins(struct span span, const char *word)
+{
+    for (const char *at = span.begin; *word; at++, word++)
+        if (at == span.end || (*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at) != *word)
+            return false;
+    return true;
+}
+
 static void replace_unicode(struct span line)
 {
     static const struct {
@@ -206,14 +214,6 @@ const char *span_quote(struct span span, char text[QUOTE_SIZE])
     if (size == span_size(span))
         text[size] = '\0';
     return text;
-}
-
-bool span_begins(struct span span, const char *word)
-{
-    for (const char *at = span.begin; *word; at++, word++)
-        if (at == span.end || (*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at) != *word)
-            return false;
-    return true;
 }
 
 bool span_is(struct span span, const char *word)

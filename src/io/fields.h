@@ -33,6 +33,5 @@ const char *field_whole(struct span field, double limit, double *out);
 /* The start of `span`, safe to print. Returns `text`. */
 const char *span_quote(struct span span, char text[QUOTE_SIZE]);
 
-/* Whether `span` begins with, or is, a word in lower case, ignoring case in any locale. */
-bool span_begins(struct span span, const char *word);
+/* Whether `span` is this word in lower case, ignoring case in any locale. */
 bool span_is(struct span span, const char *word);

@@ -28,11 +28,11 @@ bool reference_is_negative(const struct csr *a)
 clspai_status require_square(struct log *log, const struct csr *a, const struct csr *other, const char *name)
 {
     if (a->rows != a->cols || a->rows == 0)
-        return failure(log, CLSPAI_ERROR_UNSUITABLE, "A is %d by %d; an approximate inverse needs a square matrix",
+        return failure(log, CLSPAI_ERROR_UNSUITABLE, "A is %d x %d; an approximate inverse needs a square matrix",
                        a->rows, a->cols);
     if (other->rows != a->rows || other->cols != a->cols)
-        return failure(log, CLSPAI_ERROR_UNSUITABLE, "%s is %d by %d, but A is %d by %d", name, other->rows,
-                       other->cols, a->rows, a->cols);
+        return failure(log, CLSPAI_ERROR_UNSUITABLE, "%s is %d x %d, but A is %d x %d", name, other->rows, other->cols,
+                       a->rows, a->cols);
     return CLSPAI_OK;
 }
 

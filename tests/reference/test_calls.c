@@ -84,13 +84,13 @@ TEST(what_cannot_be_checked_is_refused_with_its_cause)
     double residual;
 
     assert_fails(&context.log, clspai_matrix_check(&context, &a, &small, NULL, 0, &report), CLSPAI_ERROR_UNSUITABLE,
-                 "M is 1 by 1, but A is 2 by 2");
+                 "M is 1 x 1, but A is 2 x 2");
     assert_fails(&context.log, clspai_matrix_residual(&context, &a, &small, NULL, &residual), CLSPAI_ERROR_UNSUITABLE,
-                 "M is 1 by 1");
+                 "M is 1 x 1");
     assert_fails(&context.log, clspai_matrix_check(&context, &a, &a, NULL, -1, &report), CLSPAI_ERROR_ARGUMENT, "rows");
     OPTIONS_GIVE(&options.values, OPTION_PATTERN, pattern, &small.csr);
     assert_fails(&context.log, clspai_matrix_check(&context, &a, &a, &options, 0, &report), CLSPAI_ERROR_UNSUITABLE,
-                 "the pattern is 1 by 1");
+                 "the pattern is 1 x 1");
     strcpy(filtered.settings, "--pattern own --filter 0.1");
     assert_fails(&context.log, clspai_matrix_check(&context, &a, &filtered, NULL, 0, &report), CLSPAI_ERROR_UNSUITABLE,
                  "--pattern");

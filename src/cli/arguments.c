@@ -37,6 +37,8 @@ static clspai_status take_flag(struct run *run, int count, char **words, int *po
         flag->given = words[++*position];
     else
         flag->given = "";
+    if (value && !*flag->given && *flag->value == '[')
+        return complain(run, CLSPAI_ERROR_ARGUMENT, "%s needs a value, or no =", word);
     if (needs_value && !*flag->given)
         return complain(run, CLSPAI_ERROR_ARGUMENT, "%.*s needs a value: %s", (int)length, word,
                         *flag->value ? flag->value : "true or false");

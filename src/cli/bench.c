@@ -3,7 +3,7 @@
 #include "bench/page.h"
 #include "bench/runner.h"
 #include "bench/sources.h"
-#include "files.h"
+#include "outputs.h"
 
 #include <limits.h>
 #include <math.h>
@@ -52,7 +52,7 @@ static void erase_progress(void)
 /* Moves the row into the table, by way of the CSV and the text. */
 static clspai_status record(struct bench *bench, struct subject *subject, struct result *row, bool is_first)
 {
-    FILE *out = files_for_results(bench->run);
+    FILE *out = outputs_for_results(bench->run);
     clspai_status status;
 
     result_set_text(row, "matrix", subject->name);
@@ -150,9 +150,9 @@ static clspai_status conclude(struct bench *bench)
     if (page)
         TRY(page_write(run, &bench->table, &scores, page));
     if (flags_given(&run->flags, "json"))
-        listing_print_json(files_for_results(run), &bench->table, &scores);
+        listing_print_json(outputs_for_results(run), &bench->table, &scores);
     else
-        listing_print_scores(files_for_results(run), &scores);
+        listing_print_scores(outputs_for_results(run), &scores);
 done:
     return status;
 }
@@ -187,6 +187,7 @@ const struct command bench_command = {
                "a crash or a timeout costs one row, and the run goes on.\n",
     .least_operands = 1,
     .most_operands = INT_MAX,
+    .rereads = true,
     .takes = "configs csv resume html timeout device solver preconditioner run",
     .execute = execute,
 };

@@ -1,4 +1,5 @@
-#include "files.h"
+#include "check.h"
+#include "inputs.h"
 #include "plot/plot.h"
 #include "report/text.h"
 
@@ -38,7 +39,7 @@ static clspai_status build(struct run *run)
     clspai_status status;
 
     TRY(check_parse_rows(run, &rows));
-    TRY(files_read_and_open_device(run, &a));
+    TRY(inputs_read_and_open_device(run, &a));
     TRY(run_open_device(run));
     list_times(run);
     TRY(build_on_device(run, a, output || check || residual || flags_given(&run->flags, "plot") ? &m : NULL));

@@ -1,4 +1,5 @@
-#include "command.h"
+#include "check.h"
+
 #include "report/text.h"
 
 #include <stdlib.h>

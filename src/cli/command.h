@@ -24,6 +24,7 @@ struct command {
     const char *name, *operands, *summary;
     const char *details; /* for --help, wrapped and ending in a newline */
     int least_operands, most_operands;
+    bool rereads;        /* it may read an input more than once */
     const char *takes;   /* names of flags and of their groups, between spaces; "general" goes without saying */
     const char *ignores; /* accepted but not shown, so that one list of flags can serve several commands */
     clspai_status (*execute)(struct run *run);
@@ -69,9 +70,3 @@ double run_clock(void);
 
 /* Adds the time since `start` to the result's value of that name. */
 void run_add_seconds(struct run *run, const char *name, double start);
-
-/* The number of rows that --check=ROWS asks for; 0 for all. */
-clspai_status check_parse_rows(struct run *run, int64_t *rows);
-
-/* Adds the verdict on `m` to the result. */
-clspai_status check_matrix(struct run *run, const clspai_matrix *a, const clspai_matrix *m, int64_t rows);

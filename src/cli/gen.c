@@ -30,7 +30,7 @@ static void print(FILE *out, const struct result *result)
 const struct command gen_command = {
     .name = "gen",
     .operands = "MATRIX -o A.mtx",
-    .summary = "write a model problem, or any matrix, as plain Matrix Market",
+    .summary = "write a model problem, or any matrix, as Matrix Market",
     .details = "Writes MATRIX as a general coordinate file whose values read back exactly. Needs no device.\n",
     .least_operands = 1,
     .most_operands = 1,

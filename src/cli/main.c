@@ -1,12 +1,15 @@
 #include "arguments.h"
-#include "files.h"
 #include "help.h"
+#include "inputs.h"
+#include "outputs.h"
 #include "plot/plot.h"
 #include "report/json.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 const struct command *const commands[] = {&devices_command, &info_command,  &gen_command,   &build_command,
                                           &check_command,   &solve_command, &bench_command, NULL};
@@ -31,12 +34,13 @@ static enum exit_code exit_code(const struct run *run, clspai_status status)
 
 static clspai_status execute(struct run *run)
 {
-    FILE *out = files_for_results(run);
+    FILE *out = outputs_for_results(run);
     clspai_status status;
 
     TRY(arguments_apply(run));
+    TRY(inputs_vet(run));
     TRY(plot_vet(run));
-    TRY(files_vet_output(run));
+    TRY(outputs_vet(run));
     status = run->command->execute(run);
     if (run->result.incomplete)
         TRY(out_of_memory(run));
@@ -74,11 +78,21 @@ done:
     return status;
 }
 
+/* The next file to be opened would take the place of a closed stream, and receive its text. What stands in is open the
+ * wrong way, so that using it still fails. */
+static void occupy_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
     struct run run = {0};
     clspai_status status;
 
+    occupy_closed_streams();
     /* Past a limit on file size, a write then fails and cleans up, where the signal would leave half a file. */
     signal(SIGXFSZ, SIG_IGN);
     status = dispatch(&run, argc - 1, argv + 1);

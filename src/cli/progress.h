@@ -3,14 +3,13 @@
 
 #include "command.h"
 #include "plot/curve.h"
+#include "report/document.h"
 
 /* A zeroed struct owns nothing. */
 struct progress {
     bool shows, has_shown;
     double shown_at;
-    FILE *history; /* in memory; NULL without --history */
-    char *text;
-    size_t length;
+    struct document history; /* begun only with --history */
     struct curve curve;
 };
 

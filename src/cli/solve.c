@@ -1,4 +1,4 @@
-#include "files.h"
+#include "inputs.h"
 #include "plot/plot.h"
 #include "progress.h"
 #include "report/text.h"
@@ -34,7 +34,7 @@ static clspai_status read_inputs(struct run *run, struct inputs *inputs)
 
     if (!saved && !flags_given(&run->flags, "method"))
         TRY(clspai_options_set(run->context, run->options, "method", "auto"));
-    TRY(files_read_and_open_device(run, &inputs->a));
+    TRY(inputs_read_and_open_device(run, &inputs->a));
     start = run_clock();
     TRY(read_vector(run, "rhs", inputs->a, &inputs->b));
     TRY(read_vector(run, "x0", inputs->a, &inputs->guess));
@@ -63,7 +63,7 @@ static clspai_status make_vector(struct run *run, const struct inputs *inputs, c
     size_t rows = (size_t)clspai_matrix_rows(inputs->a), parts = scalar_for(inputs) == CLSPAI_DOUBLE ? 1 : 2;
 
     if (!(*values = calloc(rows * parts + 1, sizeof **values)))
-        return complain(run, CLSPAI_ERROR_MEMORY, "out of memory");
+        return out_of_memory(run);
     if (column)
         return clspai_vector_export(run->context, column, scalar_for(inputs), *values);
     for (size_t i = 0; i < rows; i++)

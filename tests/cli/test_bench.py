@@ -242,3 +242,10 @@ def test_only_a_terminal_shows_progress(clspai):
     assert f"[1/1] {GENERAL}: reading" in os.read(terminal, 4096).decode()
     os.close(terminal)
     os.close(device)
+
+
+def test_the_csv_does_not_take_the_place_of_a_closed_stream(clspai, tmp_path):
+    (tmp_path / "set").mkdir()
+    (tmp_path / "set" / "notes.txt").touch()
+    clspai("bench", DEFINITE, "set", QUICK, "--csv", "r.csv", code=3, preexec_fn=lambda: os.closerange(1, 3))
+    assert pick(rows_of(tmp_path / "r.csv"), "matrix", "outcome") == [(DEFINITE, "converged")]

@@ -119,6 +119,12 @@ def test_check_fails_for_one_entry_off_by_a_part_in_ten_thousand(clspai, devicel
     assert "FAILED" in deviceless("check", sample, "off.mtx", code=1).stdout
 
 
+def test_check_names_the_rows_that_it_could_not_judge(deviceless, tmp_path):
+    write(tmp_path / "A.mtx", [[1.0, 2], [3, 6]])
+    write(tmp_path / "M.mtx", [[-2.8, 1], [3.4, -1]])
+    assert "undecided       1 of" in deviceless("check", "A.mtx", "M.mtx", "--power=1", "--filter=0.1").stdout
+
+
 def test_check_refuses_an_m_of_another_size(deviceless, sample):
     assert "512" in deviceless.error("check", sample, DEFINITE, code=3)
 

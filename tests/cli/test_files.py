@@ -62,7 +62,7 @@ def test_the_sample_is_a_model_problem(deviceless, sample):
     assert deviceless.json("info", sample) == deviceless.json("info", MODEL)
 
 
-@pytest.mark.parametrize("name", ["-", "/dev/stdout"])
+@pytest.mark.parametrize("name", ["-", "/dev/stdout", "/dev/fd/1"])
 def test_standard_output_holds_the_matrix_alone(deviceless, tmp_path, name):
     deviceless("gen", MODEL, "-o", "A.mtx")
     done = deviceless("gen", MODEL, "-o", name)
@@ -90,6 +90,13 @@ def test_the_output_never_replaces_the_input(deviceless, tmp_path):
     deviceless("gen", MODEL, "-o", "A.mtx")
     (tmp_path / "link").symlink_to("A.mtx")
     assert "overwrite the input" in deviceless.error("build", "A.mtx", "-o", "link", code=2)
+    with (tmp_path / "A.mtx").open() as file:
+        assert "overwrite the input" in deviceless.error("build", "-", "-o", "A.mtx", code=2, stdin=file)
+
+
+@pytest.mark.parametrize(("command", "cause"), [("build -", "only one input"), (f"bench {MODEL}", "needs a file")])
+def test_a_pattern_leaves_nothing_on_standard_input(deviceless, command, cause):
+    assert cause in deviceless.error(*command.split(), "--pattern", "-", code=2, input=BANNER + "1 1 1\n1 1 1\n")
 
 
 @pytest.mark.parametrize("command", [f"info {MODEL}", f"info {MODEL} --json", f"gen {MODEL} -o -", "--help"])

@@ -3,7 +3,7 @@ import re
 import pytest
 
 MODEL = "gen:grid7:3"
-COMMANDS = ["devices", "info", "gen", "build", "check", "bench"]
+COMMANDS = ["devices", "info", "gen", "build", "check", "solve", "bench"]
 
 
 def test_version_is_a_name_and_three_numbers(clspai):
@@ -59,6 +59,7 @@ def test_help_lists_only_the_flags_of_its_command(clspai):
         ("build A --power 1.5", "whole number"),
         ("build A --memory 3X", "512M"),
         ("build A --threshold nan", "not 'nan'"),
+        ("build A --check=", "--check= needs a value"),
         ("build A --check=0", "positive number"),
         ("build A --check=some", "not 'some'"),
         ("build A --rtol 1e-3", "build does not take --rtol"),
@@ -68,6 +69,9 @@ def test_help_lists_only_the_flags_of_its_command(clspai):
         ("solve A --adaptive --power 2", "both choose the pattern"),
         ("bench", "needs PATH..."),
         ("bench -", "needs a file"),
+        ("check - -", "only one input can be -"),
+        ("solve A --rhs - --x0 -", "only one input can be -"),
+        ("solve A -o - --history /dev/stdout", "both name"),
         ("bench A --resume", "needs --csv"),
         ("bench A --timeout 0", "positive number"),
         ("bench A --timeout 1m", "not '1m'"),

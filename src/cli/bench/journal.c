@@ -1,6 +1,6 @@
 #include "journal.h"
 
-#include "../files.h"
+#include "../outputs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +18,7 @@ static bool is_regular(const char *path)
 {
     struct stat file;
 
-    return !files_is_standard(path) && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+    return !output_is_standard(path) && stat(path, &file) == 0 && S_ISREG(file.st_mode);
 }
 
 /* Opening changes nothing in the file. Where a file system has no locks, the run goes on without one. */
@@ -26,7 +26,7 @@ static clspai_status open_alone(struct run *run, struct journal *journal, const 
 {
     struct flock lock = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
 
-    if (!(journal->file = files_is_standard(journal->path) ? stdout : fopen(journal->path, mode)))
+    if (!(journal->file = output_is_standard(journal->path) ? stdout : fopen(journal->path, mode)))
         return refuse(run, journal, "open");
     if (is_regular(journal->path) && fcntl(fileno(journal->file), F_SETLK, &lock) != 0 &&
         (errno == EAGAIN || errno == EACCES))
@@ -100,7 +100,7 @@ clspai_status journal_open(struct run *run, const char *common, struct table *ta
     clspai_status status = CLSPAI_OK;
 
     journal->path = flags_given(&run->flags, "csv");
-    if (resumes && (!journal->path || files_is_standard(journal->path)))
+    if (resumes && (!journal->path || output_is_standard(journal->path)))
         TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "--resume needs --csv FILE, the file of the run to continue"));
     if (journal->path && is_regular(journal->path)) {
         TRY(open_alone(run, journal, "r+"));

@@ -1,6 +1,6 @@
 #include "sources.h"
 
-#include "../files.h"
+#include "../outputs.h"
 #include "../report/unicode.h"
 
 #include <dirent.h>
@@ -28,7 +28,7 @@ static clspai_status add_file(struct run *run, struct table *table, const char *
     clspai_status status;
 
     TRY(name ? CLSPAI_OK : out_of_memory(run));
-    TRY(skipped ? CLSPAI_OK : files_protect(run, path));
+    TRY(skipped ? CLSPAI_OK : outputs_protect(run, path));
     TRY(table_subject(run, table, name, &subject));
     if (!subject->path || !was_found) {
         subject->was_found = was_found;
@@ -96,8 +96,6 @@ clspai_status sources_list(struct run *run, struct table *table)
         const char *path = run->operands[k];
         struct stat file;
 
-        if (strcmp(path, "-") == 0)
-            TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "bench may read a matrix twice, so it needs a file and not -"));
         if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
             TRY(add_folder(run, table, path));
         else

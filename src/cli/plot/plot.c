@@ -1,6 +1,6 @@
 #include "plot.h"
 
-#include "../files.h"
+#include "../outputs.h"
 #include "../report/document.h"
 #include "../report/text.h"
 #include "chart.h"
@@ -26,7 +26,7 @@ clspai_status plot_vet(struct run *run)
 {
     const char *path = flags_given(&run->flags, "plot");
 
-    if (path && !files_is_standard(path) && !ends_in(path, ".png") && !ends_in(path, ".svg"))
+    if (path && !output_is_standard(path) && !ends_in(path, ".png") && !ends_in(path, ".svg"))
         return complain(run, CLSPAI_ERROR_ARGUMENT, "--plot takes a name that ends in .svg or .png, not '%s'", path);
     return CLSPAI_OK;
 }

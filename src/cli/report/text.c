@@ -84,7 +84,7 @@ void text_matrix(FILE *out, const struct result *result)
     text_line(out, "entries", "%s", count_of(result, "entries").text);
     text_line(out, "field", "%s", result_text(result, "field"));
     text_line(out, "symmetric", "%s", result_number(result, "symmetric") > 0 ? "yes" : "no");
-    if (strcmp(result_text(result, "field"), "complex") == 0)
+    if (result_says(result, "field", "complex"))
         text_line(out, "Hermitian", "%s", result_number(result, "hermitian") > 0 ? "yes" : "no");
     text_line(out, "longest row", "%s", count_of(result, "longest_row").text);
     text_line(out, "zero diagonals", "%s", count_of(result, "zero_diagonals").text);
@@ -93,7 +93,7 @@ void text_matrix(FILE *out, const struct result *result)
 
 static bool holds_factor(const struct result *result)
 {
-    return strcmp(result_text(result, "method"), "fsai") == 0;
+    return result_says(result, "method", "fsai");
 }
 
 void text_preconditioner(FILE *out, const struct result *result)
@@ -118,7 +118,7 @@ static const char *residual_formula(const struct result *result)
         return " = ||G A G^H - I||_F";
     if (!result_has(result, "side"))
         return "";
-    return strcmp(result_text(result, "side"), "right") == 0 ? " = ||A M - I||_F" : " = ||M A - I||_F";
+    return result_says(result, "side", "right") ? " = ||A M - I||_F" : " = ||M A - I||_F";
 }
 
 void text_check(FILE *out, const struct result *result)
@@ -131,4 +131,7 @@ void text_check(FILE *out, const struct result *result)
     else if (result_has(result, "check.passed"))
         text_line(out, "check", "FAILED on %s of %s rows: %s", count_of(result, "check.failed").text,
                   count_of(result, "check.rows").text, result_text(result, "check.reason"));
+    if (result_number(result, "check.rows_undecided") > 0)
+        text_line(out, "undecided", "%s of those rows, whose values the filter hides; build --check judges them",
+                  count_of(result, "check.rows_undecided").text);
 }

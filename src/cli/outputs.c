@@ -1,61 +1,12 @@
-#include "files.h"
+#include "outputs.h"
 
 #include <errno.h>
 #include <libgen.h>
 #include <limits.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-struct reading {
-    clspai_context *context; /* a context belongs to one thread at a time */
-    const char *source;
-    clspai_matrix *matrix;
-    clspai_status status;
-    double seconds;
-};
-
-static void *read_matrix(void *data)
-{
-    struct reading *reading = data;
-    double start = run_clock();
-
-    reading->status = clspai_matrix_read(reading->context, reading->source, &reading->matrix);
-    reading->seconds = run_clock() - start;
-    return NULL;
-}
-
-/* The device stays on this thread, since some drivers tie their state to the thread that opened them. */
-clspai_status files_read_and_open_device(struct run *run, clspai_matrix **out)
-{
-    struct reading reading = {.source = run->operands[0]};
-    pthread_t thread;
-    bool threaded;
-    clspai_status status;
-
-    if (!flags_given(&run->flags, "precond"))
-        TRY(clspai_preconditioner_validate(run->context, NULL, run->options));
-    TRY(run_create_context(run, &reading.context));
-    threaded = pthread_create(&thread, NULL, read_matrix, &reading) == 0;
-    (void)run_open_device(run); /* a failure waits for the caller to ask again */
-    if (threaded)
-        pthread_join(thread, NULL);
-    else
-        read_matrix(&reading);
-    run_add_seconds(run, "seconds.read", run_clock() - reading.seconds);
-    if (reading.status == CLSPAI_OK)
-        reading.status = clspai_preconditioner_validate(reading.context, reading.matrix, NULL);
-    if (reading.status != CLSPAI_OK)
-        TRY(complain(run, reading.status, "%s", clspai_context_message(reading.context)));
-    *out = reading.matrix;
-    reading.matrix = NULL;
-done:
-    clspai_matrix_destroy(reading.matrix);
-    clspai_context_destroy(reading.context);
-    return status;
-}
 
 static bool same_file(const struct stat *a, const struct stat *b)
 {
@@ -83,17 +34,23 @@ static int obstacle_to_writing(const char *path)
     return access(dirname(target), W_OK | X_OK) == 0 ? 0 : errno;
 }
 
-bool files_is_standard(const char *path)
+bool output_is_standard(const char *path)
 {
-    return path && (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0);
+    static const char *const names[] = {"-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1", NULL};
+
+    for (const char *const *name = names; path && *name; name++)
+        if (strcmp(path, *name) == 0)
+            return true;
+    return false;
 }
 
 static bool would_replace(const char *path, const char *other)
 {
     struct stat output, input;
 
-    return other && stat(path, &output) == 0 && stat(other, &input) == 0 && S_ISREG(input.st_mode) &&
-           same_file(&output, &input);
+    if (!other || (strcmp(other, "-") == 0 ? fstat(STDIN_FILENO, &input) : stat(other, &input)) != 0)
+        return false;
+    return S_ISREG(input.st_mode) && stat(path, &output) == 0 && same_file(&output, &input);
 }
 
 /* The flags that name a file to write. */
@@ -106,13 +63,13 @@ static clspai_status protect(struct run *run, const struct output *output, const
 {
     const char *path = flags_given(&run->flags, output->name);
 
-    if (path && !files_is_standard(path) && would_replace(path, input))
+    if (path && !output_is_standard(path) && would_replace(path, input))
         return complain(run, CLSPAI_ERROR_ARGUMENT, "%s %s would overwrite the input; choose another name",
                         output->flag, path);
     return CLSPAI_OK;
 }
 
-clspai_status files_protect(struct run *run, const char *input)
+clspai_status outputs_protect(struct run *run, const char *input)
 {
     clspai_status status = CLSPAI_OK;
 
@@ -127,6 +84,8 @@ static bool same_place(const char *path, const char *other)
     char paths[2][PATH_MAX], names[2][PATH_MAX];
     struct stat folders[2];
 
+    if (output_is_standard(path) || output_is_standard(other))
+        return output_is_standard(path) && output_is_standard(other);
     for (int k = 0; k < 2; k++) {
         snprintf(paths[k], PATH_MAX, "%s", k ? other : path);
         snprintf(names[k], PATH_MAX, "%s", basename(paths[k]));
@@ -138,7 +97,7 @@ static bool same_place(const char *path, const char *other)
 
 static clspai_status vet(struct run *run, const struct output *output, const char *path)
 {
-    int obstacle = files_is_standard(path) ? 0 : obstacle_to_writing(path);
+    int obstacle = output_is_standard(path) ? 0 : obstacle_to_writing(path);
 
     for (const struct output *earlier = outputs; earlier < output; earlier++) {
         const char *other = flags_given(&run->flags, earlier->name);
@@ -153,15 +112,15 @@ static clspai_status vet(struct run *run, const struct output *output, const cha
     return output == outputs ? CLSPAI_OK : protect(run, output, flags_given(&run->flags, "x0"));
 }
 
-clspai_status files_vet_output(struct run *run)
+clspai_status outputs_vet(struct run *run)
 {
     clspai_status status;
 
-    TRY(files_protect(run, flags_given(&run->flags, "rhs")));
-    TRY(files_protect(run, flags_given(&run->flags, "precond")));
-    TRY(files_protect(run, flags_given(&run->flags, "pattern")));
+    TRY(outputs_protect(run, flags_given(&run->flags, "rhs")));
+    TRY(outputs_protect(run, flags_given(&run->flags, "precond")));
+    TRY(outputs_protect(run, flags_given(&run->flags, "pattern")));
     for (int k = 0; k < run->operand_count; k++)
-        TRY(files_protect(run, run->operands[k]));
+        TRY(outputs_protect(run, run->operands[k]));
     for (const struct output *output = outputs; output->name; output++)
         if (flags_given(&run->flags, output->name))
             TRY(vet(run, output, flags_given(&run->flags, output->name)));
@@ -169,10 +128,10 @@ done:
     return status;
 }
 
-FILE *files_for_results(const struct run *run)
+FILE *outputs_for_results(const struct run *run)
 {
     for (const struct output *output = outputs; output->name; output++)
-        if (files_is_standard(flags_given(&run->flags, output->name)))
+        if (output_is_standard(flags_given(&run->flags, output->name)))
             return stderr;
     return stdout;
 }

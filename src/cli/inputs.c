@@ -1,0 +1,74 @@
+#include "inputs.h"
+
+#include <pthread.h>
+#include <string.h>
+
+static bool is_standard(const char *path)
+{
+    return path && strcmp(path, "-") == 0;
+}
+
+clspai_status inputs_vet(struct run *run)
+{
+    static const char *const flags[] = {"rhs", "x0", "precond", "pattern", NULL};
+    int readers = 0;
+
+    for (const char *const *flag = flags; *flag; flag++)
+        readers += is_standard(flags_given(&run->flags, *flag));
+    for (int k = 0; k < run->operand_count; k++)
+        readers += is_standard(run->operands[k]);
+    if (readers > 0 && run->command->rereads)
+        return complain(run, CLSPAI_ERROR_ARGUMENT, "%s may read a matrix twice, so it needs a file and not -",
+                        run->command->name);
+    if (readers > 1)
+        return complain(run, CLSPAI_ERROR_ARGUMENT, "standard input holds one file, so only one input can be -");
+    return CLSPAI_OK;
+}
+
+struct reading {
+    clspai_context *context; /* a context belongs to one thread at a time */
+    const char *source;
+    clspai_matrix *matrix;
+    clspai_status status;
+    double seconds;
+};
+
+static void *read_matrix(void *data)
+{
+    struct reading *reading = data;
+    double start = run_clock();
+
+    reading->status = clspai_matrix_read(reading->context, reading->source, &reading->matrix);
+    reading->seconds = run_clock() - start;
+    return NULL;
+}
+
+/* The device stays on this thread, since some drivers tie their state to the thread that opened them. */
+clspai_status inputs_read_and_open_device(struct run *run, clspai_matrix **out)
+{
+    struct reading reading = {.source = run->operands[0]};
+    pthread_t thread;
+    bool threaded;
+    clspai_status status;
+
+    if (!flags_given(&run->flags, "precond"))
+        TRY(clspai_preconditioner_validate(run->context, NULL, run->options));
+    TRY(run_create_context(run, &reading.context));
+    threaded = pthread_create(&thread, NULL, read_matrix, &reading) == 0;
+    (void)run_open_device(run); /* a failure waits for the caller to ask again */
+    if (threaded)
+        pthread_join(thread, NULL);
+    else
+        read_matrix(&reading);
+    run_add_seconds(run, "seconds.read", run_clock() - reading.seconds);
+    if (reading.status == CLSPAI_OK)
+        reading.status = clspai_preconditioner_validate(reading.context, reading.matrix, NULL);
+    if (reading.status != CLSPAI_OK)
+        TRY(complain(run, reading.status, "%s", clspai_context_message(reading.context)));
+    *out = reading.matrix;
+    reading.matrix = NULL;
+done:
+    clspai_matrix_destroy(reading.matrix);
+    clspai_context_destroy(reading.context);
+    return status;
+}

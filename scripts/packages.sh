@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2034
 # What the project needs, by the names of Debian and Ubuntu, and how ./dev installs it.
 
-build_packages=(gcc g++ libc6-dev cmake ninja-build ocl-icd-opencl-dev pocl-opencl-icd libsuitesparse-dev
+# make is for a build by hand, since CMake does not turn to Ninja unasked.
+build_packages=(gcc g++ libc6-dev cmake make ninja-build ocl-icd-opencl-dev pocl-opencl-icd libsuitesparse-dev
   libarchive-dev zlib1g-dev)
 test_packages=(libcmocka-dev oclgrind python3 python3-pytest python3-scipy)
 archive_packages=(pkg-config groff-base)

@@ -2,6 +2,7 @@
  *
  * It times the solves alone, with nothing gathered, on a batch that fits 4 GiB, and scales that to COUNT. Householder
  * QR does the same work whatever the values, so every problem is a copy of one. Prints one JSON object. */
+#include "median.h"
 #include "peer.h"
 
 #include <stdint.h>
@@ -88,11 +89,6 @@ static double batch_solve_seconds(cublasHandle_t handle, const struct batch *bat
     return 1e-3 * milliseconds;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* 0 unless the argument is there and is a positive number. */
 static int positive(int argc, char **argv, int position)
 {
@@ -121,9 +117,8 @@ int main(int argc, char **argv)
         batch_fill(&batch);
         seconds[k] = batch_solve_seconds(handle, &batch);
     }
-    qsort(seconds + 1, REPEATS, sizeof *seconds, ascending);
     printf("{\"device\": \"%s\", \"batch\": %d, \"seconds\": %.6g}\n", device.name, batch.count,
-           seconds[1 + REPEATS / 2] * count / batch.count);
+           median(seconds + 1, REPEATS) * count / batch.count);
     free(batch.original);
     CUBLAS(cublasDestroy(handle));
     return 0;

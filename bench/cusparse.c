@@ -6,6 +6,7 @@
  * bandwidth. */
 #include "clspai.h"
 #include "cusparse_operators.h"
+#include "median.h"
 
 #include <math.h>
 #include <stdint.h>
@@ -100,11 +101,6 @@ static double drained_clock(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static int by_size(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void print_solve(const char *name, enum preconditioner preconditioner, int (*solver)(const double *, double *),
                         const double *b, int repeats)
 {
@@ -123,9 +119,8 @@ static void print_solve(const char *name, enum preconditioner preconditioner, in
         operators_tear_down(&operators);
         device_release_all();
     }
-    qsort(seconds + 1, (size_t)repeats, sizeof *seconds, by_size);
     printf("\"%s\": {\"seconds\": %.6e, \"iterations\": %d, \"relative_residual\": %.3e}, ", name,
-           seconds[1 + repeats / 2], iterations, isfinite(residual) ? residual : 1e308);
+           median(seconds + 1, (size_t)repeats), iterations, isfinite(residual) ? residual : 1e308);
 }
 
 /* Bytes read and written in a second. */

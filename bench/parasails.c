@@ -3,6 +3,8 @@
  *
  * Usage: mpirun -n RANKS clspai-parasails MATRIX REPEATS. Prints the median, as JSON.
  */
+#include "median.h"
+
 #include <clspai.h>
 
 #include <HYPRE.h>
@@ -20,6 +22,11 @@ static void require(int holds, const char *complaint)
     exit(2);
 }
 
+static void require_success(const clspai_context *context, clspai_status status)
+{
+    require(status == CLSPAI_OK, clspai_context_message(context));
+}
+
 /* Every rank reads the whole matrix, and gives hypre its share of the rows. */
 static HYPRE_IJMatrix distribute(const char *source, int rank, int ranks)
 {
@@ -27,8 +34,8 @@ static HYPRE_IJMatrix distribute(const char *source, int rank, int ranks)
     clspai_matrix *a = NULL;
     HYPRE_IJMatrix matrix;
 
-    require(clspai_context_create(&context) == CLSPAI_OK && clspai_matrix_read(context, source, &a) == CLSPAI_OK,
-            clspai_context_message(context));
+    require(clspai_context_create(&context) == CLSPAI_OK, "out of memory");
+    require_success(context, clspai_matrix_read(context, source, &a));
     int64_t rows = clspai_matrix_rows(a);
     HYPRE_BigInt first = (HYPRE_BigInt)(rows * rank / ranks), last = (HYPRE_BigInt)(rows * (rank + 1) / ranks) - 1;
     HYPRE_BigInt *start = calloc((size_t)rows + 1, sizeof *start);
@@ -36,9 +43,8 @@ static HYPRE_IJMatrix distribute(const char *source, int rank, int ranks)
     double *value = calloc((size_t)clspai_matrix_entries(a), sizeof *value);
 
     require(start && column && value, "out of memory");
-    require(clspai_matrix_export(context, a, sizeof *start == 4 ? CLSPAI_INT32 : CLSPAI_INT64, 0, start, column,
-                                 CLSPAI_DOUBLE, value) == CLSPAI_OK,
-            clspai_context_message(context));
+    require_success(context, clspai_matrix_export(context, a, sizeof *start == 4 ? CLSPAI_INT32 : CLSPAI_INT64, 0,
+                                                  start, column, CLSPAI_DOUBLE, value));
     HYPRE_IJMatrixCreate(MPI_COMM_WORLD, first, last, first, last, &matrix);
     HYPRE_IJMatrixSetObjectType(matrix, HYPRE_PARCSR);
     HYPRE_IJMatrixInitialize(matrix);
@@ -75,13 +81,6 @@ static double time_setup(HYPRE_ParCSRMatrix a)
     return seconds;
 }
 
-static int ascending(const void *left, const void *right)
-{
-    double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
-}
-
 int main(int count, char **arguments)
 {
     enum { MOST_REPEATS = 1000 };
@@ -102,9 +101,8 @@ int main(int count, char **arguments)
     time_setup(a);
     for (long k = 0; k < repeats; k++)
         seconds[k] = time_setup(a);
-    qsort(seconds, (size_t)repeats, sizeof *seconds, ascending);
     if (rank == 0)
-        printf("{\"seconds\": %.9f, \"version\": \"%s\"}\n", seconds[repeats / 2], HYPRE_RELEASE_VERSION);
+        printf("{\"seconds\": %.9f, \"version\": \"%s\"}\n", median(seconds, (size_t)repeats), HYPRE_RELEASE_VERSION);
     HYPRE_IJMatrixDestroy(matrix);
     HYPRE_Finalize();
     MPI_Finalize();

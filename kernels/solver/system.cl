@@ -2,26 +2,23 @@
  *
  * Mapping   a work-group a share of the vectors
  */
-#include "apply/sums.cl"
+#include "solver/residual.cl"
 
-/* norms[g] = the norm of work-group g's share of b; or, given r, of r = b - r. Scales before squaring. */
-TEAM_KERNEL measure(int n, global const scalar *restrict b, global scalar *restrict r, global real *restrict norms)
+/* norms[g] = the norm of work-group g's share of v. Scales before squaring. */
+TEAM_KERNEL measure(int n, global const scalar *restrict v, global real *restrict norms)
 {
     local real exchange[TEAM];
     int lane = get_local_id(0);
     real largest = REAL_MIN, sum = 0;
 
-    EACH (i, n) {
-        if (r)
-            r[i] = b[i] - r[i];
-        largest = fmax(largest, largest_part(r ? r[i] : b[i]));
-    }
+    EACH (i, n)
+        largest = fmax(largest, largest_part(v[i]));
     /* Its reciprocal must not be subnormal: in single precision a device may take that for zero. */
     largest = fmin(largest, 1 / REAL_MIN);
     real shrink = 1 / largest;
 
     EACH (i, n)
-        sum += square(shrink * (r ? r[i] : b[i]));
+        sum += square(shrink * v[i]);
     exchange[lane] = largest * sqrt(sum);
     for (int distance = TEAM / 2; distance > 0; distance /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);

@@ -164,7 +164,7 @@ clspai_status clspai_opencl_solve(const clspai_opencl_matrix *a, clspai_precondi
     TRY(report_create(&context->log, &report));
     TRY(solve_on_device(context, &equations, preconditioner, &values, &solve, report));
     TRY(report_publish(&context->log, &report, &whole)); /* the last that can fail before x is touched */
-    TRY(buffer_copy(solve.x, 0, equations.guess, 0, solve.system.vector_bytes));
+    TRY(buffer_copy(solve.best.x, 0, equations.guess, 0, solve.system.vector_bytes));
     TRY(device_finish(context->device));
     *out = whole;
     whole = NULL;

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/scalar.h"
-#include "sparse/residual.h"
+#include "solver/residual.h"
 
 #include <math.h>
 #include <string.h>
@@ -55,23 +55,15 @@ done:
     return status;
 }
 
-/* In single precision the device judged a rounded A and b, or an x that has been rounded since. The verdict is on what
- * the caller has. */
-static clspai_status judge_on_host(struct log *log, const struct csr *a, clspai_scalar scalar, const void *b,
-                                   const void *x, const struct solve *solve, clspai_report *report)
+/* Replaces the device's verdict by that on another residual. */
+static void report_verdict(const struct solve *solve, double residual, clspai_report *report)
 {
-    double residual;
-    clspai_status status;
-
-    TRY(csr_relative_residual(log, a, scalar, b, x, &residual));
     report_real(report, residual, "relative_residual");
     report_boolean(report, residual <= solve->rtol, "converged");
     if (residual <= solve->rtol)
         report_text(report, outcome_word(OUTCOME_CONVERGED), "outcome");
     else if (solve->last.outcome == OUTCOME_CONVERGED)
         report_text(report, outcome_word(isfinite(residual) ? OUTCOME_STAGNATION : OUTCOME_NOT_FINITE), "outcome");
-done:
-    return status;
 }
 
 /* A solve has its preconditioner's precision unless told otherwise, and asks no more of floats than they hold. */
@@ -118,11 +110,12 @@ clspai_status clspai_solve(clspai_context *context, const clspai_matrix *a, clsp
     TRY(solve_on_device(context, &equations, preconditioner, &values, &solve, report));
     began = clock_now();
     TRY(allocate(&context->log, &solution, rows * scalar_size(scalar)));
-    TRY(buffer_read_values(solve.x, equations.scalar, rows, scalar, solution));
+    TRY(buffer_read_values(solve.best.x, equations.scalar, rows, scalar, solution));
     report_real(report, upload_seconds, "seconds.upload");
     report_real(report, clock_now() - began, "seconds.download");
+    /* In single precision the device judged a rounded A and b, or an x that has been rounded since. */
     if (is_single || scalar_is_single(scalar))
-        TRY(judge_on_host(&context->log, &a->csr, scalar, b, solution, &solve, report));
+        report_verdict(&solve, residual_on_host(&a->csr, scalar, b, solution), report);
     TRY(report_publish(&context->log, &report, out));
     memcpy(x, solution, rows * scalar_size(scalar));
 done:

@@ -57,7 +57,6 @@ struct ladder {
 
     struct preconditioner *latest; /* owned, unless it is solve->built */
     char asked[SETTINGS_SIZE];     /* the settings that `latest` was built for */
-    struct attempt best;           /* made with solve->built */
 
     struct trial completed[2 * COUNT(steps)];
     int completed_count;
@@ -128,6 +127,7 @@ static void drop_latest(struct ladder *ladder)
 static clspai_status build(struct ladder *ladder, const struct options *options)
 {
     const struct system *system = &ladder->solve->system;
+    struct options asked = *options;
     clspai_status status;
 
     drop_latest(ladder);
@@ -136,8 +136,6 @@ static clspai_status build(struct ladder *ladder, const struct options *options)
         ladder->seems_definite = false;
     if (status != CLSPAI_OK)
         return status;
-    struct options asked = *options;
-
     asked.scale = ladder->latest->options.scale;
     options_format(&asked, ladder->asked);
     if (options->method == METHOD_SPAI)
@@ -174,14 +172,10 @@ static clspai_status try_latest(struct ladder *ladder, const struct options *opt
         goto done;
     solve->preconditioner = ladder->latest;
     TRY(solve_attempt(solve, options, patience));
-    if (!solve->built || solve->last.residual < ladder->best.residual) {
-        if (solve->built != ladder->latest)
-            preconditioner_destroy(solve->built);
+    if (solve->best_number == solve->watch.attempt && solve->built != ladder->latest) {
+        preconditioner_destroy(solve->built);
         solve->built = ladder->latest;
-        ladder->best = solve->last;
     }
-    if (solve->last.outcome == OUTCOME_STOPPED)
-        ladder->best.outcome = OUTCOME_STOPPED;
     *has_stalled = solve->last.outcome == OUTCOME_STALLED;
     if (!*has_stalled)
         ladder->completed[ladder->completed_count++] = trial;
@@ -234,7 +228,6 @@ clspai_status solve_automatically(struct solve *solve)
                 goto done;
         }
     status = solve->built ? CLSPAI_OK : refusal;
-    solve->last = ladder.best;
 done:
     drop_latest(&ladder);
     solve->preconditioner = solve->built;

@@ -3,6 +3,6 @@
 
 #include "solver/solve.h"
 
-/* Leaves in `solve` the attempt with the least residual, and its M. Fails only if no attempt could be made, or the
+/* Leaves the M of the best attempt in solve->built. Fails only if no attempt could be made, or the
  * device did. */
 clspai_status solve_automatically(struct solve *solve);

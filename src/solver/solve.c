@@ -6,7 +6,6 @@
 #include "base/scalar.h"
 #include "precond/survey.h"
 #include "solver/auto.h"
-#include "sparse/residual.h"
 
 #include <stdio.h>
 
@@ -27,33 +26,6 @@ static clspai_status choose_solver(const struct solve *solve, enum solver *out)
     return status;
 }
 
-/* Where x is huge, as it can be for a singular A, restarts may fit it to the rounding errors of the device's product.
- * The host rounds differently, so it gives a second opinion where that is cheap. */
-static clspai_status confirm_on_host(const struct system *system, double rtol, struct attempt *attempt)
-{
-    const struct equations *given = &system->given;
-    char *b = NULL, *x = NULL;
-    double residual;
-    clspai_status status = CLSPAI_OK;
-
-    if (attempt->outcome != OUTCOME_CONVERGED || attempt->restarts == 0 || !given->host ||
-        scalar_is_single(given->scalar) || pack_is_worthwhile(given->a))
-        goto done;
-    TRY(allocate(system->device->log, &b, system->vector_bytes));
-    TRY(allocate(system->device->log, &x, system->vector_bytes));
-    TRY(buffer_read(given->b, 0, system->vector_bytes, b));
-    TRY(buffer_read(attempt->x, 0, system->vector_bytes, x));
-    TRY(csr_relative_residual(system->device->log, given->host, given->scalar, b, x, &residual));
-    if (residual > rtol) {
-        attempt->outcome = OUTCOME_STAGNATION;
-        attempt->residual = residual;
-    }
-done:
-    free(b);
-    free(x);
-    return status;
-}
-
 clspai_status solve_attempt(struct solve *solve, const struct options *rung, int patience)
 {
     struct options options = *rung;
@@ -69,18 +41,18 @@ clspai_status solve_attempt(struct solve *solve, const struct options *rung, int
     watch.attempt++;
     watch.patience = patience;
     TRY(attempt_run(&solve->system, solve->preconditioner, solver, &options, watch, &attempt));
-    TRY(confirm_on_host(&solve->system, options.rtol, &attempt));
-    if (!solve->x || attempt.residual < solve->residual) {
-        buffer_release(solve->x);
-        solve->x = buffer_retain(attempt.x);
-        solve->residual = attempt.residual;
-    }
+    solve->watch.attempt = watch.attempt;
+    solve->rtol = options.rtol;
     solve->last = attempt;
     solve->last.x = NULL;
-    solve->rtol = options.rtol;
-    solve->watch.attempt++;
+    if (!solve->best.x || attempt.residual < solve->best.residual) {
+        buffer_release(solve->best.x);
+        solve->best = attempt;
+        solve->best_number = watch.attempt;
+    } else {
+        buffer_release(attempt.x);
+    }
 done:
-    buffer_release(attempt.x);
     return status;
 }
 
@@ -163,33 +135,37 @@ void solve_warn(const struct solve *solve)
 {
     if (solve->built)
         preconditioner_warn(solve->built);
-    if (solve->last.solver == SOLVER_CG && !is_hermitian(solve->preconditioner) &&
+    if (solve->best.solver == SOLVER_CG && !is_hermitian(solve->preconditioner) &&
         !solve->preconditioner->is_given_hermitian)
         log_notice(solve->system.device->log,
                    "CG needs a Hermitian M, and this M need not be; use --method fsai, or --solver bicgstab");
 }
 
+static const char *solver_word(const struct attempt *attempt)
+{
+    return options_word(&(struct options){.solver = attempt->solver}, OPTION_SOLVER);
+}
+
 /* The flags that repeat what auto chose. */
 static void describe_choice(const struct solve *solve, clspai_report *report)
 {
-    const struct attempt *last = &solve->last;
+    const struct attempt *best = &solve->best;
     char settings[SETTINGS_SIZE], restart[32] = "", flags[SETTINGS_SIZE + 64];
 
     options_format(&solve->preconditioner->options, settings);
-    if (last->solver == SOLVER_GMRES)
-        snprintf(restart, sizeof restart, " --restart %d", last->restart);
-    snprintf(flags, sizeof flags, "%s --solver %s%s", settings,
-             options_word(&(struct options){.solver = last->solver}, OPTION_SOLVER), restart);
+    if (best->solver == SOLVER_GMRES)
+        snprintf(restart, sizeof restart, " --restart %d", best->restart);
+    snprintf(flags, sizeof flags, "%s --solver %s%s", settings, solver_word(best), restart);
     report_text(report, flags, "flags");
 }
 
 void solve_describe(const struct solve *solve, clspai_report *report)
 {
-    const struct attempt *last = &solve->last;
-    bool is_single = last->applied_single || scalar_is_single(solve->preconditioner->m.scalar);
+    const struct attempt *best = &solve->best, *last = &solve->last;
+    bool is_single = best->applied_single || scalar_is_single(solve->preconditioner->m.scalar);
 
     preconditioner_describe(solve->preconditioner, solve->system.given.a, report);
-    report_text(report, options_word(&(struct options){.solver = last->solver}, OPTION_SOLVER), "solver");
+    report_text(report, solver_word(best), "solver");
     if (solve->built && solve->built->is_chosen)
         describe_choice(solve, report);
     report_text(report, is_single ? "single" : "double", "apply_precision");
@@ -197,16 +173,17 @@ void solve_describe(const struct solve *solve, clspai_report *report)
     report_text(report, outcome_word(last->outcome), "outcome");
     report_integer(report, last->iterations, "iterations");
     report_integer(report, last->restarts, "restarts");
-    report_real(report, solve->residual, "relative_residual");
+    report_real(report, best->residual, "relative_residual");
     report_real(report, solve->rtol, "rtol");
     report_integer(report, solve->watch.attempt, "attempts");
+    report_integer(report, solve->best_number, "best_attempt");
     report_real(report, solve->setup_seconds, "seconds.setup");
     report_real(report, solve->solve_seconds, "seconds.solve");
 }
 
 void solve_free(struct solve *solve)
 {
-    buffer_release(solve->x);
+    buffer_release(solve->best.x);
     preconditioner_destroy(solve->built);
     system_free(&solve->system);
     *solve = (struct solve){0};

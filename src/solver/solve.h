@@ -9,13 +9,12 @@ struct solve {
     struct options options; /* as given */
     struct watch watch;     /* its `attempt` counts the attempts made */
 
-    struct preconditioner *preconditioner; /* of `last`: the caller's, or `built` */
+    struct preconditioner *preconditioner; /* the caller's, or `built`; while auto climbs, that of the next attempt */
     struct preconditioner *built;
-    struct attempt last; /* the attempt that gave x, without it */
+    struct attempt best; /* the one with the least residual, whose x is the solution */
+    int best_number;     /* from 1 */
+    struct attempt last; /* without its x */
     double rtol;
-
-    struct buffer *x; /* the best of all attempts, and its relative residual */
-    double residual;
 
     /* Together, all the time but compiling. The set-up is that of `built`. */
     double setup_seconds, solve_seconds;
@@ -27,11 +26,11 @@ struct solve {
 clspai_status solve_run(const struct equations *equations, struct preconditioner *preconditioner,
                         const struct options *options, struct watch watch, struct solve *out);
 
-/* Makes an attempt with solve->preconditioner from the initial guess, and keeps its x if that is the best so far.
+/* Makes an attempt with solve->preconditioner from the initial guess, and keeps it if it is the best so far.
  * `rung` need not be resolved, and its solver may be auto. `patience` is as in struct watch. */
 clspai_status solve_attempt(struct solve *solve, const struct options *rung, int patience);
 
-/* Gives the notices about the last attempt. */
+/* Gives the notices about the best attempt. */
 void solve_warn(const struct solve *solve);
 
 /* Adds the keys of `clspai solve`, with seconds.setup and seconds.solve as the only times. */

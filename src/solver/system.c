@@ -5,11 +5,9 @@
 
 #include <math.h>
 
-/* The norm of b; or, given r, that of r = b - r. */
-static clspai_status measure(const struct buffer *b, struct buffer *r, clspai_scalar scalar, int32_t length,
-                             double *out)
+clspai_status system_norm(const struct buffer *values, clspai_scalar scalar, int32_t length, double *out)
 {
-    struct device *device = b->device;
+    struct device *device = values->device;
     int groups = team_count(device, length);
     struct buffer *parts = NULL;
     struct program *program;
@@ -19,8 +17,7 @@ static clspai_status measure(const struct buffer *b, struct buffer *r, clspai_sc
     TRY(program_find(device, "solver/system.cl", scalar, &program, NO_DEFINES));
     TRY(allocate(device->log, &norms, groups));
     TRY(buffer_create(device, (size_t)groups * scalar_real_size(scalar), &parts));
-    TRY(LAUNCH(program, "measure", (int64_t)groups * team_size(device), INT(length), BUFFER(b), BUFFER(r),
-               BUFFER(parts)));
+    TRY(LAUNCH(program, "measure", (int64_t)groups * team_size(device), INT(length), BUFFER(values), BUFFER(parts)));
     TRY(buffer_read_values(parts, scalar_of(false, scalar_is_single(scalar)), (size_t)groups, CLSPAI_DOUBLE, norms));
     *out = 0;
     for (int k = 0; k < groups; k++)
@@ -29,11 +26,6 @@ done:
     buffer_release(parts);
     free(norms);
     return status;
-}
-
-clspai_status system_norm(const struct buffer *values, clspai_scalar scalar, int32_t length, double *out)
-{
-    return measure(values, NULL, scalar, length, out);
 }
 
 static clspai_status measure_input(const struct system *system, const struct buffer *vector, const char *name,
@@ -75,10 +67,14 @@ void system_free(struct system *system)
 
 clspai_status system_residual(const struct system *system, const struct buffer *x, struct buffer *r, double *norm)
 {
+    const struct device_csr *a = system->given.a;
+    int shift = device_csr_lane_shift(a);
+    int64_t items = system->device->serial ? team_count(system->device, a->entries / 4) : (int64_t)a->rows << shift;
     clspai_status status;
 
-    TRY(product_run(&system->a, (struct operands){.x = x, .y = r}));
-    TRY(measure(system->given.b, r, system->given.scalar, system->rows, norm));
+    TRY(LAUNCH(system->program, "form_residual", items, INT(a->rows), INT(shift), MATRIX(a),
+               INT(scalar_is_complex(a->scalar)), BUFFER(x), BUFFER(system->given.b), BUFFER(r)));
+    TRY(system_norm(r, system->given.scalar, system->rows, norm));
 done:
     return status;
 }

@@ -31,7 +31,7 @@ void system_free(struct system *system);
 /* The 2-norm of the first `length` values, at any scale. */
 clspai_status system_norm(const struct buffer *values, clspai_scalar scalar, int32_t length, double *out);
 
-/* r = b - A x and its norm. */
+/* r = b - A x and its norm, which cancellation cannot make too small: see kernels/solver/residual.cl. */
 clspai_status system_residual(const struct system *system, const struct buffer *x, struct buffer *r, double *norm);
 
 /* Queues d = x + 2^exponent d. */

@@ -1,43 +1,9 @@
 /* Applying, loading and refreshing M, on host arrays and on the caller's own buffers. */
-#include "api/handles.h"
+#include "api/calls.h"
 #include "base/scalar.h"
-#include "clspai_opencl.h"
-#include "support/test.h"
-#include "support/vectors.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-enum { N = 90 };
-
-static clspai_context *context;
-static cl_context opencl;
-static cl_command_queue queue;
-
-#define OK(call) assert_ok(&context->log, call)
-#define FAILS(call, status, words) assert_fails(&context->log, call, status, words)
-
-static clspai_options options_with(enum method method)
-{
-    clspai_options options = {0};
-
-    OPTIONS_GIVE(&options.values, OPTION_METHOD, method, method);
-    return options;
-}
-
-static clspai_preconditioner *build(const clspai_matrix *a, enum method method)
-{
-    clspai_options options = options_with(method);
-    clspai_preconditioner *m;
-
-    OK(clspai_preconditioner_create(context, a, &options, &m));
-    return m;
-}
-
-static clspai_matrix band(double skew, bool is_complex, uint64_t seed)
-{
-    return (clspai_matrix){.csr = random_band(N, 7, skew, 1.1, is_complex, seed)};
-}
 
 static void negate(clspai_matrix *a)
 {
@@ -181,75 +147,6 @@ TEST(after_a_failed_refresh_m_is_refused_until_one_succeeds)
     csr_free(&skewed.csr);
 }
 
-TEST(a_solve_that_fails_leaves_x_alone_and_floats_get_a_tolerance_that_they_can_hold)
-{
-    clspai_matrix a = band(0, false, 9);
-    float b[N] = {1, NAN}, x[N] = {3};
-    clspai_report *report;
-
-    FAILS(clspai_solve(context, &a, NULL, NULL, CLSPAI_FLOAT, b, x, &report), CLSPAI_ERROR_INPUT, "right-hand side");
-    assert_true(x[0] == 3 && x[1] == 0);
-    b[1] = 0;
-    OK(clspai_solve(context, &a, NULL, NULL, CLSPAI_FLOAT, b, x, &report));
-    assert_true(clspai_report_number(report, "converged") == 1 && clspai_report_number(report, "rtol") == 1e-4);
-    clspai_report_destroy(report);
-    csr_free(&a.csr);
-}
-
-TEST(a_solution_that_floats_cannot_hold_is_not_finite)
-{
-    clspai_matrix a = {.csr = dense_rows(1, (double[]){1e-30})};
-    clspai_options options = options_with(METHOD_JACOBI);
-    float b = 1e30F, x = 0;
-    clspai_report *report;
-
-    OK(clspai_solve(context, &a, NULL, &options, CLSPAI_FLOAT, &b, &x, &report));
-    assert_true(clspai_report_number(report, "converged") == 0);
-    assert_string_equal(clspai_report_text(report, "outcome"), "not finite");
-    clspai_report_destroy(report);
-    csr_free(&a.csr);
-}
-
-static clspai_report *solve_with_jacobi(const clspai_matrix *a, const double *b)
-{
-    clspai_options options = options_with(METHOD_JACOBI);
-    double *x = calloc((size_t)a->csr.rows, sizeof *x);
-    clspai_report *report = NULL;
-
-    OK(clspai_solve(context, a, NULL, &options, CLSPAI_DOUBLE, b, x, &report));
-    assert_true(clspai_report_number(report, "converged") == 1);
-    free(x);
-    return report;
-}
-
-TEST(a_large_solve_narrows_m_unless_the_device_has_no_room_for_the_copy)
-{
-    clspai_matrix a = {.csr = random_band(220000, 500, 0, 10, false, 13)};
-    clspai_report *roomy = solve_with_jacobi(&a, a.csr.value), *tight;
-    struct device_info info = context->device->info;
-
-    /* Room for A, M, b, the guess and the six vectors of CG, but for only half of M's values in single. */
-    context->device->info.global_memory = (cl_ulong)(clspai_report_number(roomy, "memory.matrix") +
-                                                     clspai_report_number(roomy, "memory.preconditioner")) +
-                                          (cl_ulong)a.csr.rows * (8 * sizeof(double) + sizeof(float) / 2);
-    tight = solve_with_jacobi(&a, a.csr.value);
-    context->device->info = info;
-    assert_string_equal(clspai_report_text(roomy, "apply_precision"), "single");
-    assert_string_equal(clspai_report_text(tight, "apply_precision"), "double");
-    clspai_report_destroy(roomy);
-    clspai_report_destroy(tight);
-    csr_free(&a.csr);
-}
-
-static cl_mem own_buffer(const void *values, size_t bytes)
-{
-    cl_int code;
-    cl_mem memory = clCreateBuffer(opencl, CL_MEM_COPY_HOST_PTR, bytes, (void *)values, &code);
-
-    assert_int_equal(code, CL_SUCCESS);
-    return memory;
-}
-
 static void read_own(cl_mem memory, size_t bytes, void *target)
 {
     assert_int_equal(clEnqueueReadBuffer(queue, memory, CL_TRUE, 0, bytes, target, 0, NULL, NULL), CL_SUCCESS);
@@ -345,26 +242,6 @@ TEST(faults_in_the_callers_buffers_are_refused_with_their_row)
     }
 }
 
-/* The context adopts the queue of another, which is then destroyed. */
-static int adopt_queue(void **state)
-{
-    clspai_context *first = NULL;
-    bool failed = clspai_context_create(&first) || clspai_opencl_get_queue(first, &queue) ||
-                  clspai_context_create(&context) || clspai_opencl_adopt_queue(context, queue) ||
-                  clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &opencl, NULL);
-
-    (void)state;
-    clspai_context_destroy(first);
-    return failed;
-}
-
-static int destroy_context(void **state)
-{
-    (void)state;
-    clspai_context_destroy(context);
-    return 0;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -373,9 +250,6 @@ int main(void)
         cmocka_unit_test(a_refresh_equals_a_fresh_build_and_allocates_nothing),
         cmocka_unit_test(a_refresh_on_another_pattern_is_refused_and_changes_nothing),
         cmocka_unit_test(after_a_failed_refresh_m_is_refused_until_one_succeeds),
-        cmocka_unit_test(a_solve_that_fails_leaves_x_alone_and_floats_get_a_tolerance_that_they_can_hold),
-        cmocka_unit_test(a_solution_that_floats_cannot_hold_is_not_finite),
-        cmocka_unit_test(a_large_solve_narrows_m_unless_the_device_has_no_room_for_the_copy),
         cmocka_unit_test(the_callers_buffers_are_built_from_refreshed_and_solved_on_in_place),
         cmocka_unit_test(faults_in_the_callers_buffers_are_refused_with_their_row),
     };

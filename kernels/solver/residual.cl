@@ -1,0 +1,82 @@
+/* The true residual, on which every verdict rests.
+ *
+ * Computes  r = b - A x by the cautious sums of long_sum.cl. A plain product errs by EPSILON |A| |x|, and where A is
+ * singular, restarts can fit a huge x to just those errors. Mapping   on a CPU, a work-item a share of the rows; on a
+ * GPU, 2^shift work-items a row, and the whole work-group for a row past LONG_ROW Twin      src/solver/residual.c
+ */
+#include "apply/sums.cl"
+#include "solver/long_sum.cl"
+
+/* The values of A are reals, or with `is_complex` pairs of them. */
+#define TERMS PATTERN(a), global const real *restrict a_value, int is_complex, global const scalar *restrict x
+#define PASS_TERMS PASS(a), is_complex, x
+
+/* Of row i of A x, the share of one of `lanes` work-items. */
+INLINE struct long_sum share_of_row(TERMS, long i, int lane, int lanes)
+{
+    struct long_sum sum = long_sum_of(ZERO, ZERO);
+
+    for (long p = (long)a_start[i] + lane, end = a_start[i + 1]; p < end; p += lanes) {
+        scalar z = x[a_column[p]];
+
+#if COMPLEX
+        if (is_complex)
+            sum = long_add_product(sum, (scalar)(a_value[2 * p + 1]), (scalar)(-z.y, z.x));
+#endif
+        sum = long_add_product(sum, (scalar)(a_value[COMPLEX && is_complex ? 2 * p : p]), z);
+    }
+    return sum;
+}
+
+#if SERIAL
+TEAM_KERNEL form_residual(int rows, int shift, TERMS, global const scalar *restrict b, global scalar *restrict r)
+{
+    EACH (i, rows)
+        r[i] = cautious_difference(b[i], share_of_row(PASS_TERMS, i, 0, 1));
+}
+#else
+#define LONG_ROW (8 * GROUP)
+
+/* The first of each `lanes` work-items gets the sum of their shares. */
+INLINE struct long_sum join_shares(struct long_sum own, int lanes, local struct long_sum *shares)
+{
+    int item = get_local_id(0), count = (item & (lanes - 1)) == 0 ? lanes : 0;
+
+    shares[item] = own;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = 1; k < count; k++)
+        own = long_add(own, shares[item + k]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return own;
+}
+
+/* The first long row in [i, end), else `end`. */
+INLINE long next_long_row(global const int *restrict start, long i, long end)
+{
+    if (start[end] - start[i] <= LONG_ROW)
+        return end;
+    while (i < end && start[i + 1] - start[i] <= LONG_ROW)
+        i++;
+    return i;
+}
+
+TEAM_KERNEL form_residual(int rows, int shift, TERMS, global const scalar *restrict b, global scalar *restrict r)
+{
+    local struct long_sum shares[GROUP];
+    long i = lanes_row(shift), top = (long)get_group_id(0) * (GROUP >> shift);
+    long end = min(top + (GROUP >> shift), (long)rows);
+    bool is_short = i < rows && a_start[i + 1] - a_start[i] <= LONG_ROW;
+    struct long_sum sum = long_sum_of(ZERO, ZERO);
+
+    if (is_short)
+        sum = share_of_row(PASS_TERMS, i, lanes_lane(shift), 1 << shift);
+    sum = join_shares(sum, 1 << shift, shares);
+    if (is_short && lanes_lane(shift) == 0)
+        r[i] = cautious_difference(b[i], sum);
+    for (long row = next_long_row(a_start, top, end); row < end; row = next_long_row(a_start, row + 1, end)) {
+        sum = join_shares(share_of_row(PASS_TERMS, row, get_local_id(0), GROUP), GROUP, shares);
+        if (get_local_id(0) == 0)
+            r[row] = cautious_difference(b[row], sum);
+    }
+}
+#endif

@@ -1,6 +1,26 @@
-#include "precond/apply.h"
 #include "api/handles.h"
 #include "base/scalar.h"
+
+void forget_applies(clspai_preconditioner *preconditioner)
+{
+    for (int k = 0; k < COUNT(preconditioner->applies); k++)
+        apply_free(&preconditioner->applies[k]);
+}
+
+static clspai_status multiply(clspai_preconditioner *preconditioner, clspai_operation operation, clspai_scalar scalar,
+                              struct operands operands)
+{
+    struct apply *apply = &preconditioner->applies[operation];
+    clspai_status status;
+
+    if (!apply_suits(apply, scalar)) {
+        apply_free(apply);
+        TRY(apply_create(preconditioner->built, operation, PACK_NOTHING, scalar, apply));
+    }
+    TRY(apply_run(apply, operands));
+done:
+    return status;
+}
 
 clspai_status apply_on_device(clspai_preconditioner *preconditioner, clspai_operation operation, clspai_scalar scalar,
                               const struct buffer *x, const struct buffer *y)
@@ -10,7 +30,7 @@ clspai_status apply_on_device(clspai_preconditioner *preconditioner, clspai_oper
     TRY(require_sound(preconditioner));
     if (scalar_is_complex(preconditioner->built->m.scalar) && !scalar_is_complex(scalar))
         FAIL(&preconditioner->context->log, CLSPAI_ERROR_ARGUMENT, "M is complex, so the vectors must be complex too");
-    TRY_NARROWING(x->device, apply_once(preconditioner->built, operation, scalar, (struct operands){.x = x, .y = y}));
+    TRY_NARROWING(x->device, multiply(preconditioner, operation, scalar, (struct operands){.x = x, .y = y}));
 done:
     return status;
 }
@@ -31,9 +51,8 @@ clspai_status clspai_preconditioner_apply(clspai_preconditioner *preconditioner,
     rows = (size_t)m->rows;
     working = scalar_of(scalar_is_complex(scalar),
                         scalar_is_single(m->scalar) && (scalar_is_single(scalar) || !context->device->info.has_fp64));
-    TRY(buffer_create(context->device, rows * scalar_size(working), &from));
+    TRY(buffer_upload_values(context->device, working, rows, scalar, x, &from));
     TRY(buffer_create(context->device, rows * scalar_size(working), &to));
-    TRY(buffer_write_values(from, working, rows, scalar, x));
     TRY(apply_on_device(preconditioner, operation, working, from, to));
     TRY(buffer_read_values(to, working, rows, scalar, y));
 done:

@@ -2,7 +2,6 @@
 #include "base/report.h"
 #include "device/device.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 const char *clspai_version(void)
@@ -60,31 +59,17 @@ clspai_status require_no_device(clspai_context *context)
 
 clspai_status clspai_context_open_device(clspai_context *context, const char *choice)
 {
-    clspai_status status;
-
-    REQUIRE(context, true);
-    TRY(require_no_device(context));
-    TRY(device_open(&context->log, choice, &context->device));
-done:
-    return status;
+    return clspai_context_share_device(context, choice, 0, NULL);
 }
 
 clspai_status clspai_context_share_device(clspai_context *context, const char *choice, int turn, int *index)
 {
-    struct device_info *devices = NULL;
-    char chosen_text[16];
-    int count, chosen;
     clspai_status status;
 
     REQUIRE(context, turn >= 0);
-    TRY(device_list(&context->log, &devices, &count));
-    TRY(device_choose_in_turn(&context->log, devices, count, choice, turn, &chosen));
-    snprintf(chosen_text, sizeof chosen_text, "%d", chosen);
-    TRY(clspai_context_open_device(context, chosen_text));
-    if (index)
-        *index = chosen;
+    TRY(require_no_device(context));
+    TRY(device_open_in_turn(&context->log, choice, turn, index, &context->device));
 done:
-    free(devices);
     return status;
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/status.h"
-#include "precond/preconditioner.h"
-#include "sparse/csr.h"
+#include "precond/apply.h"
+#include "sparse/compact.h"
 
 struct clspai_context {
     struct log log;
@@ -28,10 +28,16 @@ struct clspai_options {
     struct csr pattern; /* what values.pattern points to */
 };
 
+struct clspai_piece {
+    struct compact compact;
+};
+
 struct clspai_preconditioner {
     clspai_context *context;
     struct preconditioner *built;
     struct device_csr a; /* empty if M was not built from it */
+    int32_t *indices;    /* a's starts, then its columns; on the host from the first refresh there */
+    struct apply applies[CLSPAI_ADJOINT + 1]; /* by operation, each made on first use */
     double compile_seconds, upload_seconds, download_seconds;
     size_t peak_bytes;
     bool is_spoilt; /* by a refresh that failed */
@@ -72,6 +78,9 @@ clspai_status create_on_device(clspai_context *context, const struct device_csr 
 
 /* Fits M to the values that preconditioner->a has now. */
 clspai_status refresh_on_device(clspai_preconditioner *preconditioner);
+
+/* Frees the products that were kept for the next apply. */
+void forget_applies(clspai_preconditioner *preconditioner);
 
 /* Queues y = M x, M^T x or M^H x. */
 clspai_status apply_on_device(clspai_preconditioner *preconditioner, clspai_operation operation, clspai_scalar scalar,

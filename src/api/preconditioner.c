@@ -136,9 +136,11 @@ void clspai_preconditioner_destroy(clspai_preconditioner *preconditioner)
 {
     if (!preconditioner)
         return;
+    forget_applies(preconditioner);
     preconditioner_destroy(preconditioner->built);
     device_csr_free(&preconditioner->a);
     buffers_trim(preconditioner->context->device);
+    free(preconditioner->indices);
     free(preconditioner);
 }
 

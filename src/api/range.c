@@ -1,16 +1,11 @@
 /* A range of M's rows, from a piece of A. The piece is a small square matrix, and the range is part of its M. */
 #include "api/handles.h"
+#include "api/plan.h"
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/scalar.h"
-#include "precond/auto.h"
-#include "sparse/compact.h"
 
 #include <string.h>
-
-struct clspai_piece {
-    struct compact compact;
-};
 
 struct clspai_range {
     clspai_context *context;
@@ -19,93 +14,6 @@ struct clspai_range {
     struct compact m;                      /* the piece's numbering; only the range's rows count */
     int32_t entries_of_a;                  /* in the range's rows */
 };
-
-clspai_status clspai_piece_create(clspai_context *context, int64_t order, int64_t first, int64_t last, int64_t rows,
-                                  clspai_index index, const void *row_indices, const void *row_starts,
-                                  const void *columns, clspai_scalar scalar, const void *values, clspai_piece **out)
-{
-    struct loose_rows loose = {rows, {index, 0, scalar}, row_indices, row_starts, columns, values};
-    clspai_piece *piece = NULL;
-    clspai_status status;
-
-    REQUIRE(context, 0 <= first && first <= last && last <= order);
-    REQUIRE(context, rows == 0 || (rows > 0 && row_indices != NULL));
-    REQUIRE(context, row_starts != NULL && out != NULL);
-    REQUIRE(context, index_is_valid(index) && scalar_is_valid(scalar));
-    TRY(allocate(&context->log, &piece, 1));
-    TRY(compact_create(&context->log, order, first, last, &loose, &piece->compact));
-    *out = piece;
-    piece = NULL;
-done:
-    clspai_piece_destroy(piece);
-    return status;
-}
-
-void clspai_piece_destroy(clspai_piece *piece)
-{
-    if (piece)
-        compact_free(&piece->compact);
-    free(piece);
-}
-
-/* Row i of a static M is fitted to the rows of A in its pattern, whole, and these lie within `power` steps of i. So do
- * the rows whose diagonals the threshold reads. */
-static int levels_needed(const struct options *options)
-{
-    return method_is_diagonal(options->method) || options->adaptive || options->pattern ? 0 : options->power;
-}
-
-/* Each rung of auto that the user allows. One that matches is followed by one that only equilibrates. */
-static int list_choices(const struct options *user, struct options choices[2 * AUTO_RUNGS])
-{
-    int count = 0;
-
-    choices[0] = *user;
-    if (user->method != METHOD_AUTO)
-        return 1;
-    for (int k = 0; k < AUTO_RUNGS; k++) {
-        if (!rung_options(&auto_rungs[k], user, &choices[count]))
-            continue;
-        if (choices[count++].scale == SCALE_MATCH && !options_given(user, OPTION_SCALE)) {
-            choices[count] = choices[count - 1];
-            choices[count++].scale = SCALE_DIAG;
-        }
-    }
-    return count;
-}
-
-clspai_status clspai_range_plan(clspai_context *context, clspai_options *options, int choice, clspai_report **out)
-{
-    struct options choices[2 * AUTO_RUNGS], *chosen;
-    clspai_report *report = NULL;
-    char settings[SETTINGS_SIZE];
-    int count;
-    clspai_status status;
-
-    REQUIRE(context, options != NULL && out != NULL);
-    count = list_choices(&options->values, choices);
-    REQUIRE(context, choice >= 0 && choice < count);
-    chosen = &choices[choice];
-    TRY(options_resolve(&context->log, chosen));
-    options_format(chosen, settings);
-    TRY(report_create(&context->log, &report));
-    report_integer(report, count, "choices");
-    report_text(report, settings, "settings");
-    report_text(report, options_word(chosen, OPTION_METHOD), "method");
-    report_text(report, options_word(chosen, OPTION_SIDE), "side");
-    report_text(report, method_is_diagonal(chosen->method) ? "none" : options_word(chosen, OPTION_SCALE), "scale");
-    report_boolean(report, chosen->adaptive, "adaptive");
-    /* fsai can judge A's symmetry only with the neighbours' rows at hand. */
-    report_integer(report, MAX(levels_needed(chosen), chosen->method == METHOD_FSAI), "levels");
-    if (options->values.method == METHOD_AUTO && chosen->adaptive &&
-        !options_given(&options->values, OPTION_MAX_ENTRIES))
-        report_integer(report, MOST_FILL, "most_fill");
-    TRY(report_publish(&context->log, &report, out));
-    options->values = *chosen;
-done:
-    clspai_report_destroy(report);
-    return status;
-}
 
 static clspai_status require_enough(struct log *log, const struct compact *piece, const struct options *options)
 {
@@ -119,7 +27,7 @@ static clspai_status require_enough(struct log *log, const struct compact *piece
         return failure(log, CLSPAI_ERROR_UNSUITABLE,
                        "--scale %s needs the whole matrix in one process, but this one has a piece of it",
                        options_word(options, OPTION_SCALE));
-    return compact_require_levels(log, piece, levels_needed(options), fsai);
+    return compact_require_levels(log, piece, plan_levels(options), fsai);
 }
 
 /* On the right the caller's rows are columns. This turns them into the rows that the device takes, and back. */

@@ -5,31 +5,27 @@
 
 #include <string.h>
 
-enum { COMPARED_AT_ONCE = 1 << 20 };
-
-/* Reads the device's indices back piece by piece, which allocates nothing there. */
-static clspai_status require_same_indices(struct buffer *buffer, const int32_t *indices, size_t count)
+static clspai_status download_indices(const struct device_csr *a, int32_t **out)
 {
-    struct log *log = buffer->device->log;
-    int32_t *piece = NULL;
+    size_t starts = (size_t)a->rows + 1;
+    int32_t *indices = NULL;
     clspai_status status;
 
-    TRY(allocate(log, &piece, MIN(count, COMPARED_AT_ONCE)));
-    for (size_t first = 0; first < count; first += COMPARED_AT_ONCE) {
-        size_t bytes = MIN(count - first, COMPARED_AT_ONCE) * sizeof *piece;
-
-        TRY(buffer_read(buffer, first * sizeof *piece, bytes, piece));
-        if (memcmp(piece, indices + first, bytes) != 0)
-            FAIL(log, CLSPAI_ERROR_UNSUITABLE,
-                 "a refresh needs the pattern that M was built from, but entries have moved; build a new M");
-    }
+    TRY(allocate(a->start->device->log, &indices, starts + (size_t)a->entries));
+    TRY(buffer_read(a->start, 0, starts * sizeof *indices, indices));
+    TRY(buffer_read(a->column, 0, (size_t)a->entries * sizeof *indices, indices + starts));
+    *out = indices;
+    indices = NULL;
 done:
-    free(piece);
+    free(indices);
     return status;
 }
 
-static clspai_status require_same_pattern(struct log *log, const struct device_csr *old, const struct csr *a)
+static clspai_status require_same_pattern(clspai_preconditioner *preconditioner, const struct csr *a)
 {
+    struct log *log = &preconditioner->context->log;
+    const struct device_csr *old = &preconditioner->a;
+    size_t starts = (size_t)old->rows + 1;
     clspai_status status;
 
     if (a->rows != old->rows || a->cols != old->rows || csr_entries(a) != old->entries)
@@ -39,8 +35,12 @@ static clspai_status require_same_pattern(struct log *log, const struct device_c
              old->rows, old->rows, old->entries, a->rows, a->cols, csr_entries(a));
     if (a->is_complex && !scalar_is_complex(old->scalar))
         FAIL(log, CLSPAI_ERROR_UNSUITABLE, "M is real, so it cannot take complex values; build a new M");
-    TRY(require_same_indices(old->start, a->start, (size_t)a->rows + 1));
-    TRY(require_same_indices(old->column, a->column, (size_t)old->entries));
+    if (!preconditioner->indices)
+        TRY(download_indices(old, &preconditioner->indices));
+    if (memcmp(preconditioner->indices, a->start, starts * sizeof *a->start) != 0 ||
+        memcmp(preconditioner->indices + starts, a->column, (size_t)old->entries * sizeof *a->column) != 0)
+        FAIL(log, CLSPAI_ERROR_UNSUITABLE,
+             "a refresh needs the pattern that M was built from, but entries have moved; build a new M");
 done:
     return status;
 }
@@ -51,6 +51,7 @@ clspai_status refresh_on_device(clspai_preconditioner *preconditioner)
     double compiled = device->compile_seconds;
     clspai_status status;
 
+    forget_applies(preconditioner); /* the sign of M may change */
     TRY_NARROWING(device, preconditioner_refresh(preconditioner->built, &preconditioner->a));
 done:
     preconditioner->is_spoilt = status != CLSPAI_OK && preconditioner->built->recipe;
@@ -72,7 +73,7 @@ clspai_status clspai_preconditioner_refresh(clspai_preconditioner *preconditione
     old = &preconditioner->a;
     if (!old->value)
         return refresh_on_device(preconditioner); /* which refuses an M that was loaded */
-    TRY(require_same_pattern(&context->log, old, &a->csr));
+    TRY(require_same_pattern(preconditioner, &a->csr));
     if (old->value->is_callers) {
         TRY(device_csr_like(old, old->scalar, &own));
         device_csr_free(old);

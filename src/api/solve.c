@@ -44,17 +44,6 @@ done:
     return status;
 }
 
-static clspai_status upload_vector(struct device *device, clspai_scalar stored, size_t rows, clspai_scalar given,
-                                   const void *values, struct buffer **buffer)
-{
-    clspai_status status;
-
-    TRY(buffer_create(device, rows * scalar_size(stored), buffer));
-    TRY(buffer_write_values(*buffer, stored, rows, given, values));
-done:
-    return status;
-}
-
 /* Replaces the device's verdict by that on another residual. */
 static void report_verdict(const struct solve *solve, double residual, clspai_report *report)
 {
@@ -104,8 +93,8 @@ clspai_status clspai_solve(clspai_context *context, const clspai_matrix *a, clsp
     TRY(report_create(&context->log, &report));
     began = clock_now();
     TRY(device_csr_upload(device, &a->csr, scalar_of(a->csr.is_complex, is_single), &uploaded));
-    TRY(upload_vector(device, equations.scalar, rows, scalar, b, &equations.b));
-    TRY(upload_vector(device, equations.scalar, rows, scalar, x, &equations.guess));
+    TRY(buffer_upload_values(device, equations.scalar, rows, scalar, b, &equations.b));
+    TRY(buffer_upload_values(device, equations.scalar, rows, scalar, x, &equations.guess));
     upload_seconds = clock_now() - began;
     TRY(solve_on_device(context, &equations, preconditioner, &values, &solve, report));
     began = clock_now();

@@ -51,7 +51,10 @@ clspai_status buffer_copy(struct buffer *source, size_t source_offset, struct bu
 /* A new buffer that holds `source`. */
 clspai_status buffer_upload(struct device *device, const void *source, size_t bytes, struct buffer **out);
 
-/* Like buffer_write and buffer_read from offset 0, converting `count` values between the two sides' types. */
+/* Like buffer_upload, and buffer_write and buffer_read from offset 0, converting `count` values between the two sides'
+ * types. */
+clspai_status buffer_upload_values(struct device *device, clspai_scalar stored, size_t count, clspai_scalar given,
+                                   const void *source, struct buffer **out);
 clspai_status buffer_write_values(struct buffer *buffer, clspai_scalar stored, size_t count, clspai_scalar given,
                                   const void *source);
 clspai_status buffer_read_values(struct buffer *buffer, clspai_scalar stored, size_t count, clspai_scalar wanted,

@@ -56,7 +56,7 @@ done:
     return status;
 }
 
-clspai_status device_open(struct log *log, const char *choice, struct device **out)
+clspai_status device_open_in_turn(struct log *log, const char *choice, int turn, int *index, struct device **out)
 {
     struct device_info *devices = NULL;
     struct device *device = NULL;
@@ -66,13 +66,15 @@ clspai_status device_open(struct log *log, const char *choice, struct device **o
     clspai_status status;
 
     TRY(device_list(log, &devices, &count));
-    TRY(device_choose(log, devices, count, choice, &chosen));
+    TRY(device_choose(log, devices, count, choice, turn, &chosen));
     TRY(create(log, &devices[chosen], &device));
     properties[1] = (cl_context_properties)device->info.platform;
     device->context = clCreateContext(properties, 1, &device->info.id, NULL, NULL, &code);
     TRY(opencl_status(log, code, "opening the device"));
     device->queue = clCreateCommandQueue(device->context, device->info.id, 0, &code);
     TRY(opencl_status(log, code, "creating a queue"));
+    if (index)
+        *index = chosen;
     *out = device;
     device = NULL;
 done:

@@ -52,14 +52,17 @@ clspai_status device_none_found(struct log *log);
 clspai_status device_query(struct log *log, cl_device_id id, struct device_info *out);
 const char *device_type_word(const struct device_info *info);
 
-/* `choice` is as clspai_context_open_device takes it. */
-clspai_status device_choose(struct log *log, const struct device_info *devices, int count, const char *choice,
+/* `choice` and `turn` are as clspai_context_share_device takes them. Turn 0 gets the best device. */
+clspai_status device_choose(struct log *log, const struct device_info *devices, int count, const char *choice, int turn,
                             int *out);
 
-/* Deals out the devices that are as good as that one: turn 0 gets the first. */
-clspai_status device_choose_in_turn(struct log *log, const struct device_info *devices, int count, const char *choice,
-                                    int turn, int *out);
-clspai_status device_open(struct log *log, const char *choice, struct device **out);
+/* `index`, unless NULL, receives the device's place in the list. */
+clspai_status device_open_in_turn(struct log *log, const char *choice, int turn, int *index, struct device **out);
+
+static inline clspai_status device_open(struct log *log, const char *choice, struct device **out)
+{
+    return device_open_in_turn(log, choice, 0, NULL, out);
+}
 
 /* Works on the caller's queue, its context and its device, and retains them. */
 clspai_status device_adopt(struct log *log, cl_command_queue queue, struct device **out);

@@ -1,4 +1,4 @@
-/* Finding devices, and choosing one. */
+/* Finding devices, and what they can do. */
 #include "base/memory.h"
 #include "device/device.h"
 #include "device/error.h"
@@ -6,8 +6,6 @@
 #include <CL/cl_ext.h>
 #include <pthread.h>
 #include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 /* Asks for a string of any length. The caller frees it. */
 static clspai_status query_text(struct log *log, cl_device_id id, cl_device_info what, char **out)
@@ -162,89 +160,4 @@ const char *device_type_word(const struct device_info *info)
     if (info->type & CL_DEVICE_TYPE_GPU)
         return "gpu";
     return info->type & CL_DEVICE_TYPE_CPU ? "cpu" : "accelerator";
-}
-
-/* For when no GPU is listed. Containers get NVIDIA's driver without the file that registers it. */
-static const char *nvidia_advice(void)
-{
-    if (access("/dev/nvidiactl", F_OK) != 0 && access("/proc/driver/nvidia/version", F_OK) != 0)
-        return "";
-    return ". An NVIDIA driver is installed but not registered with OpenCL; as root, run: mkdir -p /etc/OpenCL/vendors "
-           "&& echo libnvidia-opencl.so.1 > /etc/OpenCL/vendors/nvidia.icd";
-}
-
-clspai_status device_none_found(struct log *log)
-{
-    return failure(
-        log, CLSPAI_ERROR_NO_DEVICE,
-        "no OpenCL device found; install your GPU's OpenCL driver, or PoCL to run on the CPU (Debian and "
-        "Ubuntu: apt install pocl-opencl-icd), which also needs a ~/.cache or POCL_CACHE_DIR that it can write%s",
-        nvidia_advice());
-}
-
-static bool matches(const struct device_info *info, const char *choice)
-{
-    if (strcasecmp(choice, "gpu") == 0 || strcasecmp(choice, "cpu") == 0)
-        return strcasecmp(choice, device_type_word(info)) == 0;
-    for (const char *rest = info->name; *rest; rest++)
-        if (strncasecmp(rest, choice, strlen(choice)) == 0)
-            return true;
-    return !*choice;
-}
-
-/* One that can be used first; then a GPU, one with fp64, one with memory of its own, and the most cycles a second. */
-static double merit(const struct device_info *info)
-{
-    int rank = 8 * !info->obstacle + (info->type & CL_DEVICE_TYPE_GPU ? 4 : 0) + 2 * info->has_fp64 +
-               !info->shares_host_memory;
-
-    return 1e12 * rank + (double)info->compute_units * info->clock_mhz;
-}
-
-/* The device `turn` places after `best`, going round among those that match and are as good. */
-static int equal_in_turn(const struct device_info *devices, int count, const char *choice, int best, int turn)
-{
-    int k = best;
-
-    for (; turn > 0; turn -= matches(&devices[k], choice) && merit(&devices[k]) == merit(&devices[best]))
-        k = (k + 1) % count;
-    return k;
-}
-
-clspai_status device_choose(struct log *log, const struct device_info *devices, int count, const char *choice, int *out)
-{
-    return device_choose_in_turn(log, devices, count, choice, 0, out);
-}
-
-clspai_status device_choose_in_turn(struct log *log, const struct device_info *devices, int count, const char *choice,
-                                    int turn, int *out)
-{
-    int best = -1;
-
-    if (!choice || !*choice)
-        choice = getenv("CLSPAI_DEVICE");
-    if (!choice)
-        choice = "";
-    if (count == 0)
-        return device_none_found(log);
-    /* A short number is an index; a long one, such as 4090, is part of a name. */
-    if (*choice && strlen(choice) <= 2 && !choice[strspn(choice, "0123456789")]) {
-        long index = strtol(choice, NULL, 10);
-
-        best = index < count ? (int)index : -1;
-    } else {
-        for (int k = 0; k < count; k++)
-            if (matches(&devices[k], choice) && (best < 0 || merit(&devices[k]) > merit(&devices[best])))
-                best = k;
-        if (best >= 0)
-            best = equal_in_turn(devices, count, choice, best, turn);
-    }
-    if (best < 0)
-        return failure(log, CLSPAI_ERROR_NO_DEVICE,
-                       "no OpenCL device matches '%s'; `clspai devices` lists the %d that this machine has%s", choice,
-                       count, strcasecmp(choice, "gpu") == 0 ? nvidia_advice() : "");
-    if (!*choice && !(devices[best].type & CL_DEVICE_TYPE_GPU))
-        log_notice(log, "no GPU found; using the CPU device %s%s", devices[best].name, nvidia_advice());
-    *out = best;
-    return CLSPAI_OK;
 }

@@ -28,8 +28,7 @@ static clspai_status prove(struct device *device, clspai_scalar scalar, struct p
     memcpy(&facts[BYTE_ORDER_SEEN], bytes, sizeof bytes);
     TRY(program_find(device, "selftest.cl", scalar, &program, NO_DEFINES));
     TRY(buffer_upload(device, facts, sizeof facts, &fact_buffer));
-    TRY(buffer_create(device, VALUES * scalar_size(scalar), &values));
-    TRY(buffer_write_values(values, scalar, VALUES, CLSPAI_COMPLEX_DOUBLE, given));
+    TRY(buffer_upload_values(device, scalar, VALUES, CLSPAI_COMPLEX_DOUBLE, given, &values));
     TRY(LAUNCH(program, "selftest", VALUES, INT(word), LONG(-((int64_t)3 << 40)), REAL(0.375), BUFFER(fact_buffer),
                BUFFER(values)));
     TRY(buffer_read(fact_buffer, 0, sizeof facts, facts));

@@ -106,6 +106,20 @@ done:
     return status;
 }
 
+clspai_status buffer_upload_values(struct device *device, clspai_scalar stored, size_t count, clspai_scalar given,
+                                   const void *source, struct buffer **out)
+{
+    struct buffer *buffer = NULL;
+    clspai_status status;
+
+    TRY(buffer_create(device, count * scalar_size(stored), &buffer));
+    TRY(buffer_write_values(buffer, stored, count, given, source));
+    *out = buffer_retain(buffer);
+done:
+    buffer_release(buffer);
+    return status;
+}
+
 clspai_status buffer_write_values(struct buffer *buffer, clspai_scalar stored, size_t count, clspai_scalar given,
                                   const void *source)
 {

@@ -6,8 +6,8 @@
 struct growth {
     const struct problem *problem;
     struct device *device;
-    struct stage transposed;
-    struct device_csr pattern; /* its `start` holds the lengths until the end */
+    const struct device_csr *transposed; /* a pattern; for fsai it may be empty */
+    struct device_csr pattern;           /* its `start` holds the lengths until the end */
     struct buffer *tally, *rejected, *pending, *place, *arena;
     int32_t counts[TALLY_COUNT];
     int64_t launched; /* rows so far, less those that earlier levels rejected */
@@ -81,11 +81,11 @@ static clspai_status run_level(struct growth *growth, struct level *level, struc
         count = MIN(rows.count - done, MIN(teams, level->teams) * level->rows_a_team);
         TRY(widen_arena(growth, room.entries, rows.count - done - count, &count));
         TRY(LAUNCH(growth->program, "grow", MIN(count, teams) * level->lanes, INT(rows.first + done), INT(count),
-                   BUFFER(rows.list), MATRIX(problem->a), PATTERN(&growth->transposed.matrix),
-                   BUFFER(problem->survey->weight), REAL(problem->survey->is_negative ? -1 : 1), INT(options->step),
-                   INT(level_max_entries(problem)), REAL(options->eps), INT(room.entries), INT(room.cached),
-                   INT(room.column_slots), INT(room.candidate_slots), BUFFER(problem->workspace->buffer),
-                   LONG((int64_t)bytes), BUFFER(growth->tally), BUFFER(growth->rejected), BUFFER(growth->pattern.start),
+                   BUFFER(rows.list), MATRIX(problem->a), PATTERN(growth->transposed), BUFFER(problem->survey->weight),
+                   REAL(problem->survey->is_negative ? -1 : 1), INT(options->step), INT(level_max_entries(problem)),
+                   REAL(options->eps), INT(room.entries), INT(room.cached), INT(room.column_slots),
+                   INT(room.candidate_slots), BUFFER(problem->workspace->buffer), LONG((int64_t)bytes),
+                   BUFFER(growth->tally), BUFFER(growth->rejected), BUFFER(growth->pattern.start),
                    BUFFER(growth->place), BUFFER(growth->arena)));
         TRY(buffer_read(growth->tally, 0, sizeof growth->counts, growth->counts));
         growth->launched += count;
@@ -117,18 +117,21 @@ done:
     return status;
 }
 
-clspai_status adaptive_grow(const struct problem *problem, struct device_csr *out, struct row_counts *counts)
+clspai_status adaptive_grow(const struct problem *problem, const struct device_csr *transposed, struct device_csr *out,
+                            struct row_counts *counts)
 {
     const struct device_csr *a = problem->a;
-    struct growth growth = {.problem = problem, .device = a->start->device};
+    struct stage made = {0};
+    struct growth growth = {
+        .problem = problem, .device = a->start->device, .transposed = transposed ? transposed : &made.matrix};
     struct device_csr pattern_of_a = *a;
     size_t row_bytes = (size_t)a->rows * sizeof(int32_t);
     int shift;
     clspai_status status;
 
     pattern_of_a.value = NULL;
-    if (problem->options->method == METHOD_SPAI)
-        TRY(stage_transpose(&pattern_of_a, &growth.transposed));
+    if (problem->options->method == METHOD_SPAI && !transposed)
+        TRY(stage_transpose(&pattern_of_a, &made));
     TRY(device_csr_begin(growth.device, a->rows, a->scalar, &growth.pattern));
     TRY(buffer_zero(growth.pattern.start, 0, row_bytes));
     TRY(buffer_create(growth.device, row_bytes, &growth.rejected));
@@ -143,7 +146,7 @@ clspai_status adaptive_grow(const struct problem *problem, struct device_csr *ou
     counts->bounded = growth.counts[TALLY_BOUNDED];
     *out = device_csr_share(&growth.pattern);
 done:
-    stage_free(&growth.transposed);
+    stage_free(&made);
     device_csr_free(&growth.pattern);
     buffer_release(growth.tally);
     buffer_release(growth.rejected);

@@ -44,17 +44,11 @@ done:
     return status;
 }
 
-clspai_status apply_once(struct preconditioner *preconditioner, clspai_operation operation, clspai_scalar vectors,
-                         struct operands operands)
+bool apply_suits(const struct apply *apply, clspai_scalar vectors)
 {
-    struct apply apply = {0};
-    clspai_status status;
+    const struct program *program = apply->last.program;
 
-    TRY(apply_create(preconditioner, operation, PACK_NOTHING, vectors, &apply));
-    TRY(apply_run(&apply, operands));
-done:
-    apply_free(&apply);
-    return status;
+    return program && program->scalar == vectors && program->group == program->device->group;
 }
 
 void apply_free(struct apply *apply)

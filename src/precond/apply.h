@@ -17,7 +17,6 @@ clspai_status apply_create(struct preconditioner *preconditioner, clspai_operati
 /* Queues y = M x. Takes no w: the sums' dot is x^H y, but for a factor it is ||G x||^2, without the sign of M. */
 clspai_status apply_run(const struct apply *apply, struct operands operands);
 
-/* Creates, runs and frees, with no packing. */
-clspai_status apply_once(struct preconditioner *preconditioner, clspai_operation operation, clspai_scalar vectors,
-                         struct operands operands);
+/* Whether it was created for such vectors, and for the work-groups that the device has now. */
+bool apply_suits(const struct apply *apply, clspai_scalar vectors);
 void apply_free(struct apply *apply);

@@ -18,8 +18,7 @@ static clspai_status upload_scale(const struct device_csr *a, const double *scal
                  "scaling this matrix takes a factor of %.1e, outside the range of single precision; use --precision "
                  "double",
                  scale[i]);
-    TRY(buffer_create(device, (size_t)a->rows * scalar_size(real), out));
-    TRY(buffer_write_values(*out, real, (size_t)a->rows, CLSPAI_DOUBLE, scale));
+    TRY(buffer_upload_values(device, real, (size_t)a->rows, CLSPAI_DOUBLE, scale, out));
 done:
     return status;
 }
@@ -112,6 +111,14 @@ clspai_status frame_enter(const struct frame *frame, const struct device_csr *a,
         TRY(transpose(chain, a));
 done:
     return status;
+}
+
+const struct device_csr *frame_transposed(const struct frame *frame, const struct chain *inward,
+                                          const struct device_csr *a)
+{
+    if (!frame->is_right)
+        return NULL;
+    return inward->count > 1 ? &inward->stages[inward->count - 2].matrix : a;
 }
 
 /* Columns are permuted as the rows of the transpose, which keeps every row sorted. */

@@ -32,6 +32,10 @@ clspai_status frame_enter(const struct frame *frame, const struct device_csr *a,
 clspai_status frame_enter_pattern(const struct frame *frame, const struct device_csr *pattern, struct chain *chain);
 clspai_status frame_leave(const struct frame *frame, const struct device_csr *fitted, struct chain *chain);
 
+/* The transpose of X where the chain from A holds it, which is on the right; else NULL. */
+const struct device_csr *frame_transposed(const struct frame *frame, const struct chain *inward,
+                                          const struct device_csr *a);
+
 /* What the chain makes of `from`. */
 const struct device_csr *chain_end(const struct chain *chain, const struct device_csr *from);
 clspai_status chain_update(struct chain *chain, const struct device_csr *from);

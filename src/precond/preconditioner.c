@@ -62,7 +62,8 @@ static clspai_status build_fitted(struct preconditioner *preconditioner, const s
     problem = problem_of(preconditioner, a);
     TRY(survey_take(problem.a, (enum method)options->method, recipe->range, &recipe->survey));
     do
-        status = options->adaptive ? adaptive_grow(&problem, &recipe->fitted, &preconditioner->rows)
+        status = options->adaptive ? adaptive_grow(&problem, frame_transposed(&recipe->frame, &recipe->inward, a),
+                                                   &recipe->fitted, &preconditioner->rows)
                                    : make_static_pattern(preconditioner, &problem);
     while (workspace_retreats(&recipe->workspace, status));
     TRY(status);

@@ -135,8 +135,8 @@ struct buffer *vector_upload(struct device *device, clspai_scalar scalar, int32_
 {
     struct buffer *buffer;
 
-    assert_ok(device->log, buffer_create(device, (size_t)length * scalar_size(scalar), &buffer));
-    assert_ok(device->log, buffer_write_values(buffer, scalar, (size_t)length, CLSPAI_COMPLEX_DOUBLE, values));
+    assert_ok(device->log,
+              buffer_upload_values(device, scalar, (size_t)length, CLSPAI_COMPLEX_DOUBLE, values, &buffer));
     return buffer;
 }
 

@@ -1,0 +1,138 @@
+/* Buffers: their pool, transfers, and those of a caller. */
+#include "support/device.h"
+
+TEST(a_released_buffer_serves_the_next_of_about_its_size)
+{
+    struct buffer *first, *second;
+    int64_t allocations;
+
+    assert_done(buffer_create(test_device, 1000, &first));
+    allocations = test_device->allocations;
+    buffer_release(first);
+    assert_done(buffer_create(test_device, 950, &first));
+    assert_int_equal(test_device->allocations, allocations);
+    buffer_release(first);
+    assert_done(buffer_create(test_device, 500, &second));
+    assert_int_equal(test_device->bytes_held, 1500);
+    buffers_trim(test_device);
+    assert_int_equal(test_device->bytes_held, 500);
+    assert_done(buffer_ensure(test_device, 400, &second));
+    assert_int_equal(test_device->allocations, allocations + 1);
+    assert_done(buffer_ensure(test_device, 2000, &second));
+    assert_int_equal(test_device->bytes_held, 2000);
+    buffer_release(second);
+}
+
+TEST(idle_buffers_make_room_before_memory_is_said_to_have_run_out)
+{
+    struct buffer *held, *refused = NULL;
+
+    test_device->info.global_memory = 3 << 20;
+    assert_done(buffer_create(test_device, 1 << 20, &held));
+    buffer_release(held);
+    assert_done(buffer_create(test_device, 5 << 19, &held));
+    assert_fails(&test_log, buffer_create(test_device, 1 << 20, &refused), CLSPAI_ERROR_MEMORY,
+                 "1.0 MiB asked for, 2.5 of 3.0 MiB in use");
+    assert_null(refused);
+    buffer_release(held);
+}
+
+TEST(an_offered_buffer_makes_room_unless_its_owner_has_taken_it_back)
+{
+    struct buffer *offered = NULL, *wanted = NULL;
+
+    test_device->info.global_memory = 3 << 20;
+    assert_done(buffer_ensure(test_device, 2 << 20, &offered));
+    buffer_offer(&offered);
+    assert_done(buffer_ensure(test_device, 2 << 20, &offered));
+    assert_fails(&test_log, buffer_create(test_device, 3 << 19, &wanted), CLSPAI_ERROR_MEMORY, "in use");
+    buffer_offer(&offered);
+    assert_done(buffer_create(test_device, 3 << 19, &wanted));
+    assert_null(offered);
+    buffer_release(wanted);
+}
+
+TEST(writing_clearing_and_copying_keep_to_their_ranges)
+{
+    int32_t values[] = {1, 2, 3, 4, 5, 6};
+    struct buffer *buffer;
+
+    assert_done(buffer_upload(test_device, values, sizeof values, &buffer));
+    assert_done(buffer_write(buffer, 4, 4, &(int32_t){9}));
+    assert_done(buffer_zero(buffer, 8, 4));
+    assert_done(buffer_copy(buffer, 0, buffer, 12, 8));
+    assert_done(buffer_read(buffer, 0, sizeof values, values));
+    assert_memory_equal(values, ((int32_t[]){1, 9, 0, 1, 9, 6}), sizeof values);
+    buffer_release(buffer);
+}
+
+TEST(values_are_converted_across_chunks)
+{
+    const size_t count = (1 << 20) + 3;
+    double *given = calloc(count, sizeof *given), *back = calloc(count, sizeof *back);
+    struct buffer *buffer;
+
+    assert_true(given && back);
+    for (size_t k = 0; k < count; k++)
+        given[k] = (double)k;
+    assert_done(buffer_upload_values(test_device, CLSPAI_COMPLEX_FLOAT, count, CLSPAI_DOUBLE, given, &buffer));
+    assert_done(buffer_read_values(buffer, CLSPAI_COMPLEX_FLOAT, count, CLSPAI_DOUBLE, back));
+    for (size_t k = 0; k < count; k++)
+        assert_true(back[k] == given[k]);
+    buffer_release(buffer);
+    free(back);
+    free(given);
+}
+
+TEST(a_callers_buffer_must_be_large_enough_and_of_the_same_context)
+{
+    struct device *same, *other;
+    struct buffer *own, *adopted;
+
+    assert_done(buffer_create(test_device, 64, &own));
+    assert_done(device_adopt(&test_log, test_device->queue, &same));
+    assert_done(device_open(&test_log, NULL, &other));
+    assert_fails(&test_log, buffer_adopt(same, own->memory, 1000, KERNELS_READ, "x", &adopted), CLSPAI_ERROR_ARGUMENT,
+                 "x holds 64");
+    assert_fails(&test_log, buffer_adopt(other, own->memory, 64, KERNELS_READ, "x", &adopted), CLSPAI_ERROR_ARGUMENT,
+                 "context");
+    assert_fails(&test_log, buffer_adopt(same, NULL, 64, KERNELS_READ, "x", &adopted), CLSPAI_ERROR_ARGUMENT,
+                 "x is not a buffer");
+    assert_done(buffer_adopt(same, own->memory, 64, KERNELS_READ, "x", &adopted));
+    buffer_release(adopted);
+    assert_null(same->idle);
+    device_close(other);
+    device_close(same);
+    assert_done(buffer_zero(own, 0, 64));
+    buffer_release(own);
+}
+
+TEST(a_callers_buffer_must_allow_what_the_kernels_do_with_it)
+{
+    for (enum use use = KERNELS_READ; use <= KERNELS_WRITE; use++) {
+        cl_mem_flags flags = use == KERNELS_READ ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
+        cl_mem memory = clCreateBuffer(test_device->context, flags, 64, NULL, NULL);
+        struct buffer *adopted;
+
+        assert_fails(&test_log, buffer_adopt(test_device, memory, 64, !use, "x", &adopted), CLSPAI_ERROR_ARGUMENT,
+                     "-only");
+        assert_done(buffer_adopt(test_device, memory, 64, use, "x", &adopted));
+        buffer_release(adopted);
+        clReleaseMemObject(memory);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        device_test(a_released_buffer_serves_the_next_of_about_its_size),
+        device_test(idle_buffers_make_room_before_memory_is_said_to_have_run_out),
+        device_test(an_offered_buffer_makes_room_unless_its_owner_has_taken_it_back),
+        device_test(writing_clearing_and_copying_keep_to_their_ranges),
+        device_test(values_are_converted_across_chunks),
+        device_test(a_callers_buffer_must_be_large_enough_and_of_the_same_context),
+        device_test(a_callers_buffer_must_allow_what_the_kernels_do_with_it),
+    };
+
+    return cmocka_run_group_tests(tests, device_set_up, device_tear_down);
+}

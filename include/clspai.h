@@ -1,8 +1,9 @@
 /* clspai: sparse approximate inverse preconditioners on OpenCL devices.
  *
  * A call that can fail returns a status and leaves the cause in its context's message. A handle is written to `out`
- * only on success, and every destroy call accepts NULL. A context, with the preconditioners made in it, belongs to one
- * thread at a time and must outlive them. Matrices, options and reports belong to no context.
+ * only on success. NULL is CLSPAI_ERROR_ARGUMENT wherever it is given no meaning; a call that returns no status then
+ * does nothing, and returns 0, NULL or NaN. A context, with the preconditioners and ranges made in it, belongs to one
+ * thread at a time and must outlive them. Matrices, pieces, options and reports belong to no context.
  */
 #ifndef CLSPAI_H
 #define CLSPAI_H
@@ -85,7 +86,7 @@ typedef enum { CLSPAI_BOOLEAN = 0, CLSPAI_INTEGER = 1, CLSPAI_REAL = 2, CLSPAI_T
 CLSPAI_API void clspai_report_destroy(clspai_report *report);
 CLSPAI_API int clspai_report_count(const clspai_report *report);
 
-/* NULL past the last value. */
+/* Positions count from 0. Past the last value the name is NULL, and the kind means nothing. */
 CLSPAI_API const char *clspai_report_name(const clspai_report *report, int position);
 CLSPAI_API clspai_kind clspai_report_kind(const clspai_report *report, int position);
 
@@ -121,7 +122,7 @@ CLSPAI_API clspai_status clspai_matrix_export(clspai_context *context, const cls
                                               int base, void *row_starts, void *columns, clspai_scalar scalar,
                                               void *values);
 
-/* Reports what `clspai info` prints. */
+/* Reports what `clspai info` prints, and "settings" for an M that carries them. */
 CLSPAI_API clspai_status clspai_matrix_describe(clspai_context *context, const clspai_matrix *matrix,
                                                 clspai_report **out);
 
@@ -166,6 +167,7 @@ CLSPAI_API clspai_status clspai_options_list(clspai_context *context, clspai_rep
 
 /* Preconditioners: M on the context's device */
 
+/* The default method is spai, on the pattern of A. */
 CLSPAI_API clspai_status clspai_preconditioner_create(clspai_context *context, const clspai_matrix *a,
                                                       const clspai_options *options, clspai_preconditioner **out);
 CLSPAI_API void clspai_preconditioner_destroy(clspai_preconditioner *preconditioner);
@@ -182,7 +184,8 @@ CLSPAI_API clspai_status clspai_preconditioner_describe(const clspai_preconditio
 /* Downloads M; for fsai, the factor G. The matrix carries its settings, and clspai_matrix_write records them. */
 CLSPAI_API clspai_status clspai_preconditioner_export(clspai_preconditioner *preconditioner, clspai_matrix **out);
 
-/* Puts a saved or exported M on the device. Options that are set override the settings that `m` carries. */
+/* Puts a saved or exported M on the device. Options that are set override the settings that `m` carries; with no
+ * settings, it counts as spai on its own pattern. */
 CLSPAI_API clspai_status clspai_preconditioner_load(clspai_context *context, const clspai_matrix *m,
                                                     const clspai_options *options, clspai_preconditioner **out);
 
@@ -220,8 +223,10 @@ CLSPAI_API void clspai_range_destroy(clspai_range *range);
 /* As clspai_preconditioner_refresh, from a piece with the same rows and pattern. */
 CLSPAI_API clspai_status clspai_range_refresh(clspai_range *range, const clspai_piece *piece);
 
-/* Fills the caller's arrays with the range's rows of M or G, sorted, in A's own columns. A NULL array is skipped. */
 CLSPAI_API int64_t clspai_range_entries(const clspai_range *range);
+
+/* Fills the caller's arrays with the range's rows of M or G, sorted, in A's own columns from 0. A NULL array is
+ * skipped. */
 CLSPAI_API clspai_status clspai_range_export(const clspai_range *range, clspai_index index, void *row_starts,
                                              void *columns, clspai_scalar scalar, void *values);
 

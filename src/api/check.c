@@ -3,27 +3,6 @@
 #include "base/report.h"
 #include "reference/reference.h"
 
-/* The options that M is held to: the given ones, then those it carries, then the defaults and its own pattern. */
-static clspai_status options_for(struct log *log, const clspai_matrix *m, const clspai_options *given,
-                                 struct options *out)
-{
-    struct options options = options_of(given);
-    bool chooses_pattern = options_given(&options, OPTION_POWER) || options_given(&options, OPTION_THRESHOLD) ||
-                           options_given(&options, OPTION_PATTERN) || options.adaptive;
-    clspai_status status;
-
-    if (*m->settings)
-        TRY(options_inherit(log, &options, m->settings));
-    else if (!chooses_pattern)
-        OPTIONS_GIVE(&options, OPTION_PATTERN, pattern, NULL);
-    if (options.method == METHOD_AUTO || !options_given(&options, OPTION_METHOD))
-        options.method = m->is_factor ? METHOD_FSAI : METHOD_SPAI;
-    TRY(options_resolve(log, &options));
-    *out = options;
-done:
-    return status;
-}
-
 static void report_result(clspai_report *report, const struct options *options, const struct reference_result *result)
 {
     report_boolean(report, result->passed, "check.passed");
@@ -55,7 +34,7 @@ clspai_status clspai_matrix_check(clspai_context *context, const clspai_matrix *
     subject = (struct reference_subject){.m = &m->csr,
                                          .unfiltered = m->unfiltered.rows > 0 ? &m->unfiltered : NULL,
                                          .is_negative = m->is_factor ? m->is_negative : reference_is_negative(&a->csr)};
-    TRY(options_for(&context->log, m, options, &resolved));
+    TRY(options_for_saved(&context->log, m, options, &resolved));
     TRY(reference_check(&context->log, &a->csr, &subject, &resolved, rows, &result));
     TRY(reference_residual(&context->log, &a->csr, &m->csr, &resolved, &residual));
     TRY(report_create(&context->log, &report));
@@ -74,7 +53,7 @@ clspai_status clspai_matrix_residual(clspai_context *context, const clspai_matri
     clspai_status status;
 
     REQUIRE(context, a && m && out);
-    TRY(options_for(&context->log, m, options, &resolved));
+    TRY(options_for_saved(&context->log, m, options, &resolved));
     TRY(reference_residual(&context->log, &a->csr, &m->csr, &resolved, out));
 done:
     return status;

@@ -49,6 +49,10 @@ static inline struct options options_of(const clspai_options *options)
     return options ? options->values : (struct options){0};
 }
 
+/* The resolved options of a saved M: the given ones, then those it carries, then the defaults and its own pattern. */
+clspai_status options_for_saved(struct log *log, const clspai_matrix *m, const clspai_options *given,
+                                struct options *out);
+
 /* Opens a public call: returns at once if `context` is NULL or `condition` on the other arguments does not hold. */
 #define REQUIRE(context, condition)                                                                                    \
     do {                                                                                                               \

@@ -5,6 +5,8 @@
 #include "clspai_opencl.h"
 #include "precond/validate.h"
 
+#include <inttypes.h>
+
 struct clspai_opencl_matrix {
     clspai_context *context;
     struct device_csr csr;
@@ -49,7 +51,12 @@ clspai_status clspai_opencl_matrix_create(clspai_context *context, int64_t rows,
     clspai_status status;
 
     REQUIRE(context, out != NULL && scalar_is_valid(scalar));
-    REQUIRE(context, rows > 0 && rows <= INT32_MAX && entries > 0 && entries <= INT32_MAX);
+    if (rows < 0 || rows > INT32_MAX || entries < 0 || entries > INT32_MAX)
+        FAIL(&context->log, CLSPAI_ERROR_INPUT,
+             "there are %" PRId64 " rows and %" PRId64 " entries, but each count is from 0 to the limit of %d", rows,
+             entries, INT32_MAX);
+    if (rows == 0 || entries == 0)
+        FAIL(&context->log, CLSPAI_ERROR_UNSUITABLE, "the matrix has no entries, so there is nothing to invert");
     if (!(device = context->device))
         FAIL(&context->log, CLSPAI_ERROR_ARGUMENT,
              "the context has no queue yet; call clspai_opencl_adopt_queue first");

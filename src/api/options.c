@@ -75,6 +75,26 @@ done:
     return status;
 }
 
+clspai_status options_for_saved(struct log *log, const clspai_matrix *m, const clspai_options *given,
+                                struct options *out)
+{
+    struct options options = options_of(given);
+    bool chooses_pattern = options_given(&options, OPTION_POWER) || options_given(&options, OPTION_THRESHOLD) ||
+                           options_given(&options, OPTION_PATTERN) || options.adaptive;
+    clspai_status status;
+
+    if (*m->settings)
+        TRY(options_inherit(log, &options, m->settings));
+    else if (!chooses_pattern)
+        OPTIONS_GIVE(&options, OPTION_PATTERN, pattern, NULL);
+    if (options.method == METHOD_AUTO || !options_given(&options, OPTION_METHOD))
+        options.method = m->is_factor ? METHOD_FSAI : METHOD_SPAI;
+    TRY(options_resolve(log, &options));
+    *out = options;
+done:
+    return status;
+}
+
 clspai_status clspai_options_list(clspai_context *context, clspai_report **out)
 {
     clspai_report *report = NULL;

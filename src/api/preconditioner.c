@@ -94,7 +94,7 @@ done:
 clspai_status clspai_preconditioner_load(clspai_context *context, const clspai_matrix *m, const clspai_options *options,
                                          clspai_preconditioner **out)
 {
-    struct options values = options_of(options);
+    struct options values;
     clspai_preconditioner *preconditioner = NULL;
     struct device_csr uploaded = {0};
     struct device *device = NULL;
@@ -105,9 +105,7 @@ clspai_status clspai_preconditioner_load(clspai_context *context, const clspai_m
     if (m->csr.rows != m->csr.cols || csr_entries(&m->csr) == 0 || m->is_pattern)
         FAIL(&context->log, CLSPAI_ERROR_UNSUITABLE, "a preconditioner is square and has values, but M is %d x %d%s",
              m->csr.rows, m->csr.cols, m->csr.rows == m->csr.cols ? " and has none" : "");
-    TRY(options_inherit(&context->log, &values, m->settings));
-    if (m->is_factor && !options_given(&values, OPTION_METHOD))
-        OPTIONS_GIVE(&values, OPTION_METHOD, method, METHOD_FSAI);
+    TRY(options_for_saved(&context->log, m, options, &values));
     TRY(context_device(context, &device));
     TRY(allocate(&context->log, &preconditioner, 1));
     preconditioner->context = context;

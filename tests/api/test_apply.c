@@ -92,6 +92,29 @@ TEST(a_loaded_complex_m_tells_its_transpose_from_its_adjoint)
     }
 }
 
+TEST(an_m_with_no_settings_keeps_its_own_pattern_through_a_load)
+{
+    clspai_matrix a = band(0.3, false, 13), *m, *again;
+    clspai_options options = options_with(METHOD_SPAI);
+    clspai_preconditioner *built, *loaded;
+    clspai_report *report;
+
+    OPTIONS_GIVE(&options.values, OPTION_POWER, power, 0);
+    OK(clspai_preconditioner_create(context, &a, &options, &built));
+    OK(clspai_preconditioner_export(built, &m));
+    m->settings[0] = '\0';
+    OK(clspai_preconditioner_load(context, m, NULL, &loaded));
+    OK(clspai_preconditioner_export(loaded, &again));
+    OK(clspai_matrix_check(context, &a, again, NULL, 0, &report));
+    assert_true(clspai_report_number(report, "check.passed") == 1);
+    clspai_report_destroy(report);
+    clspai_matrix_destroy(m);
+    clspai_matrix_destroy(again);
+    clspai_preconditioner_destroy(built);
+    clspai_preconditioner_destroy(loaded);
+    csr_free(&a.csr);
+}
+
 TEST(a_refresh_equals_a_fresh_build_and_allocates_nothing)
 {
     for (int factor = 0; factor < 2; factor++) {
@@ -247,6 +270,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_real_m_applies_to_vectors_of_every_type),
         cmocka_unit_test(a_loaded_complex_m_tells_its_transpose_from_its_adjoint),
+        cmocka_unit_test(an_m_with_no_settings_keeps_its_own_pattern_through_a_load),
         cmocka_unit_test(a_refresh_equals_a_fresh_build_and_allocates_nothing),
         cmocka_unit_test(a_refresh_on_another_pattern_is_refused_and_changes_nothing),
         cmocka_unit_test(after_a_failed_refresh_m_is_refused_until_one_succeeds),

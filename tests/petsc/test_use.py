@@ -34,8 +34,16 @@ def test_auto_takes_fsai_only_if_it_suits_every_rank(petsc):
 
 def test_auto_keeps_the_fill_within_20(petsc):
     petsc.add("chain", sp.eye(400) - sp.eye(400, k=1))
-    [result] = petsc.run(2, ["chain --eps 0.01 --overlap 100"])
-    assert 15 * 799 < result.m.nnz <= 20 * 799
+    [result, unbounded] = petsc.run(2, [f"chain --eps 0.01 --overlap 100 {cap}" for cap in ("", "--max_entries 64")])
+    assert 15 * 799 < result.m.nnz <= 20 * 799 < unbounded.m.nnz
+    petsc.assert_same(result.m, petsc.serial_m("chain --method auto --eps 0.01 --scale diag"))
+
+
+def test_the_bound_on_the_fill_is_on_all_ranks_together(petsc):
+    petsc.add("half", sp.block_diag([sp.eye(200) - sp.eye(200, k=1), sp.eye(200) - 0.001 * sp.eye(200, k=1)]))
+    [result] = petsc.run(2, ["half --eps 0.01"])
+    assert 20 * 399 < result.m[:200].nnz and result.m.nnz <= 20 * 798
+    assert "--max_entries 64" in settings_of(result)
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
@@ -102,7 +110,8 @@ def test_help_and_the_manual_have_every_option(petsc):
     offered = set(
         re.findall(r"^ +(-pc_clspai_\w+)", petsc.mpirun(1, "petsc_poisson", "-n 2 -pc_type clspai -help"), re.M)
     )
-    assert {"-pc_clspai_max_entries", "-pc_clspai_memory", "-pc_clspai_device", "-pc_clspai_overlap"} <= offered
+    released = "method side power threshold pattern max_entries adaptive eps step scale filter precision kernel memory"
+    assert {f"-pc_clspai_{name}" for name in f"{released} repeat device overlap refresh".split()} <= offered
     assert offered == set(re.findall(r"-pc_clspai_[a-z_]+", (ROOT / "docs" / "petsc.md").read_text()))
 
 

@@ -1,6 +1,8 @@
 """What the wheel holds, and what the manual says of it."""
 
+import inspect
 import json
+import operator
 import re
 import subprocess
 import sysconfig
@@ -49,6 +51,28 @@ def test_each_signature_is_that_of_the_header():
         for result, name, arguments in re.findall(r"^CLSPAI_API (.*?)clspai_(\w+)\(([^)]*)\)", header, re.MULTILINE)
     }
     assert {name: declared[name] for name in clspai._library.SIGNATURES} == clspai._library.SIGNATURES
+
+
+RELEASED = {
+    "preconditioner": "(A, method='auto', *, device=None, **options)",
+    "load": "(source, *, device=None, **options)",
+    "solve": "(A, b, x0=None, *, M=None, device=None, progress=None, **options)",
+    "read": "(source)",
+    "devices": "()",
+    "Preconditioner.tocsr": "(self)",
+    "Preconditioner.factor": "(self)",
+    "Preconditioner.refresh": "(self, A)",
+    "Preconditioner.check": "(self, A, rows=0)",
+    "Preconditioner.save": "(self, path)",
+}
+
+
+def test_the_released_names_and_arguments_stay():
+    for name, released in RELEASED.items():
+        parameters = inspect.signature(operator.attrgetter(name)(clspai)).parameters.values()
+        assert str(inspect.Signature([each.replace(annotation=each.empty) for each in parameters])) == released
+    errors = "Error ArgumentError InputError UnsuitableError FileError DeviceError OutOfMemoryError"
+    assert {*errors.split(), "Notice", "CheckResult", "SolveResult"} <= set(clspai.__all__) & set(dir(clspai))
 
 
 def test_the_manuals_examples_run():

@@ -54,4 +54,4 @@ def warn(text: str) -> None:
     frame, level = inspect.currentframe(), 1
     while frame and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1
-    warnings.warn(text.removeprefix("warning: "), Notice, stacklevel=level)
+    warnings.warn(text, Notice, stacklevel=level)

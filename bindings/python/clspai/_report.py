@@ -57,6 +57,7 @@ class SolveResult(Result):
     iterations: int
     relative_residual: float
     attempts: int
+    best_attempt: int
     solver: str
     method: str
     settings: str

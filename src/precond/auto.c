@@ -1,5 +1,7 @@
 #include "precond/auto.h"
 
+#include <string.h>
+
 static bool gives_any(const struct options *options, uint32_t mask)
 {
     return (options->given & mask) != 0;
@@ -57,12 +59,18 @@ static clspai_status build_with_some_scale(const struct device_csr *a, const str
 {
     struct log *log = a->start->device->log;
     clspai_status status = preconditioner_build(a, host, options, NULL, out);
+    char cause[sizeof log->message];
 
-    while (status == CLSPAI_ERROR_UNSUITABLE && options->scale != SCALE_NONE && !options_given(user, OPTION_SCALE)) {
+    if (status != CLSPAI_ERROR_UNSUITABLE || options_given(user, OPTION_SCALE))
+        return status;
+    while (status == CLSPAI_ERROR_UNSUITABLE && options->scale != SCALE_NONE) {
+        memcpy(cause, log->message, sizeof cause);
         options->scale = options->scale == SCALE_MATCH ? SCALE_DIAG : SCALE_NONE;
-        log_notice(log, "going on with --scale %s, since %s", options_word(options, OPTION_SCALE), log->message);
         status = preconditioner_build(a, host, options, NULL, out);
     }
+    /* Only success shows that the scaling was at fault. */
+    if (status == CLSPAI_OK)
+        log_notice(log, "going on with --scale %s, since %s", options_word(options, OPTION_SCALE), cause);
     return status;
 }
 

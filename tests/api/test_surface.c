@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#define HAS_TYPE(value, type) _Static_assert(_Generic(value, type : 1, default : 0), #value " has changed")
-#define FROZEN(result, name, ...) HAS_TYPE(&clspai_##name, result (*)(__VA_ARGS__))
+#define HAS_TYPE(pointer, result, ...)                                                                                 \
+    _Static_assert(_Generic(pointer, result(*)(__VA_ARGS__) : 1, default : 0), #pointer " has changed")
+#define FROZEN(result, name, ...) HAS_TYPE(&clspai_##name, result, __VA_ARGS__)
 
 FROZEN(const char *, version, void);
 FROZEN(clspai_status, context_create, clspai_context **);
@@ -87,8 +88,8 @@ FROZEN(clspai_status, opencl_preconditioner_apply, clspai_preconditioner *, clsp
        cl_mem);
 FROZEN(clspai_status, opencl_solve, const clspai_opencl_matrix *, clspai_preconditioner *, const clspai_options *,
        clspai_scalar, cl_mem, cl_mem, clspai_report **);
-HAS_TYPE((clspai_notice_handler)0, void (*)(void *, const char *));
-HAS_TYPE((clspai_progress_handler)0, int (*)(void *, int, int, double));
+HAS_TYPE((clspai_notice_handler)0, void, void *, const char *);
+HAS_TYPE((clspai_progress_handler)0, int, void *, int, int, double);
 
 #define assert_count_from_zero(...) expect_count_from_zero((const int[]){__VA_ARGS__, -1})
 

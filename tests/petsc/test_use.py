@@ -42,7 +42,7 @@ def test_auto_keeps_the_fill_within_20(petsc):
 def test_the_bound_on_the_fill_is_on_all_ranks_together(petsc):
     petsc.add("half", sp.block_diag([sp.eye(200) - sp.eye(200, k=1), sp.eye(200) - 0.001 * sp.eye(200, k=1)]))
     [result] = petsc.run(2, ["half --eps 0.01"])
-    assert 20 * 399 < result.m[:200].nnz and result.m.nnz <= 20 * 798
+    assert result.m[:200].nnz > 20 * 399 and result.m.nnz <= 20 * 798
     assert "--max_entries 64" in settings_of(result)
 
 

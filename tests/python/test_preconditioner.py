@@ -121,3 +121,24 @@ def test_a_notice_is_a_warning_at_the_callers_line(A):
     with pytest.warns(clspai.Notice, match="kept only the largest") as caught:
         clspai.preconditioner(A, "spai", max_entries=3)
     assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_none_keeps_the_default_method(A):
+    assert clspai.preconditioner(A, None).stats["settings"] == clspai.preconditioner(A).stats["settings"]
+
+
+def test_a_sample_larger_than_m_checks_every_row(A):
+    assert clspai.preconditioner(A, "spai").check(A, rows=2**64 + 1).rows == A.shape[0]
+
+
+@pytest.mark.filterwarnings("error")
+def test_auto_blames_no_scaling_for_a_pattern_of_the_wrong_size(A):
+    with pytest.raises(clspai.UnsuitableError, match="the pattern is 3 x 3"):
+        clspai.preconditioner(A, pattern=np.eye(3))
+
+
+def test_a_solve_has_the_precision_of_m_unless_told_otherwise(A):
+    M, b = clspai.preconditioner(A, "spai", precision="single"), np.ones(A.shape[0])
+    assert clspai.solve(A, b, M=M)[1].rtol == 1e-4
+    x, result = clspai.solve(A, b, M=M, precision="double")
+    assert result.apply_precision == "single" and np.linalg.norm(b - A @ x) <= 1e-8 * np.linalg.norm(b)

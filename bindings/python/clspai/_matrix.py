@@ -42,7 +42,7 @@ def as_csr(matrix: Matrix) -> Matrix:
     is_sparse = scipy.sparse.issparse(matrix)
     array: Any = matrix if is_sparse else np.asarray(matrix)
     if array.ndim == 0:
-        raise TypeError(f"clspai needs the entries of a sparse matrix or a 2-D array, not a {type(matrix).__name__}")
+        raise TypeError(f"clspai needs the entries of a sparse matrix or a 2-D array, not {type(matrix).__name__}")
     if array.ndim != 2:
         raise InputError(f"a matrix has two dimensions, but this one has the shape {array.shape}")
     return array.tocsr() if is_sparse else scipy.sparse.csr_array(packed(array, scalar_type(array.dtype)))

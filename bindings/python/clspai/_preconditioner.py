@@ -71,8 +71,9 @@ class Preconditioner(LinearOperator):
     def check(self, A: Matrix, rows: int = 0) -> CheckResult:
         """Solves the rows of M again with CXSparse, and compares: all of them, or a sample of `rows`."""
         a, m = import_matrix(A), self._export()
+        sample = max(-1, min(operator.index(rows), self.shape[0]))  # ctypes would wrap a larger one
         with Context() as context:
-            found = report(context, library.clspai_matrix_check, context, a, m, None, operator.index(rows))
+            found = report(context, library.clspai_matrix_check, context, a, m, None, sample)
         return CheckResult(found["check"], residual=found["residual"])
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -113,7 +114,7 @@ class Preconditioner(LinearOperator):
 
 
 def preconditioner(
-    A: Matrix, method: str = "auto", *, device: int | str | None = None, **options: Any
+    A: Matrix, method: str | None = "auto", *, device: int | str | None = None, **options: Any
 ) -> Preconditioner:
     """Builds M for a square sparse matrix or array.
 
@@ -122,7 +123,7 @@ def preconditioner(
     `adaptive=True, max_entries=32`; `pattern` takes a sparse matrix or a file.
     """
     csr = as_csr(A)
-    a, settings = import_matrix(csr), import_options({"method": method, **options})
+    a, settings = import_matrix(csr), import_options({"method": "auto" if method is None else method, **options})
     return Preconditioner(open_device(device), library.clspai_preconditioner_create, a, settings, type(csr))
 
 

@@ -204,8 +204,8 @@ CLSPAI_API clspai_status clspai_preconditioner_refresh(clspai_preconditioner *pr
  * order until one suits every range; any other leaves one. Reports "choices", "settings", "method", "side", "scale",
  * "adaptive", "most_fill" where auto bounds the fill, and "levels": a piece should hold the rows within that many steps
  * of its range in the graph of A, and those that a given pattern names. An adaptive M grows within what it holds.
- * Settled options leave one way, so each try starts from new ones. Where all ranges together pass "most_fill", auto
- * builds again with the "max-entries" that keeps them within it. */
+ * Settled options leave one way, so each try starts from new ones. Where all ranges together pass "most_fill", build
+ * again with a "max-entries" that keeps them within it. */
 CLSPAI_API clspai_status clspai_range_plan(clspai_context *context, clspai_options *options, int choice,
                                            clspai_report **out);
 
@@ -240,8 +240,8 @@ CLSPAI_API clspai_status clspai_range_describe(const clspai_range *range, clspai
 
 /* Solves A x = b. `x` holds the initial guess, and receives the best solution found; a call that fails leaves it alone.
  * The vectors are complex if A or M is. With a NULL `preconditioner` the options say what to build, by default with the
- * method auto. With one, its precision is the default, and the other options for M are not used.
- * Reports what `clspai solve` prints, "converged" above all. */
+ * method auto. With one, its precision is the default, and the other options for M are not used. Reports what
+ * `clspai solve` prints, "converged" above all. */
 CLSPAI_API clspai_status clspai_solve(clspai_context *context, const clspai_matrix *a,
                                       clspai_preconditioner *preconditioner, const clspai_options *options,
                                       clspai_scalar scalar, const void *b, void *x, clspai_report **out);

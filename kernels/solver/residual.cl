@@ -1,8 +1,10 @@
 /* The true residual, on which every verdict rests.
  *
  * Computes  r = b - A x by the cautious sums of long_sum.cl. A plain product errs by EPSILON |A| |x|, and where A is
- * singular, restarts can fit a huge x to just those errors. Mapping   on a CPU, a work-item a share of the rows; on a
- * GPU, 2^shift work-items a row, and the whole work-group for a row past LONG_ROW Twin      src/solver/residual.c
+ *           singular, restarts can fit a huge x to just those errors.
+ * Mapping   on a CPU, a work-item a share of the rows; on a GPU, 2^shift work-items a row, and the whole work-group for
+ *           a row past LONG_ROW
+ * Twin      src/solver/residual.c
  */
 #include "apply/sums.cl"
 #include "solver/long_sum.cl"

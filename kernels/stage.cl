@@ -112,6 +112,13 @@ KERNEL gather_values(int entries, global const int *restrict source, global cons
         to[p] = from[source[p]];
 }
 
+/* One for each part: given a vector and a single exponent, Oclgrind's ldexp scales only the first part rightly. */
+#if COMPLEX
+typedef int2 exponents;
+#else
+typedef int exponents;
+#endif
+
 /* The factors' mantissas and exponents are applied apart, so that only the result can leave the range. Oclgrind
  * cannot follow frexp. */
 KERNEL scale_values(int rows, int shift, MATRIX(a), global const real *restrict row_scale,
@@ -128,7 +135,8 @@ KERNEL scale_values(int rows, int shift, MATRIX(a), global const real *restrict 
     LANES_EACH (p, a_start, i, shift) {
         int column_exponent = ilogb(column_scale[a_column[p]]) + 1;
         real mantissa = row_mantissa * ldexp(column_scale[a_column[p]], -column_exponent);
+        exponents exponent = row_exponent + column_exponent;
 
-        value[p] = clamp(ldexp(a_value[p] * mantissa, row_exponent + column_exponent), -REAL_MAX, REAL_MAX);
+        value[p] = clamp(ldexp(a_value[p] * mantissa, exponent), -REAL_MAX, REAL_MAX);
     }
 }

@@ -25,24 +25,29 @@ static void assert_grows_as_its_twin(const struct csr *a, struct options options
     assert_close_and_free(m, twin, 1e-9);
 }
 
-static void grow_both_methods(int rows, int entries, const char *more)
+/* Complex too under Oclgrind, which compiles quickly. */
+static void grow_both_methods(int rows, int entries, enum kernel_choice kernel, const char *more)
 {
-    for (int method = METHOD_SPAI; method <= METHOD_FSAI; method += METHOD_FSAI) {
-        struct csr a = matrix_with_long_rows(entries, rows, false, method == METHOD_FSAI);
-        char flags[128];
+    for (int is_complex = 0; is_complex <= is_simulated(); is_complex++)
+        for (int method = METHOD_SPAI; method <= METHOD_FSAI; method += METHOD_FSAI) {
+            struct csr a = matrix_with_long_rows(entries, rows, is_complex, method == METHOD_FSAI);
+            struct options options;
+            char flags[128];
 
-        snprintf(flags, sizeof flags, "%s %s", growing_flags[method], more);
-        assert_grows_as_its_twin(&a, options_of_method((enum method)method, CLSPAI_DOUBLE, flags));
-        csr_free(&a);
-    }
+            snprintf(flags, sizeof flags, "%s %s", growing_flags[method], more);
+            options = options_of_method((enum method)method, CLSPAI_DOUBLE, flags);
+            options.kernel = kernel;
+            assert_grows_as_its_twin(&a, options);
+            csr_free(&a);
+        }
 }
 
 TEST(a_single_work_item_grows_the_twins_pattern)
 {
     tune_for_cpu_or_skip();
-    grow_both_methods(4, 5, "");
+    grow_both_methods(4, 5, KERNEL_AUTO, "");
     if (!is_simulated())
-        grow_both_methods(60, 12, "--side right --step 2 --scale diag");
+        grow_both_methods(60, 12, KERNEL_AUTO, "--side right --step 2 --scale diag");
 }
 
 /* A real CPU has no such teams: see tuning_lanes. */
@@ -51,8 +56,8 @@ TEST(a_team_grows_the_twins_pattern_in_local_memory_and_in_scratch)
     if (!is_simulated() && !is_exhaustive())
         skip();
     test_device->serial = false;
-    grow_both_methods(is_simulated() ? 1 : 60, is_simulated() ? 4 : 12, "");
-    grow_both_methods(is_simulated() ? 1 : 60, is_simulated() ? 3 : 12, "--kernel scratch");
+    grow_both_methods(is_simulated() ? 1 : 60, is_simulated() ? 4 : 12, KERNEL_AUTO, "");
+    grow_both_methods(is_simulated() ? 1 : 60, is_simulated() ? 3 : 12, KERNEL_SCRATCH, "");
 }
 
 TEST(rows_that_outgrow_each_room_start_again_in_the_next)

@@ -163,6 +163,13 @@ TEST(matrix_and_vectors_may_differ_in_type)
         expect_product(random_band(1021, 17, 0.3, 1, scalar_is_complex(settings[k].matrix), 13), settings[k]);
 }
 
+TEST(complex_rows_short_and_dense_are_right_in_both_mappings)
+{
+    for (int serial = 0; serial < 2; serial++)
+        expect_product(random_rows(800, some_dense, true, 14),
+                       (struct setting){serial, CLSPAI_COMPLEX_DOUBLE, CLSPAI_COMPLEX_DOUBLE, PACK_NOTHING});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -173,6 +180,7 @@ int main(void)
         cmocka_unit_test(values_are_narrowed_in_slices_and_in_rows),
         cmocka_unit_test(a_value_outside_the_range_of_single_keeps_the_matrix_double),
         cmocka_unit_test(matrix_and_vectors_may_differ_in_type),
+        cmocka_unit_test(complex_rows_short_and_dense_are_right_in_both_mappings),
     };
 
     return cmocka_run_group_tests(tests, device_set_up, device_tear_down);

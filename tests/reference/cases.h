@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Resolved options from flags. */
+/* Resolved options from flags. Only those that define M count: not --kernel or --memory. */
 static inline struct options options_from(const char *flags)
 {
     struct options options = {0};

@@ -138,12 +138,16 @@ TEST(complex_and_single_systems_converge)
         struct csr real = easy_matrix(90, solver, false), hermitian = easy_matrix(90, solver, true);
 
         converge((struct trial){.a = &real, .solver = solver, .scalar = CLSPAI_FLOAT, .rtol = 1e-4});
-        /* Oclgrind stores a complex number in parts, over one that it then reports as uninitialised. */
-        if (!is_simulated()) {
-            converge((struct trial){.a = &hermitian, .solver = solver, .scalar = CLSPAI_COMPLEX_DOUBLE});
-            converge((struct trial){.a = &real, .solver = solver, .scalar = CLSPAI_COMPLEX_DOUBLE});
-            converge((struct trial){.a = &hermitian, .solver = solver, .scalar = CLSPAI_COMPLEX_FLOAT, .rtol = 1e-4});
-        }
+        converge((struct trial){.a = &hermitian, .solver = solver, .scalar = CLSPAI_COMPLEX_DOUBLE});
+        converge((struct trial){.a = &real, .solver = solver, .scalar = CLSPAI_COMPLEX_DOUBLE});
+        converge((struct trial){.a = &hermitian, .solver = solver, .scalar = CLSPAI_COMPLEX_FLOAT, .rtol = 1e-4});
+        /* Oclgrind compiles quickly enough for a GPU's mapping too. */
+        if (is_simulated())
+            converge((struct trial){.a = &hermitian,
+                                    .solver = solver,
+                                    .scalar = CLSPAI_COMPLEX_DOUBLE,
+                                    .other_mapping = true,
+                                    .rtol = 1e-3});
         csr_free(&real);
         csr_free(&hermitian);
     }

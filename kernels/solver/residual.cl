@@ -2,8 +2,9 @@
  *
  * Computes  r = b - A x by the cautious sums of long_sum.cl. A plain product errs by EPSILON |A| |x|, and where A is
  *           singular, restarts can fit a huge x to just those errors.
- * Mapping   on a CPU, a work-item a share of the rows; on a GPU, 2^shift work-items a row, and the whole work-group for
- *           a row past LONG_ROW
+ * Mapping   on a CPU, a work-item a share of the rows; on a GPU, a work-item a row, and the whole work-group for a row
+ *           past LONG_ROW. A lone work-item adds a row's terms in order, so that the high part of its sum has the very
+ *           errors of the plain loop that a user checks x with.
  * Twin      src/solver/residual.c
  */
 #include "apply/sums.cl"
@@ -22,16 +23,21 @@ INLINE struct long_sum share_of_row(TERMS, long i, int lane, int lanes)
         scalar z = x[a_column[p]];
 
 #if COMPLEX
-        if (is_complex)
-            sum = long_add_product(sum, (scalar)(a_value[2 * p + 1]), (scalar)(-z.y, z.x));
+        if (is_complex) {
+            struct long_sum turned =
+                long_add_product(long_sum_of(ZERO, ZERO), (scalar)(a_value[2 * p + 1]), (scalar)(-z.y, z.x));
+
+            sum = long_add(sum, long_add_product(turned, (scalar)(a_value[2 * p]), z));
+            continue;
+        }
 #endif
-        sum = long_add_product(sum, (scalar)(a_value[COMPLEX && is_complex ? 2 * p : p]), z);
+        sum = long_add_product(sum, (scalar)(a_value[p]), z);
     }
     return sum;
 }
 
 #if SERIAL
-TEAM_KERNEL form_residual(int rows, int shift, TERMS, global const scalar *restrict b, global scalar *restrict r)
+TEAM_KERNEL form_residual(int rows, TERMS, global const scalar *restrict b, global scalar *restrict r)
 {
     EACH (i, rows)
         r[i] = cautious_difference(b[i], share_of_row(PASS_TERMS, i, 0, 1));
@@ -39,15 +45,15 @@ TEAM_KERNEL form_residual(int rows, int shift, TERMS, global const scalar *restr
 #else
 #define LONG_ROW (8 * GROUP)
 
-/* The first of each `lanes` work-items gets the sum of their shares. */
-INLINE struct long_sum join_shares(struct long_sum own, int lanes, local struct long_sum *shares)
+/* The first work-item gets the sum of all shares. */
+INLINE struct long_sum join_shares(struct long_sum own, local struct long_sum *shares)
 {
-    int item = get_local_id(0), count = (item & (lanes - 1)) == 0 ? lanes : 0;
+    int item = get_local_id(0), count = item == 0 ? GROUP : 0;
 
     shares[item] = own;
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int k = 1; k < count; k++)
-        own = long_add(own, shares[item + k]);
+        own = long_add(own, shares[k]);
     barrier(CLK_LOCAL_MEM_FENCE);
     return own;
 }
@@ -62,21 +68,16 @@ INLINE long next_long_row(global const int *restrict start, long i, long end)
     return i;
 }
 
-TEAM_KERNEL form_residual(int rows, int shift, TERMS, global const scalar *restrict b, global scalar *restrict r)
+TEAM_KERNEL form_residual(int rows, TERMS, global const scalar *restrict b, global scalar *restrict r)
 {
     local struct long_sum shares[GROUP];
-    long i = lanes_row(shift), top = (long)get_group_id(0) * (GROUP >> shift);
-    long end = min(top + (GROUP >> shift), (long)rows);
-    bool is_short = i < rows && a_start[i + 1] - a_start[i] <= LONG_ROW;
-    struct long_sum sum = long_sum_of(ZERO, ZERO);
+    long i = get_global_id(0), top = (long)get_group_id(0) * GROUP, end = min(top + GROUP, (long)rows);
 
-    if (is_short)
-        sum = share_of_row(PASS_TERMS, i, lanes_lane(shift), 1 << shift);
-    sum = join_shares(sum, 1 << shift, shares);
-    if (is_short && lanes_lane(shift) == 0)
-        r[i] = cautious_difference(b[i], sum);
+    if (i < rows && a_start[i + 1] - a_start[i] <= LONG_ROW)
+        r[i] = cautious_difference(b[i], share_of_row(PASS_TERMS, i, 0, 1));
     for (long row = next_long_row(a_start, top, end); row < end; row = next_long_row(a_start, row + 1, end)) {
-        sum = join_shares(share_of_row(PASS_TERMS, row, get_local_id(0), GROUP), GROUP, shares);
+        struct long_sum sum = join_shares(share_of_row(PASS_TERMS, row, get_local_id(0), GROUP), shares);
+
         if (get_local_id(0) == 0)
             r[row] = cautious_difference(b[row], sum);
     }

@@ -29,10 +29,11 @@ double residual_on_host(const struct csr *a, clspai_scalar type, const void *b, 
             for (int32_t p = a->start[i]; p < a->start[i + 1]; p++) {
                 const double *entry = a->value + (size_t)p * csr_parts(a);
                 size_t j = (size_t)a->column[p] * parts;
+                struct long_sum term = long_add_product(long_sum_of(0, 0), entry[0], part_at(type, x, j + part));
 
-                sum = long_add_product(sum, entry[0], part_at(type, x, j + part));
                 if (a->is_complex)
-                    sum = long_add_product(sum, part ? entry[1] : -entry[1], part_at(type, x, j + 1 - part));
+                    term = long_add_product(term, part ? entry[1] : -entry[1], part_at(type, x, j + 1 - part));
+                sum = long_add(sum, term);
             }
             b_norm = hypot(b_norm, wanted);
             r_norm = hypot(r_norm, cautious_difference(wanted, sum));

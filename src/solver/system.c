@@ -68,12 +68,11 @@ void system_free(struct system *system)
 clspai_status system_residual(const struct system *system, const struct buffer *x, struct buffer *r, double *norm)
 {
     const struct device_csr *a = system->given.a;
-    int shift = device_csr_lane_shift(a);
-    int64_t items = system->device->serial ? team_count(system->device, a->entries / 4) : (int64_t)a->rows << shift;
+    int64_t items = system->device->serial ? team_count(system->device, a->entries / 4) : a->rows;
     clspai_status status;
 
-    TRY(LAUNCH(system->program, "form_residual", items, INT(a->rows), INT(shift), MATRIX(a),
-               INT(scalar_is_complex(a->scalar)), BUFFER(x), BUFFER(system->given.b), BUFFER(r)));
+    TRY(LAUNCH(system->program, "form_residual", items, INT(a->rows), MATRIX(a), INT(scalar_is_complex(a->scalar)),
+               BUFFER(x), BUFFER(system->given.b), BUFFER(r)));
     TRY(system_norm(r, system->given.scalar, system->rows, norm));
 done:
     return status;

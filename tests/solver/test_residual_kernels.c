@@ -51,8 +51,7 @@ TEST(rows_of_every_length_and_type_give_b_minus_a_x)
     } types[] = {
         {false, CLSPAI_DOUBLE}, {false, CLSPAI_FLOAT}, {false, CLSPAI_COMPLEX_DOUBLE}, {true, CLSPAI_COMPLEX_DOUBLE}};
 
-    /* Oclgrind reports the parts of a complex number as uninitialised. */
-    for (int k = 0; k < (is_simulated() ? 2 : COUNT(types)); k++) {
+    for (int k = 0; k < COUNT(types); k++) {
         clspai_scalar scalar = types[k].scalar;
         struct csr a = random_rows(ROWS, around_the_limit, types[k].is_complex, 1);
         double complex *b = random_vector(ROWS, scalar_is_complex(scalar), 2);
@@ -107,6 +106,29 @@ TEST(a_solution_that_plain_arithmetic_cannot_confirm_does_not_pass)
     expect_residual(1e20, 1, 1, 1 + 1e-9);
 }
 
+/* b - A x is at the level of rounding, so the order of a sum decides it. */
+TEST(no_entry_is_smaller_than_a_plain_loop_finds_it)
+{
+    for (int is_complex = 0; is_complex < 2; is_complex++) {
+        struct csr a = random_band(ROWS, 17, 0.3, 1, is_complex, 4);
+        double complex *x = random_vector(ROWS, is_complex, 5), *plain = host_product(&a, CLSPAI_PLAIN, x), b[ROWS];
+
+        for (int i = 0; i < ROWS; i++)
+            b[i] = plain[i] * (1 + 0x1p-51);
+        assert_true(residual_on_host(&a, CLSPAI_COMPLEX_DOUBLE, b, x) >= vector_error(ROWS, plain, b));
+        for (int serial = 0; serial < 2; serial++) {
+            double complex *r = residual_of(serial, &a, scalar_of(is_complex, false), b, x);
+
+            for (int i = 0; i < ROWS; i++)
+                assert_true(cabs(r[i]) >= cabs(b[i] - plain[i]));
+            free(r);
+        }
+        csr_free(&a);
+        free(x);
+        free(plain);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +136,7 @@ int main(void)
         device_test(what_a_plain_sum_would_lose_is_found),
         device_test(what_even_a_long_sum_loses_is_bounded),
         device_test(a_solution_that_plain_arithmetic_cannot_confirm_does_not_pass),
+        device_test(no_entry_is_smaller_than_a_plain_loop_finds_it),
     };
 
     return cmocka_run_group_tests(tests, device_set_up, device_tear_down);

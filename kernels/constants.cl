@@ -22,6 +22,7 @@ enum {
 /* What the survey finds. A row is recorded as rows - i, so that the largest is the first and 0 is none. */
 enum {
     FOUND_LONGEST,
+    FOUND_LONGEST_SPARSE, /* of the rows that are not dense */
     FOUND_MISSING_DIAGONALS,
     FOUND_NOT_POSITIVE,
     FOUND_NOT_NEGATIVE,

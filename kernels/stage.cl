@@ -2,9 +2,11 @@
  *
  * Computes  the transpose in four steps: count the columns, scatter the entries to them in whatever order the atomics
  *           give, sort the long rows, and place each entry by its rank. The result does not depend on that order.
- * Mapping   a work-item an entry, or 2^shift work-items a row; a work-group for each row past LONGEST_RANKED
+ * Mapping   a work-item an entry, or 2^shift work-items a row (see long_rows.cl); a work-group sorts each row
+ *           past LONGEST_RANKED
  * Twin      csr_transpose in src/sparse/csr.c, and src/sparse/scaling.h
  */
+#include "long_rows.cl"
 #include "scalar.cl"
 
 KERNEL count_columns(int entries, global const int *restrict column, global int *length, global int *restrict arrival)
@@ -21,9 +23,12 @@ KERNEL scatter_to_columns(int rows, int shift, PATTERN(a), global const int *res
 {
     long i = lanes_row(shift);
 
-    if (i < rows)
+    if (is_short_row(a_start, rows, i))
         LANES_EACH (p, a_start, i, shift)
             unsorted[start[a_column[p]] + arrival[p]] = i << 32 | p;
+    EACH_LONG_ROW (row, a_start, rows, shift)
+        GROUP_EACH (p, a_start, row)
+            unsorted[start[a_column[p]] + arrival[p]] = row << 32 | p;
 }
 
 /* One pass of a bitonic network in which every comparison ascends, so that it sorts any length. */
@@ -57,30 +62,38 @@ KERNEL sort_long_rows(int rows, global const int *restrict start, global long *u
     }
 }
 
-KERNEL place_in_order(int rows, int shift, global const long *restrict unsorted, global const scalar *restrict a_value,
-                      global const int *restrict start, global int *restrict column, global scalar *restrict value,
-                      global int *restrict source)
+#define TRANSPOSE                                                                                                      \
+    global const long *restrict unsorted, global const scalar *restrict a_value, global const int *restrict start,     \
+        global int *restrict column, global scalar *restrict value, global int *restrict source
+#define PASS_TRANSPOSE unsorted, a_value, start, column, value, source
+
+/* Entry p of the row [first, last). */
+INLINE void place_entry(TRANSPOSE, int first, int last, int p)
+{
+    long entry = unsorted[p];
+    int place = p;
+
+    if (last - first <= LONGEST_RANKED) {
+        place = first;
+        for (int q = first; q < last; q++)
+            place += unsorted[q] < entry;
+    }
+    column[place] = entry >> 32;
+    source[place] = (int)entry;
+    if (value)
+        value[place] = a_value[(int)entry];
+}
+
+KERNEL place_in_order(int rows, int shift, TRANSPOSE)
 {
     long i = lanes_row(shift);
 
-    if (i >= rows)
-        return;
-    int first = start[i], last = start[i + 1];
-
-    LANES_EACH (p, start, i, shift) {
-        long entry = unsorted[p];
-        int place = p;
-
-        if (last - first <= LONGEST_RANKED) {
-            place = first;
-            for (int q = first; q < last; q++)
-                place += unsorted[q] < entry;
-        }
-        column[place] = entry >> 32;
-        source[place] = (int)entry;
-        if (value)
-            value[place] = a_value[(int)entry];
-    }
+    if (is_short_row(start, rows, i))
+        LANES_EACH (p, start, i, shift)
+            place_entry(PASS_TRANSPOSE, start[i], start[i + 1], p);
+    EACH_LONG_ROW (row, start, rows, shift)
+        GROUP_EACH (p, start, row)
+            place_entry(PASS_TRANSPOSE, start[row], start[row + 1], p);
 }
 
 /* Without `source`, leaves the lengths in `start`. */

@@ -2,11 +2,12 @@
  *
  * Computes  weight[i] = 1 / ||a_i|| (for fsai, 1 / sqrt|a_ii|), or 0 where there is none; lower_end[i], the position
  *           after the last entry of row i up to the diagonal; and the findings listed in constants.cl
- * Mapping   2^shift work-items a row
+ * Mapping   2^shift work-items a row; see long_rows.cl
  * Limits    an empty row outside [first, last) stands for a row that the caller does not hold, and is not judged
  */
 #include "constants.cl"
-#include "dense_row.cl"
+#include "long_rows.cl"
+#include "scalar.cl"
 
 INLINE bool is_held(global const int *start, int first, int last, int i)
 {
@@ -50,31 +51,54 @@ INLINE real weigh_carefully(MATRIX(a), int i)
     return rsqrt(sum) / largest;
 }
 
-KERNEL weigh_by_norm(int rows, int shift, MATRIX(a), global real *restrict weight, global int *found)
+struct shares {
+    real sum[GROUP];
+    int diagonal[GROUP];
+};
+
+/* `lanes` neighbouring work-items read row i, if `is_due`, and the first of them weighs it. */
+INLINE void weigh_row(MATRIX(a), long i, bool is_due, int lanes, local struct shares *shares,
+                      global real *restrict weight, int own[FOUND_COUNT])
 {
-    local real sums[GROUP];
-    local int diagonals[GROUP], shared[FOUND_COUNT];
-    long i = lanes_row(shift);
-    int lane = get_local_id(0), own[FOUND_COUNT] = {0}, diagonal = 0;
+    int item = get_local_id(0), lane = item & (lanes - 1), diagonal = 0;
     real sum = 0;
 
-    if (i < rows)
-        LANES_EACH (p, a_start, i, shift) {
+    if (is_due)
+        for (uint p = (uint)a_start[i] + lane, end = a_start[i + 1]; p < end; p += lanes) {
             sum += square(a_value[p]);
             diagonal |= a_column[p] == i;
         }
-    sums[lane] = sum;
-    diagonals[lane] = diagonal;
+    shares->sum[item] = sum;
+    shares->diagonal[item] = diagonal;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (i < rows && lanes_lane(shift) == 0) {
-        for (int k = 1; k < 1 << shift; k++) {
-            sum += sums[lane + k];
-            diagonal |= diagonals[lane + k];
+    if (is_due && lane == 0) {
+        int length = a_start[i + 1] - a_start[i];
+
+        for (int k = 1; k < lanes; k++) {
+            sum += shares->sum[item + k];
+            diagonal |= shares->diagonal[item + k];
         }
         weight[i] = sum > REAL_MIN / EPSILON && sum < REAL_MAX ? 1 / sqrt(sum) : weigh_carefully(PASS(a), i);
-        own[FOUND_LONGEST] = a_start[i + 1] - a_start[i];
-        own[FOUND_MISSING_DIAGONALS] = !diagonal;
+        own[FOUND_LONGEST] = max(own[FOUND_LONGEST], length);
+        own[FOUND_LONGEST_SPARSE] = max(own[FOUND_LONGEST_SPARSE], length > DENSE_ROW ? 0 : length);
+        own[FOUND_MISSING_DIAGONALS] += !diagonal;
     }
+}
+
+KERNEL weigh_by_norm(int rows, int shift, MATRIX(a), global real *restrict weight, global int *found)
+{
+    local struct shares shares;
+    local int shared[FOUND_COUNT];
+    long i = lanes_row(shift);
+    int own[FOUND_COUNT] = {0};
+
+    weigh_row(PASS(a), i, is_short_row(a_start, rows, i), 1 << shift, &shares, weight, own);
+#if !SERIAL
+    EACH_LONG_ROW (row, a_start, rows, shift) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        weigh_row(PASS(a), row, true, GROUP, &shares, weight, own);
+    }
+#endif
     record(own, shared, found);
 }
 
@@ -94,7 +118,22 @@ INLINE bool is_mirrored(MATRIX(a), int i, int j, int p, bool *has_mirror)
                                                                      sqrt(largest_part(entry_of(PASS(a), j, j))));
 }
 
-/* Compares only the lower triangle with its image, unless `both`. That is enough if no entry is left unpaired. */
+/* One of `lanes` shares of row i. Compares only the lower triangle with its image, unless `both`. That is enough if no
+ * entry is left unpaired. */
+INLINE void compare_row(int rows, MATRIX(a), int first, int last, bool both, int i, int lane, int lanes,
+                        int own[FOUND_COUNT])
+{
+    for (uint p = (uint)a_start[i] + lane, end = a_start[i + 1]; p < end; p += lanes) {
+        int j = a_column[p];
+        bool has_mirror = false;
+
+        if ((j < i || (COMPLEX && j == i) || both) && is_held(a_start, first, last, j) &&
+            !is_mirrored(PASS(a), i, j, p, &has_mirror))
+            own[FOUND_NOT_HERMITIAN] = max(own[FOUND_NOT_HERMITIAN], rows - i);
+        own[FOUND_UNPAIRED] += (j > i) - (j < i && has_mirror);
+    }
+}
+
 KERNEL weigh_by_diagonal(int rows, int shift, MATRIX(a), int first, int last, int both, global real *restrict weight,
                          global int *restrict lower_end, global int *found)
 {
@@ -102,17 +141,10 @@ KERNEL weigh_by_diagonal(int rows, int shift, MATRIX(a), int first, int last, in
     long i = lanes_row(shift);
     int own[FOUND_COUNT] = {0};
 
-    if (i < rows) {
-        LANES_EACH (p, a_start, i, shift) {
-            int j = a_column[p];
-            bool has_mirror = false;
-
-            if ((j < i || (COMPLEX && j == i) || both) && is_held(a_start, first, last, j) &&
-                !is_mirrored(PASS(a), i, j, p, &has_mirror))
-                own[FOUND_NOT_HERMITIAN] = rows - i;
-            own[FOUND_UNPAIRED] += (j > i) - (j < i && has_mirror);
-        }
-    }
+    if (is_short_row(a_start, rows, i))
+        compare_row(rows, PASS(a), first, last, both, i, lanes_lane(shift), 1 << shift, own);
+    EACH_LONG_ROW (row, a_start, rows, shift)
+        compare_row(rows, PASS(a), first, last, both, row, get_local_id(0), GROUP, own);
     if (i < rows && lanes_lane(shift) == 0) {
         int begin = a_start[i], end = lower_bound(a_column, begin, a_start[i + 1], i + 1);
         bool stored = end > begin && a_column[end - 1] == i;
@@ -128,34 +160,6 @@ KERNEL weigh_by_diagonal(int rows, int shift, MATRIX(a), int first, int last, in
         }
     }
     record(own, shared, found);
-}
-
-/* A work-item a row. Only dense rows are written; dense_rows gets their number, and then the rows in any order. */
-KERNEL sum_dense_rows(int rows, MATRIX(a), global const real *restrict weight, global real_pair *restrict total,
-                      global int *dense_rows)
-{
-    size_t i = get_global_id(0);
-    real_pair sum = 0;
-
-    if (i >= rows || a_start[i + 1] - a_start[i] <= DENSE_ROW)
-        return;
-    for (int p = a_start[i]; p < a_start[i + 1]; p++)
-        sum = add_twice_precise(sum, rounded_square(a_value[p] * weight[i]));
-    total[i] = sum;
-    int place = atomic_inc(&dense_rows[0]);
-
-    if (place < MOST_DENSE_ROWS)
-        dense_rows[1 + place] = i;
-}
-
-/* A work-item a pair of dense rows. Only the pairs of a lower triangle are written. */
-KERNEL multiply_dense_rows(int count, MATRIX(a), global const real *restrict weight,
-                           global const int *restrict dense_rows, global scalar *restrict products)
-{
-    int r = get_global_id(0) / MOST_DENSE_ROWS, c = get_global_id(0) % MOST_DENSE_ROWS;
-
-    if (r < count && c < count && dense_rows[1 + c] <= dense_rows[1 + r])
-        products[r * count + c] = product_of_rows(PASS(a), weight, dense_rows[1 + r], dense_rows[1 + c]);
 }
 
 /* The baselines, on the pattern of the diagonal. */

@@ -51,3 +51,19 @@ INLINE scalar multiply_add_if_equal(int i, int j, scalar a, scalar b, scalar sum
     return i == j ? multiply_add(a, b, sum) : sum;
 #endif
 }
+
+/* 1 / x to within a rounding, unless either is subnormal. Each pivot of a team waits for the inverse of the last, and
+ * NVIDIA's division takes twice as long as its estimate and one cubic step. */
+INLINE real quick_inverse(real x)
+{
+#if NVIDIA && !SINGLE
+    real guess;
+
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    real defect = fma(-x, guess, 1.0);
+
+    return fma(guess, fma(defect, defect, defect), guess);
+#else
+    return 1 / x;
+#endif
+}

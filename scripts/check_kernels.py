@@ -21,12 +21,14 @@ DEVICES = [
     "-target spir -Xclang -cl-ext=-all -DSINGLE=1 -DSTORED_SINGLE=1 -DCOMPLEX=0 -DSERIAL=0",
     "-target spir -Xclang -cl-ext=-all -DSINGLE=1 -DSTORED_SINGLE=1 -DCOMPLEX=1 -DSERIAL=1",
     "-target spir64 -DSINGLE=0 -DSTORED_SINGLE=0 -DCOMPLEX=1 -DSERIAL=0",
+    "-target spir64 -DSINGLE=0 -DSTORED_SINGLE=1 -DCOMPLEX=0 -DSERIAL=0",
 ]
 
 # Values for what the host defines, by how a file's name begins.
 DEFINES = {
     "": "NVIDIA=0 GROUP=64 THREADS=64",
     "apply/": "STORED_COMPLEX=COMPLEX HEIGHT=64",
+    "cap": "LANES=64",
     "fit/": "ORDER=16 SIDE=2 ROWS=1",
     "fit/scratch": "LANES=64",
     "grow/": "LANES=64 IN_LOCAL=(!SERIAL) ENTRIES=16 CACHED=64 COLUMN_SLOTS=64 CANDIDATE_SLOTS=64",
@@ -61,13 +63,21 @@ def programs() -> Iterator[tuple[str, str]]:
             yield f"{name.replace(os.sep, '_')}.{method}", f"{head}#define METHOD {method}\n{text}"
 
 
+def files_for(device: str, folder: Path) -> list[Path]:
+    """The tensor kernel is for real doubles alone."""
+    is_real_double = "-DSINGLE=0" in device.split() and "-DCOMPLEX=0" in device.split()
+    return sorted(path for path in folder.iterdir() if is_real_double or not path.name.startswith("fit_tensor"))
+
+
 def main() -> int:
     clang = sys.argv[1] if len(sys.argv) > 1 else "clang"
     with TemporaryDirectory() as folder:
         for name, text in programs():
             Path(folder, name).write_text(text)
-        files = sorted(Path(folder).iterdir())
-        codes = [subprocess.call([clang, *STRICT.split(), *device.split(), *files]) for device in DEVICES]
+        codes = [
+            subprocess.call([clang, *STRICT.split(), *device.split(), *files_for(device, Path(folder))])
+            for device in DEVICES
+        ]
     return int(any(codes))
 
 

@@ -74,11 +74,6 @@ INLINE void conclude(FIT, int i, struct evidence evidence)
         atomic_inc(&tally[TALLY_ZERO]);
 }
 
-INLINE scalar invert_pivot(scalar pivot)
-{
-    return HERMITIAN ? from_real(1 / real_part(pivot)) : reciprocal(pivot);
-}
-
 /* Stands in for a kernel that the device cannot launch. */
 KERNEL reject_all(FIT)
 {

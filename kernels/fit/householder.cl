@@ -1,14 +1,8 @@
-/* Householder QR with column pivoting, in a slice. Columns 0 to n - 1 are the unknowns, column n is the right-hand
- * side, and the team shares out the columns. */
-#include "fit/slice.cl"
+/* Householder QR with column pivoting, in a slice. */
+#include "fit/triangle.cl"
 
-/* The vectors beside the array, one element a column. They move with their columns. */
-enum { NORM = -1, SCALE = -2, VECTORS = 2 };
-enum { POSITION, CURSOR, END, HEAD, MOVING_INTEGERS };
-
-/* A column whose remaining norm is below this depends on those before it. Columns start with a norm near 1, and
- * of a dependent one rounding leaves up to some hundred EPSILON. */
-#define DEPENDENT BY_PRECISION(1e-12, 5e-5)
+/* More integers that move with the columns: see scratch_qr.cl. */
+enum { CURSOR = POSITION + 1, END, HEAD, MOVING_INTEGERS };
 
 INLINE void measure_columns(struct slice slice, int n, int equations)
 {
@@ -18,40 +12,6 @@ INLINE void measure_columns(struct slice slice, int n, int equations)
         for (int r = 0; r < equations; r++)
             sum += square(AT(slice, r, c));
         AT(slice, NORM, c) = from_real(sum);
-    }
-}
-
-/* Column k itself unless another is four times as long. Exchanging costs a pass, and a modest factor loses nothing. */
-INLINE int choose_pivot(struct slice slice, int n, int k, real *norm)
-{
-    real own = real_part(AT(slice, NORM, k)), largest = own;
-    int best = k;
-
-    for (int c = k + 1; c < n; c++) {
-        real other = real_part(AT(slice, NORM, c));
-
-        best = other > largest ? c : best;
-        largest = other > largest ? other : largest;
-    }
-    bool stays = 16 * own >= largest && own > DEPENDENT * DEPENDENT;
-
-    *norm = sqrt(stays ? own : largest);
-    return stays ? k : best;
-}
-
-INLINE void exchange_columns(struct slice slice, int equations, int k, int other)
-{
-    EACH_OWN (r, -VECTORS, equations) {
-        scalar kept = AT(slice, r, k);
-
-        AT(slice, r, k) = AT(slice, r, other);
-        AT(slice, r, other) = kept;
-    }
-    EACH_OWN (vector, 0, MOVING_INTEGERS) {
-        int kept = INTEGER(slice, vector, k);
-
-        INTEGER(slice, vector, k) = INTEGER(slice, vector, other);
-        INTEGER(slice, vector, other) = kept;
     }
 }
 
@@ -127,7 +87,7 @@ INLINE bool factor_step(struct slice slice, int n, int equations, int k, real ne
 
     synchronise();
     if (proceeds && pivot != k)
-        exchange_columns(slice, equations, k, pivot);
+        exchange_columns(slice, equations, MOVING_INTEGERS, k, pivot);
     synchronise();
     scalar top = AT(slice, k, k);
     real size = magnitude(top);
@@ -148,34 +108,4 @@ INLINE bool factor_step(struct slice slice, int n, int equations, int k, real ne
         AT(slice, k, k) = diagonal;
     synchronise();
     return proceeds;
-}
-
-/* Leaves the solution for the first `rank` columns in the vector NORM. For isai, also estimates ||R^-1|| from below, by
- * solving for a right-hand side of ones whose signs are chosen to make the solution grow. */
-INLINE real substitute(struct slice slice, int n, int rank)
-{
-    real largest = 0;
-
-    EACH_OWN (r, 0, rank)
-        AT(slice, NORM, r) = ZERO;
-    synchronise();
-    for (int k = rank - 1; k >= 0; k--) {
-        scalar inverse = reciprocal(AT(slice, k, k)), x = multiply(AT(slice, k, n), inverse),
-               probe = AT(slice, NORM, k);
-
-        probe = multiply(probe + from_real(copysign((real)1, real_part(probe))), inverse);
-        largest = fmax(largest, largest_part(probe));
-        synchronise();
-        EACH_OWN (r, 0, k) {
-            scalar entry = -AT(slice, r, k);
-
-            AT(slice, r, n) = multiply_add(entry, x, AT(slice, r, n));
-            if (METHOD == ISAI)
-                AT(slice, NORM, r) = multiply_add(entry, probe, AT(slice, NORM, r));
-        }
-        if (LANE == 0)
-            AT(slice, NORM, k) = x;
-        synchronise();
-    }
-    return largest;
 }

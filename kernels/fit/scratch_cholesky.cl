@@ -6,6 +6,7 @@
  * Limits    none on |J|: the host sizes the slices and batches the rows
  * Twin      src/reference/fsai.c
  */
+#include "fit/dense.cl"
 #include "fit/slice.cl"
 
 enum { SOLUTION = -1 };
@@ -46,7 +47,7 @@ INLINE void substitute(FIT, struct slice slice, int i, int n)
     }
 }
 
-KERNEL_OF(THREADS) fit(FIT, SCRATCH, int rows)
+KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, RESUMABLE)
 {
     int slot = get_global_id(0) / LANES;
 
@@ -54,7 +55,7 @@ KERNEL_OF(THREADS) fit(FIT, SCRATCH, int rows)
     if (slot >= count)
         return;
 #endif
-    struct slice slice = take_slice(PASS_SCRATCH, count, slot, 1);
+    struct slice slice = take_slice(PASS_SLICES, count, slot, 1);
     int i = row_in_slot(PASS_FIT, slot), n = m_start[i + 1] - m_start[i], k = resumes ? INTEGER(slice, 0, 0) : 0;
     bool was_finished = k == n, definite = true;
 

@@ -9,11 +9,9 @@
  * Limits    none on |J|: the host sizes the slices and batches the rows
  * Twin      src/reference/spai.c and isai.c
  */
-#include "dense_row.cl"
+#include "fit/dense.cl"
 #include "fit/householder.cl"
 #include "least.cl"
-
-#define MOST_CONDITION BY_PRECISION(1e12, 1e5)
 
 enum phase { FILLING, FACTORING, FINISHED };
 
@@ -36,11 +34,11 @@ struct row {
 /* The squared norm of the dense row's unread entries is kept in a spare corner. */
 #define REST(slice, part) AT(slice, -VECTORS - 1, part)
 
-INLINE void begin_merge(FIT, global const real_pair *dense_total, struct slice slice, struct row row, int *dense)
+INLINE void begin_merge(FIT, DENSE, struct slice slice, struct row row, int *dense)
 {
     int longest = DENSE_ROW;
 
-    for (int c = 0; dense_total && c < row.n; c++)
+    for (int c = 0; dense_products && c < row.n; c++)
         if (a_start[row.j[c] + 1] - a_start[row.j[c]] > longest) {
             longest = a_start[row.j[c] + 1] - a_start[row.j[c]];
             *dense = c;
@@ -54,8 +52,10 @@ INLINE void begin_merge(FIT, global const real_pair *dense_total, struct slice s
         INTEGER(slice, END, c) = end;
         INTEGER(slice, HEAD, c) = begin < end && c != *dense ? a_column[begin] : NO_COLUMN;
         if (c == *dense) {
-            REST(slice, 0) = from_real(dense_total[row.j[c]].x);
-            REST(slice, 1) = from_real(dense_total[row.j[c]].y);
+            struct long_sum all = dense_product(PASS_DENSE, row.j[c], row.j[c]);
+
+            REST(slice, 0) = all.high;
+            REST(slice, 1) = all.low;
         }
     }
     if (LANE == 0)
@@ -65,19 +65,19 @@ INLINE void begin_merge(FIT, global const real_pair *dense_total, struct slice s
 /* The dense row's entry in `column`; for NO_COLUMN, the norm of all that were not asked for. */
 INLINE scalar take_from_dense(MATRIX(a), struct slice slice, int c, int column)
 {
-    real_pair rest = (real_pair)(real_part(REST(slice, 0)), real_part(REST(slice, 1)));
+    struct long_sum rest = long_sum_of(REST(slice, 0), REST(slice, 1));
     int end = INTEGER(slice, END, c), p = lower_bound(a_column, INTEGER(slice, CURSOR, c), end, column);
 
     if (column == NO_COLUMN)
-        return from_real(sqrt(fmax(rest.x, (real)0)));
+        return from_real(sqrt(fmax(real_part(rest.high), (real)0)));
     INTEGER(slice, CURSOR, c) = p;
     if (p == end || a_column[p] != column)
         return ZERO;
     scalar value = a_value[p] * real_part(AT(slice, SCALE, c));
 
-    rest = add_twice_precise(rest, -rounded_square(value));
-    REST(slice, 0) = from_real(rest.x);
-    REST(slice, 1) = from_real(rest.y);
+    rest = long_rounded(long_add_inner(rest, -value, value));
+    REST(slice, 0) = rest.high;
+    REST(slice, 1) = rest.low;
     return value;
 }
 
@@ -219,31 +219,7 @@ INLINE bool reaches_diagonal(MATRIX(a), struct row row)
     return false;
 }
 
-/* A solution outside the range is no more use than zero, and does more harm. */
-INLINE void finish(FIT, struct slice slice, struct row row, int rank)
-{
-    real condition = substitute(slice, row.n, rank);
-    bool finite = true, nonzero = false;
-
-    for (int c = 0; c < rank; c++) {
-        scalar value = AT(slice, NORM, c) * real_part(AT(slice, SCALE, c));
-
-        finite = finite && is_finite(value);
-        nonzero = nonzero || largest_part(value) > 0;
-    }
-    if (METHOD == ISAI && (rank < row.n || !finite || !(condition <= MOST_CONDITION))) {
-        if (LANE == 0)
-            reject(PASS_FIT, row.i);
-        return;
-    }
-    EACH_OWN (c, 0, row.n)
-        m_value[m_start[row.i] + INTEGER(slice, POSITION, c)] =
-            c < rank && finite ? AT(slice, NORM, c) * real_part(AT(slice, SCALE, c)) : ZERO;
-    if (LANE == 0 && !(finite && nonzero))
-        atomic_inc(&tally[TALLY_ZERO]);
-}
-
-KERNEL_OF(THREADS) fit(FIT, SCRATCH, int rows)
+KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, RESUMABLE)
 {
     local struct least least[3];
     int slot = get_global_id(0) / LANES, round = 0;
@@ -255,7 +231,7 @@ KERNEL_OF(THREADS) fit(FIT, SCRATCH, int rows)
     UNROLLED (k, 0, 3)
         least_begin(&least[k]);
 #endif
-    struct slice slice = take_slice(PASS_SCRATCH, count, slot, VECTORS + 1);
+    struct slice slice = take_slice(PASS_SLICES, count, slot, VECTORS + 1);
     int i = row_in_slot(PASS_FIT, slot), n = m_start[i + 1] - m_start[i];
     struct row row = {i, n, METHOD == ISAI ? n : EQUATIONS_HELD(n, rows), m_column + m_start[i]};
     struct progress progress = {FILLING, 0, 0, -1, false};
@@ -264,7 +240,7 @@ KERNEL_OF(THREADS) fit(FIT, SCRATCH, int rows)
     if (resumes) {
         progress = (struct progress){SAVED(0), SAVED(1), SAVED(2), SAVED(3), SAVED(4)};
     } else if (METHOD == SPAI) {
-        begin_merge(PASS_FIT, dense_total, slice, row, &progress.dense);
+        begin_merge(PASS_FIT, PASS_DENSE, slice, row, &progress.dense);
         if (!reaches_diagonal(PASS(a), row))
             progress = (struct progress){FACTORING, 0, 0, -1, true};
     }
@@ -293,7 +269,7 @@ KERNEL_OF(THREADS) fit(FIT, SCRATCH, int rows)
         progress.phase = stepped ? FACTORING : progress.merged ? FINISHED : FILLING;
     }
     if (progress.phase == FINISHED && !was_finished)
-        finish(PASS_FIT, slice, row, progress.step);
+        finish(PASS_FIT, slice, i, n, progress.step);
     if (LANE == 0) {
         SAVED(0) = progress.phase;
         SAVED(1) = progress.equations;

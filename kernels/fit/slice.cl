@@ -2,15 +2,17 @@
  *
  * The slices of `stride` neighbouring rows are interleaved, so that neighbouring work-items touch neighbouring
  * addresses. A slice has `scalars` scalars and `integers` integers; the integers of all slices follow the scalars of
- * all. Everything about an unfinished row is kept there, so a launch may stop after `budget` operations a work-item and
- * leave the rest to the next.
+ * all.
  */
 #include "fit/fit.cl"
 #include "lanes.cl"
 
-#define SCRATCH                                                                                                        \
-    global scalar *scratch, int width, long scalars, long integers, int stride, long budget, int resumes,              \
-        global const real_pair *restrict dense_total
+#define SLICES global scalar *scratch, int width, long scalars, long integers, int stride
+#define PASS_SLICES scratch, width, scalars, integers, stride
+
+/* Everything about an unfinished row is kept in its slice, so a launch may stop after `budget` operations a work-item,
+ * and leave the rest to one that `resumes`. A has `rows` rows. */
+#define RESUMABLE long budget, int resumes, int rows
 
 struct slice {
     global scalar *scalars;
@@ -25,7 +27,7 @@ struct slice {
 #define AT(slice, r, c) (slice).scalars[((long)(r) * (slice).width + (c)) * STRIDE(slice)]
 #define INTEGER(slice, vector, c) (slice).integers[((vector) * (slice).width + (c)) * STRIDE(slice)]
 
-INLINE struct slice take_slice(SCRATCH, int count, int slot, int vectors)
+INLINE struct slice take_slice(SLICES, int count, int slot, int vectors)
 {
     long slices = (count + stride - 1) / stride * stride, block = slot / stride * stride, offset = slot % stride;
     struct slice slice = {scratch + block * scalars + offset,
@@ -34,4 +36,3 @@ INLINE struct slice take_slice(SCRATCH, int count, int slot, int vectors)
     slice.scalars = &AT(slice, vectors, 0);
     return slice;
 }
-#define PASS_SCRATCH scratch, width, scalars, integers, stride, budget, resumes, dense_total

@@ -11,7 +11,8 @@ INLINE struct evidence sweep(scalar h[ORDER][ORDER], int n, int last)
     ALONG_ROW(c, last + 1)
     v[c] = ZERO;
     EACH (k, 0, last) {
-        scalar pivot = k < n ? h[k][k] : ONE, inverse = invert_pivot(pivot);
+        scalar pivot = k < n ? h[k][k] : ONE;
+        scalar inverse = HERMITIAN ? from_real(1 / real_part(pivot)) : reciprocal(pivot);
         real below = 0, right = 0;
 
         note_pivot(&evidence, pivot);

@@ -104,7 +104,8 @@ INLINE void share_cross(scalar h[TILES][TILES], struct seat seat, int kt, int kp
 INLINE void sweep_pivot(scalar h[TILES][TILES], struct seat seat, int n, int kt, int kp, struct cross *cross,
                         struct evidence *evidence)
 {
-    scalar pivot = kt * SIDE + kp < n ? cross->pivot : ONE, inverse = -invert_pivot(pivot);
+    scalar pivot = kt * SIDE + kp < n ? cross->pivot : ONE;
+    scalar inverse = HERMITIAN || !COMPLEX ? from_real(-quick_inverse(real_part(pivot))) : -reciprocal(pivot);
     scalar in_place = (HERMITIAN ? from_real(real_part(pivot)) : pivot) - ONE;
     real below = 0, right = 0;
 

@@ -8,7 +8,8 @@
  * Twin      src/solver/residual.c
  */
 #include "apply/sums.cl"
-#include "solver/long_sum.cl"
+#include "long_rows.cl"
+#include "long_sum.cl"
 
 /* The values of A are reals, or with `is_complex` pairs of them. */
 #define TERMS PATTERN(a), global const real *restrict a_value, int is_complex, global const scalar *restrict x
@@ -43,8 +44,6 @@ TEAM_KERNEL form_residual(int rows, TERMS, global const scalar *restrict b, glob
         r[i] = cautious_difference(b[i], share_of_row(PASS_TERMS, i, 0, 1));
 }
 #else
-#define LONG_ROW (8 * GROUP)
-
 /* The first work-item gets the sum of all shares. */
 INLINE struct long_sum join_shares(struct long_sum own, local struct long_sum *shares)
 {
@@ -58,24 +57,14 @@ INLINE struct long_sum join_shares(struct long_sum own, local struct long_sum *s
     return own;
 }
 
-/* The first long row in [i, end), else `end`. */
-INLINE long next_long_row(global const int *restrict start, long i, long end)
-{
-    if (start[end] - start[i] <= LONG_ROW)
-        return end;
-    while (i < end && start[i + 1] - start[i] <= LONG_ROW)
-        i++;
-    return i;
-}
-
 TEAM_KERNEL form_residual(int rows, TERMS, global const scalar *restrict b, global scalar *restrict r)
 {
     local struct long_sum shares[GROUP];
-    long i = get_global_id(0), top = (long)get_group_id(0) * GROUP, end = min(top + GROUP, (long)rows);
+    long i = get_global_id(0);
 
-    if (i < rows && a_start[i + 1] - a_start[i] <= LONG_ROW)
+    if (is_short_row(a_start, rows, i))
         r[i] = cautious_difference(b[i], share_of_row(PASS_TERMS, i, 0, 1));
-    for (long row = next_long_row(a_start, top, end); row < end; row = next_long_row(a_start, row + 1, end)) {
+    EACH_LONG_ROW (row, a_start, rows, 0) {
         struct long_sum sum = join_shares(share_of_row(PASS_TERMS, row, get_local_id(0), GROUP), shares);
 
         if (get_local_id(0) == 0)

@@ -3,19 +3,6 @@
 #include "base/scalar.h"
 #include "precond/tiers.h"
 
-/* Scratch reads all but one of a row's dense rows in full, so short rows first try a kernel that reads none. */
-static bool is_bordered(const struct run *run, const struct schedule *schedule, const struct batch *batch)
-{
-    return run->problem->survey->dense_products && run->problem->options->kernel != KERNEL_SCRATCH &&
-           schedule == &run->fitter->first_try && batch->size_class.tier == TIER_SCRATCH &&
-           batch->longest < tuning_bordered_order(run->device);
-}
-
-static enum tier tier_of(const struct run *run, const struct schedule *schedule, int k)
-{
-    return is_bordered(run, schedule, &schedule->batches[k]) ? TIER_ITEM : schedule->batches[k].size_class.tier;
-}
-
 /* Adds to by_tier the rows that each tier kept. The rejected ones are then listed, and counted in the tally. */
 static clspai_status run_schedule(const struct run *run, const struct schedule *schedule, int32_t tally[TALLY_COUNT],
                                   int64_t by_tier[TIER_COUNT])
@@ -26,11 +13,11 @@ static clspai_status run_schedule(const struct run *run, const struct schedule *
     TRY(buffer_zero(run->fitter->tally, TALLY_REJECTED * sizeof *tally, sizeof *tally));
     for (int k = 0; k < schedule->count; k++) {
         const struct batch *batch = &schedule->batches[k];
-        enum tier tier = tier_of(run, schedule, k);
+        enum tier tier = batch->size_class.tier;
 
-        TRY(is_bordered(run, schedule, batch) ? tiers_fit_bordered(run, batch) : tiers_fit(run, batch));
+        TRY(tiers_fit(run, batch));
         by_tier[tier] += batch->rows.count;
-        if (k + 1 == schedule->count || tier_of(run, schedule, k + 1) != tier) {
+        if (k + 1 == schedule->count || batch[1].size_class.tier != tier) {
             by_tier[tier] += tally[TALLY_REJECTED];
             TRY(buffer_read(run->fitter->tally, 0, TALLY_COUNT * sizeof *tally, tally));
             by_tier[tier] -= tally[TALLY_REJECTED];
@@ -40,16 +27,19 @@ done:
     return status;
 }
 
-/* Sends the rejected rows through the scratch tier. */
-static clspai_status retry(const struct run *run, int32_t tally[TALLY_COUNT], int64_t by_tier[TIER_COUNT])
+/* Gives the rejected rows each trial from `trial` on. */
+static clspai_status retry(const struct run *run, enum trial trial, int32_t tally[TALLY_COUNT],
+                           int64_t by_tier[TIER_COUNT])
 {
-    struct row_set rows = {run->fitter->rejected, 0, tally[TALLY_REJECTED]};
+    struct schedule *schedule = &run->fitter->later_try;
     clspai_status status = CLSPAI_OK;
 
-    if (rows.count == 0)
-        goto done;
-    TRY(schedule_make(run->problem->a, run->problem->survey, run->m, run->method, true, rows, &run->fitter->later_try));
-    TRY(run_schedule(run, &run->fitter->later_try, tally, by_tier));
+    for (; trial <= TRIAL_LAST && tally[TALLY_REJECTED] > 0; trial++) {
+        struct row_set rows = {run->fitter->rejected, 0, tally[TALLY_REJECTED]};
+
+        TRY(schedule_make(run->problem->a, run->problem->survey, run->m, run->method, trial, rows, schedule));
+        TRY(run_schedule(run, schedule, tally, by_tier));
+    }
 done:
     return status;
 }
@@ -76,7 +66,7 @@ clspai_status fit_prepare(const struct problem *problem, const struct device_csr
     TRY(buffer_ensure(device, TALLY_COUNT * sizeof(int32_t), &fitter->tally));
     TRY(buffer_ensure(device, (size_t)rows.count * sizeof(int32_t), &fitter->rejected));
     TRY(schedule_make(problem->a, problem->survey, m, (enum method)problem->options->method,
-                      problem->options->kernel == KERNEL_SCRATCH, rows, &fitter->first_try));
+                      problem->options->kernel == KERNEL_SCRATCH ? TRIAL_LAST : TRIAL_FAST, rows, &fitter->first_try));
 done:
     return status;
 }
@@ -90,16 +80,17 @@ static clspai_status fit_all_rows(const struct problem *problem, struct device_c
 
     for (int tier = 0; tier < TIER_COUNT; tier++)
         counts->by_tier[tier] = 0;
+    fitter->dense.is_current = false;
     TRY(buffer_zero(fitter->tally, 0, sizeof tally));
     if (problem->range.last - problem->range.first < m->rows)
         TRY(buffer_zero(m->value, 0, (size_t)m->entries * scalar_size(m->scalar)));
     TRY(run_schedule(&run, &fitter->first_try, tally, counts->by_tier));
     if (problem->options->kernel != KERNEL_SCRATCH)
-        TRY(retry(&run, tally, counts->by_tier));
-    /* Only isai rejects rows in the scratch tier. */
+        TRY(retry(&run, tuning_after_fast(run.method, problem->options), tally, counts->by_tier));
+    /* Only isai rejects rows in the last trial. */
     counts->fallback = tally[TALLY_REJECTED];
     run.method = METHOD_SPAI;
-    TRY(retry(&run, tally, counts->by_tier));
+    TRY(retry(&run, tuning_after_fast(METHOD_SPAI, problem->options), tally, counts->by_tier));
     counts->zero = tally[TALLY_ZERO];
     TRY(refuse_indefinite(problem, tally));
 done:
@@ -114,7 +105,7 @@ clspai_status fit_values(const struct problem *problem, struct device_csr *m, st
 
     for (int k = 0; k < fitter->first_try.count; k++)
         longest = MAX(longest, fitter->first_try.batches[k].longest);
-    problem->workspace->enough = tiers_bytes_for_row(m, (enum method)problem->options->method, longest);
+    problem->workspace->enough = tiers_bytes_for_row(problem->a, problem->survey, problem->options, longest);
     do
         status = fit_all_rows(problem, m, fitter, counts);
     while (workspace_retreats(problem->workspace, status));
@@ -126,6 +117,7 @@ void fitter_free(struct fitter *fitter)
 {
     schedule_free(&fitter->first_try);
     schedule_free(&fitter->later_try);
+    dense_rows_free(&fitter->dense);
     buffer_release(fitter->tally);
     buffer_release(fitter->rejected);
     *fitter = (struct fitter){0};

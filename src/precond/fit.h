@@ -2,12 +2,14 @@
  * that kernel's guard doubts it. */
 #pragma once
 
+#include "precond/dense_rows.h"
 #include "precond/schedule.h"
 #include "precond/workspace.h"
 
 /* What fitting keeps from one set of values to the next. A zeroed struct owns nothing. */
 struct fitter {
     struct schedule first_try, later_try;
+    struct dense_rows dense;
     struct buffer *tally, *rejected;
 };
 

@@ -101,27 +101,44 @@ done:
     return status;
 }
 
-static clspai_status cap_rows(struct program *program, const struct device_csr *a, const struct device_csr *base,
+/* `longest` is that of the rows of `base`. */
+static clspai_status cap_rows(const struct device_csr *a, const struct device_csr *base, int32_t longest,
                               const struct device_csr *wide, const struct options *options, struct row_range range,
                               struct device_csr *out, int64_t *capped)
 {
-    struct buffer *counter = NULL;
-    int32_t count = 0;
+    struct device *device = a->start->device;
+    int lanes = tuning_lanes(device, device->group), lower = options->method == METHOD_FSAI;
+    int32_t cap = MIN(options->max_entries, a->rows);
+    struct {
+        int32_t capped, dense;
+    } counts = {0, 0};
+    struct buffer *counters = NULL, *dense = NULL;
+    struct program *program;
     clspai_status status;
 
-    TRY(buffer_upload(program->device, &count, sizeof count, &counter));
-    TRY(device_csr_begin(program->device, a->rows, a->scalar, out));
-    for (int pass = 0; pass < 2; pass++) {
-        if (pass == 1)
-            TRY(device_csr_allot(out, true, NULL));
-        TRY(LAUNCH(program, "cap_rows", a->rows, INT(a->rows), MATRIX(a), PATTERN(base), PATTERN(wide),
-                   INT(options->method == METHOD_FSAI), INT(MIN(options->max_entries, a->rows)), INT(range.first),
-                   INT(range.last), BUFFER(counter), MATRIX(out)));
+    TRY(program_find(device, "cap.cl", a->scalar, &program, "-DLANES=1"));
+    TRY(buffer_upload(device, &counts, sizeof counts, &counters));
+    if (lanes > 1 && longest > DENSE_ROW)
+        TRY(buffer_create(device, (size_t)a->rows * sizeof(int32_t), &dense));
+    TRY(device_csr_begin(device, a->rows, a->scalar, out));
+#define SOURCES PATTERN(base), PATTERN(wide), INT(lower)
+    TRY(LAUNCH(program, "measure_rows", a->rows, INT(a->rows), SOURCES, INT(cap), INT(range.first), INT(range.last),
+               BUFFER(counters), BUFFER(dense), BUFFER(out->start)));
+    TRY(device_csr_allot(out, true, NULL));
+    TRY(buffer_read(counters, 0, sizeof counts, &counts));
+#define CAP_ROWS(items)                                                                                                \
+    LAUNCH(program, "cap_rows", items, INT(a->rows), MATRIX(a), SOURCES, INT(cap), BUFFER(dense), MATRIX(out))
+    TRY(CAP_ROWS(a->rows));
+    if (counts.dense > 0) {
+        TRY(program_find(device, "cap.cl", a->scalar, &program, "-DLANES=%d", lanes));
+        TRY(CAP_ROWS((int64_t)counts.dense * lanes));
     }
-    TRY(buffer_read(counter, 0, sizeof count, &count));
-    *capped = count;
+#undef CAP_ROWS
+#undef SOURCES
+    *capped = counts.capped;
 done:
-    buffer_release(counter);
+    buffer_release(dense);
+    buffer_release(counters);
     return status;
 }
 
@@ -133,7 +150,7 @@ clspai_status pattern_create(const struct device_csr *a, const struct survey *su
     struct selection selection = {given ? given : a, given ? 0 : options->threshold, fsai && !raised, fsai || !given};
     struct device_csr base = {0}, wide = {0}, pattern = {0};
     struct program *program = NULL;
-    int32_t longest = survey->longest;
+    int32_t longest = survey->longest, base_longest;
     bool keeps_all = !given && selection.threshold == 0 && survey->has_whole_diagonal,
          is_a = keeps_all && !selection.lower;
     clspai_status status;
@@ -143,7 +160,8 @@ clspai_status pattern_create(const struct device_csr *a, const struct survey *su
         return pattern_diagonal(a, out);
     if (is_a && !raised && longest <= options->max_entries)
         return device_csr_like(a, a->scalar, out);
-    TRY(program_find(a->start->device, "pattern.cl", a->scalar, &program, NO_DEFINES));
+    if (!is_a || raised)
+        TRY(program_find(a->start->device, "pattern.cl", a->scalar, &program, NO_DEFINES));
     if (is_a)
         base = device_csr_share(a);
     else if (keeps_all)
@@ -151,12 +169,13 @@ clspai_status pattern_create(const struct device_csr *a, const struct survey *su
     else
         TRY(select_entries(program, a->rows, selection, &base, &longest));
     wide = device_csr_share(&base);
+    base_longest = longest;
     if (raised) {
-        workspace->enough = tiers_bytes_for_row(a, (enum method)options->method, MIN(options->max_entries, a->rows));
+        workspace->enough = tiers_bytes_for_row(a, survey, options, MIN(options->max_entries, a->rows));
         TRY(raise_to_power(program, &base, options, workspace, &wide, &longest));
     }
     if (longest > options->max_entries || (fsai && raised))
-        TRY(cap_rows(program, a, &base, &wide, options, range, &pattern, capped));
+        TRY(cap_rows(a, &base, base_longest, &wide, options, range, &pattern, capped));
     else
         TRY(device_csr_like(&wide, a->scalar, &pattern));
     *out = device_csr_share(&pattern);

@@ -45,11 +45,11 @@ static void form_batches(const struct size_class *classes, int count, const stru
 }
 
 clspai_status schedule_make(const struct device_csr *a, const struct survey *survey, const struct device_csr *m,
-                            enum method method, bool scratch_only, struct row_set rows, struct schedule *schedule)
+                            enum method method, enum trial trial, struct row_set rows, struct schedule *schedule)
 {
     struct device *device = a->start->device;
     struct size_class classes[MOST_CLASSES];
-    int count = tuning_classes(device, method, a->scalar, scratch_only, classes);
+    int count = tuning_classes(device, method, a->scalar, trial, classes);
     int32_t bounds[MOST_CLASSES][2] = {{0}}, next[MOST_CLASSES] = {0};
     struct census census;
     struct program *program;

@@ -25,5 +25,5 @@ struct schedule {
 
 /* The rows may be a list from position 0, or a range. */
 clspai_status schedule_make(const struct device_csr *a, const struct survey *survey, const struct device_csr *m,
-                            enum method method, bool scratch_only, struct row_set rows, struct schedule *schedule);
+                            enum method method, enum trial trial, struct row_set rows, struct schedule *schedule);
 void schedule_free(struct schedule *schedule);

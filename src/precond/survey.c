@@ -16,28 +16,6 @@ done:
     return status;
 }
 
-static clspai_status survey_dense_rows(struct program *program, const struct device_csr *a, enum method method,
-                                       struct survey *survey)
-{
-    struct device *device = program->device;
-    int32_t count;
-    clspai_status status;
-
-    TRY(buffer_ensure(device, (size_t)a->rows * 2 * scalar_real_size(a->scalar), &survey->dense_total));
-    TRY(buffer_ensure(device, (1 + MOST_DENSE_ROWS) * sizeof count, &survey->dense_rows));
-    TRY(buffer_zero(survey->dense_rows, 0, sizeof count));
-    TRY(LAUNCH(program, "sum_dense_rows", a->rows, INT(a->rows), MATRIX(a), BUFFER(survey->weight),
-               BUFFER(survey->dense_total), BUFFER(survey->dense_rows)));
-    TRY(buffer_read(survey->dense_rows, 0, sizeof count, &count));
-    if (method != METHOD_SPAI || count < 2 || count > MOST_DENSE_ROWS)
-        goto done;
-    TRY(buffer_ensure(device, (size_t)count * count * scalar_size(a->scalar), &survey->dense_products));
-    TRY(LAUNCH(program, "multiply_dense_rows", count * MOST_DENSE_ROWS, INT(count), MATRIX(a), BUFFER(survey->weight),
-               BUFFER(survey->dense_rows), BUFFER(survey->dense_products)));
-done:
-    return status;
-}
-
 static clspai_status weigh_by_diagonal(struct program *program, const struct device_csr *a, struct row_range range,
                                        struct survey *survey, int32_t found[FOUND_COUNT])
 {
@@ -82,9 +60,8 @@ clspai_status survey_take(const struct device_csr *a, enum method method, struct
         TRY(weigh_by_diagonal(program, a, range, survey, found));
     else
         TRY(weigh_by_norm(program, a, survey, found));
-    if (method != METHOD_FSAI && found[FOUND_LONGEST] > DENSE_ROW)
-        TRY(survey_dense_rows(program, a, method, survey));
     survey->longest = found[FOUND_LONGEST];
+    survey->longest_sparse = found[FOUND_LONGEST_SPARSE];
     survey->has_whole_diagonal = found[FOUND_MISSING_DIAGONALS] == 0;
 done:
     return status;
@@ -104,9 +81,6 @@ void survey_free(struct survey *survey)
 {
     buffer_release(survey->weight);
     buffer_release(survey->lower_end);
-    buffer_release(survey->dense_total);
-    buffer_release(survey->dense_rows);
-    buffer_release(survey->dense_products);
     buffer_release(survey->found);
     *survey = (struct survey){0};
 }

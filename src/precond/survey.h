@@ -6,12 +6,10 @@
 /* A zeroed struct owns nothing. */
 struct survey {
     struct buffer *weight;
-    struct buffer *lower_end;      /* for fsai */
-    struct buffer *dense_total;    /* where A has a dense row, and the method is not fsai */
-    struct buffer *dense_rows;     /* with dense_total */
-    struct buffer *dense_products; /* for spai, where A has from 2 to MOST_DENSE_ROWS dense rows */
+    struct buffer *lower_end; /* for fsai */
     struct buffer *found;
     int32_t longest;
+    int32_t longest_sparse; /* of the rows that are not dense; not for fsai */
     bool has_whole_diagonal;
     bool is_negative; /* for fsai */
 };

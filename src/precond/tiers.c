@@ -59,82 +59,127 @@ done:
     return status;
 }
 
-clspai_status tiers_fit_bordered(const struct run *run, const struct batch *batch)
+/* For rows of up to n entries: see kernels/fit/slice.cl. */
+struct slice_size {
+    int64_t width, height, scalars, integers;
+    int64_t listed; /* the entries of A that kernels/fit/columns.cl may list */
+    size_t bytes;
+};
+
+static struct slice_size slice_size_of(const struct device_csr *a, const struct survey *survey, enum method method,
+                                       bool is_gram, int64_t n)
 {
-    const struct survey *survey = run->problem->survey;
-    struct device *device = run->device;
-    double row_work = (double)batch->longest * batch->longest * DENSE_ROW;
-    int64_t step = rows_a_launch(device, row_work);
-    struct program *program;
+    struct slice_size size = {.width = MIN(MAX(n + 1, 2), WIDEST_SLICE + 1)};
+
+    if (is_gram) {
+        size.listed = MIN(n * survey->longest_sparse, a->entries);
+        size.scalars = 2 * (size.width + 4) * size.width + size.listed;
+        size.integers = 2 * size.width + 6 * size.listed + 1;
+    } else {
+        size.height = method == METHOD_SPAI ? EQUATIONS_HELD(n, (int64_t)a->rows) : n;
+        size.scalars = (size.height + 3) * size.width;
+        size.integers = 5 * size.width + 8;
+    }
+    size.bytes = (size_t)size.scalars * scalar_size(a->scalar) + (size_t)size.integers * sizeof(int32_t);
+    return size;
+}
+
+size_t tiers_bytes_for_row(const struct device_csr *a, const struct survey *survey, const struct options *options,
+                           int32_t entries)
+{
+    enum method method = options->method == METHOD_ISAI ? METHOD_SPAI : (enum method)options->method;
+    int32_t gram = tuning_after_fast(method, options) == TRIAL_GRAM ? tuning_gram_entries(entries, survey->longest) : 0;
+
+    return MAX(slice_size_of(a, survey, method, false, entries).bytes,
+               gram ? slice_size_of(a, survey, method, true, gram).bytes : 0);
+}
+
+/* The slices that one launch works on. */
+struct slices {
+    struct slice_size size;
+    int32_t count, stride;
+};
+
+/* To match SLICES in kernels/fit/slice.cl, and DENSE in dense.cl. */
+#define SLICES(run, slices)                                                                                            \
+    BUFFER((run)->problem->workspace->buffer), INT((slices).size.width), LONG((slices).size.scalars),                  \
+        LONG((slices).size.integers), INT((slices).stride)
+#define DENSE(dense) BUFFER((dense).place), BUFFER((dense).products), INT((dense).width)
+
+static clspai_status prepare_scratch(const struct run *run, const struct batch *batch, struct slices *slices)
+{
+    const struct problem *problem = run->problem;
+    const struct size_class *size_class = &batch->size_class;
+    int64_t wanted = MIN((batch->rows.count + INTERLEAVED - 1LL) / INTERLEAVED * INTERLEAVED,
+                         tuning_scratch_rows(run->device, size_class));
     clspai_status status;
 
-    TRY(program_find(device, "fit/bordered.cl", run->m->scalar, &program, "-DMETHOD=%d -DTHREADS=%d -DORDER=%d", SPAI,
-                     device->serial ? 1 : MIN(32, device->group), tuning_bordered_order(device)));
+    slices->size = slice_size_of(problem->a, problem->survey, run->method, size_class->is_gram, batch->longest);
+    if (slices->size.width > WIDEST_SLICE)
+        FAIL(run->device->log, CLSPAI_ERROR_MEMORY, "a row of %d entries fits no device's memory; lower --max-entries",
+             batch->longest);
+    if (run->method == METHOD_SPAI)
+        TRY(dense_rows_multiply(problem->a, problem->survey, &run->fitter->dense));
+    TRY(workspace_reserve(run->device, problem->workspace, slices->size.bytes, wanted, &slices->count));
+    slices->stride =
+        run->device->serial || size_class->lanes > 1 || size_class->is_gram ? 1 : MIN(slices->count, INTERLEAVED);
+    slices->count -= slices->count % slices->stride;
+done:
+    return status;
+}
+
+static clspai_status fit_gram(const struct run *run, const struct batch *batch, struct program *program,
+                              struct slices slices)
+{
+    /* An operation in twice the precision, on memory, takes as long as some fifty in a fast tier. */
+    double n = batch->longest, row_work = 50 * n * (n * n + (double)slices.size.listed);
+    int64_t step = MIN(slices.count, rows_a_launch(run->device, row_work));
+    clspai_status status = CLSPAI_OK;
+
     for (int64_t done = 0; done < batch->rows.count; done += step) {
         struct row_set rows = part_of(batch->rows, done, step);
 
-        TRY(LAUNCH(program, "fit", rows.count, FIT(run, rows), BUFFER(survey->dense_rows),
-                   BUFFER(survey->dense_products)));
+        TRY(LAUNCH(program, "fit", (int64_t)rows.count * batch->size_class.lanes, FIT(run, rows), SLICES(run, slices),
+                   DENSE(run->fitter->dense), INT(slices.size.listed)));
     }
 done:
     return status;
 }
 
-/* For rows of up to n entries: see kernels/fit/slice.cl. */
-struct slice_size {
-    int64_t width, height, scalars, integers;
-    size_t bytes;
-};
-
-static struct slice_size slice_size_of(const struct device_csr *a, enum method method, int64_t n)
-{
-    struct slice_size size = {.width = MIN(MAX(n + 1, 2), WIDEST_SLICE + 1)};
-
-    size.height = method == METHOD_SPAI ? EQUATIONS_HELD(n, (int64_t)a->rows) : n;
-    size.scalars = (size.height + 3) * size.width;
-    size.integers = 5 * size.width + 8;
-    size.bytes = (size_t)size.scalars * scalar_size(a->scalar) + (size_t)size.integers * sizeof(int32_t);
-    return size;
-}
-
-size_t tiers_bytes_for_row(const struct device_csr *a, enum method method, int32_t entries)
-{
-    return slice_size_of(a, method == METHOD_ISAI ? METHOD_SPAI : method, entries).bytes;
-}
-
 /* Launches until no row is unfinished. Asking stalls the queue, so it is skipped where one launch must do. */
-static clspai_status fit_scratch(const struct run *run, const struct batch *batch, struct program *program)
+static clspai_status fit_resumably(const struct run *run, const struct batch *batch, struct program *program,
+                                   struct slices slices)
 {
-    const struct problem *problem = run->problem;
     int lanes = batch->size_class.lanes;
-    int64_t n = batch->longest, budget = tuning_scratch_budget(run->device);
-    struct slice_size size = slice_size_of(run->m, run->method, n);
+    int64_t budget = tuning_scratch_budget(run->device);
+    double n = batch->longest;
     double equations =
-        run->method == METHOD_SPAI ? 2.0 * (double)n * problem->survey->longest + (double)size.height : (double)n;
-    bool takes_one_launch = equations * (double)size.width * ((double)n / lanes + 2) * 2 < (double)budget;
-    int32_t slices, stride, unfinished = 0;
-    clspai_status status;
+        run->method == METHOD_SPAI ? 2 * n * run->problem->survey->longest + (double)slices.size.height : n;
+    bool takes_one_launch = equations * (double)slices.size.width * (n / lanes + 2) * 2 < (double)budget;
+    int32_t unfinished = 0;
+    clspai_status status = CLSPAI_OK;
 
-    if (size.width > WIDEST_SLICE)
-        FAIL(run->device->log, CLSPAI_ERROR_MEMORY, "a row of %d entries fits no device's memory; lower --max-entries",
-             batch->longest);
-    TRY(workspace_reserve(run->device, problem->workspace, size.bytes,
-                          MIN((batch->rows.count + INTERLEAVED - 1LL) / INTERLEAVED * INTERLEAVED,
-                              tuning_scratch_rows(run->device, &batch->size_class)),
-                          &slices));
-    stride = run->device->serial || lanes > 1 ? 1 : MIN(slices, INTERLEAVED);
-    slices -= slices % stride;
-    for (int64_t done = 0; done < batch->rows.count; done += unfinished ? 0 : slices) {
-        struct row_set rows = part_of(batch->rows, done, slices);
+    for (int64_t done = 0; done < batch->rows.count; done += unfinished ? 0 : slices.count) {
+        struct row_set rows = part_of(batch->rows, done, slices.count);
 
-        TRY(LAUNCH(program, "fit", (int64_t)rows.count * lanes, FIT(run, rows), BUFFER(problem->workspace->buffer),
-                   INT(size.width), LONG(size.scalars), LONG(size.integers), INT(stride), LONG(budget),
-                   INT(unfinished > 0), BUFFER(problem->survey->dense_total), INT(run->m->rows)));
+        TRY(LAUNCH(program, "fit", (int64_t)rows.count * lanes, FIT(run, rows), SLICES(run, slices),
+                   DENSE(run->fitter->dense), LONG(budget), INT(unfinished > 0), INT(run->m->rows)));
         if (!takes_one_launch)
             TRY(buffer_read(run->fitter->tally, TALLY_UNFINISHED * sizeof unfinished, sizeof unfinished, &unfinished));
         if (unfinished)
             TRY(buffer_zero(run->fitter->tally, TALLY_UNFINISHED * sizeof unfinished, sizeof unfinished));
     }
+done:
+    return status;
+}
+
+static clspai_status fit_scratch(const struct run *run, const struct batch *batch, struct program *program)
+{
+    struct slices slices;
+    clspai_status status;
+
+    TRY(prepare_scratch(run, batch, &slices));
+    TRY((batch->size_class.is_gram ? fit_gram : fit_resumably)(run, batch, program, slices));
 done:
     return status;
 }

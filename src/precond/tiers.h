@@ -12,9 +12,9 @@ struct run {
     enum method method;
 };
 
-/* Each fits the rows, and adds those that it rejects to the fitter's list and tally. */
+/* Fits the rows, and adds those that it rejects to the fitter's list and tally. */
 clspai_status tiers_fit(const struct run *run, const struct batch *batch);
-clspai_status tiers_fit_bordered(const struct run *run, const struct batch *batch);
 
 /* The work space in which a row of that many entries can be fitted, whichever kernel it ends in. */
-size_t tiers_bytes_for_row(const struct device_csr *a, enum method method, int32_t entries);
+size_t tiers_bytes_for_row(const struct device_csr *a, const struct survey *survey, const struct options *options,
+                           int32_t entries);

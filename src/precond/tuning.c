@@ -2,7 +2,8 @@
 
 #include "base/scalar.h"
 
-enum { GPU = 1, CPU = 2 };
+/* A GPU counts as TENSOR for spai in real double precision, if it has those instructions. */
+enum { GPU = 1, TENSOR = 2, CPU = 4 };
 enum { FOR_SPAI = 1 << METHOD_SPAI, FOR_ISAI = 1 << METHOD_ISAI, FOR_FSAI = 1 << METHOD_FSAI, FOR_ALL = 7 };
 
 /* A shape is used where its array takes at most this many 32-bit registers of a work-item. */
@@ -12,44 +13,66 @@ enum { MOST_REGISTERS = 168 };
 enum { ITEM_REACH = 64, TEAM_REACH = 8 * DENSE_ROW };
 enum { SERIAL_ORDER = 136, SERIAL_ROWS = 32 };
 
+/* spai prefers QR to scratch_gram.cl for rows up to the first of these lengths, and must use it past the second. */
+enum { SHORT_FOR_GRAM = 64, LONGEST_GRAM = 512 };
+
 struct shape {
     int devices, methods;
     enum tier tier;
-    int order, side;
+    int order;
+    int side, warps; /* of team.cl, and of tensor.cl */
 };
 
-/* By tier, then by order. */
+/* For each kind of device, by tier and then by order. */
 static const struct shape shapes[] = {
-    {GPU, FOR_FSAI, TIER_ITEM, 4, 1},            /* half of a 7-point stencil */
-    {GPU, FOR_SPAI | FOR_ISAI, TIER_ITEM, 6, 1}, /* the array has a row more than M has entries, except in fsai */
-    {GPU | CPU, FOR_ALL, TIER_ITEM, 8, 1},
-    {GPU, FOR_SPAI | FOR_ISAI, TIER_TEAM, 12, 2},
-    {GPU, FOR_FSAI, TIER_TEAM, 14, 2},
-    {GPU, FOR_FSAI, TIER_TEAM, 16, 2}, /* the default length of an adaptive row */
-    {GPU, FOR_ALL, TIER_TEAM, 20, 4},
-    {GPU, FOR_ALL, TIER_TEAM, 28, 4},
-    {GPU, FOR_ALL, TIER_TEAM, 36, 4},
-    {GPU, FOR_SPAI, TIER_TEAM, 44, 4},
-    {GPU, FOR_ISAI | FOR_FSAI, TIER_TEAM, 48, 8},
-    {GPU, FOR_ALL, TIER_TEAM, 64, 8},
-    {GPU, FOR_ALL, TIER_TEAM, 88, 8},
-    {GPU, FOR_ALL, TIER_TEAM, 96, 16},
-    {GPU, FOR_ALL, TIER_TEAM, 128, 16},
-    {CPU, FOR_ALL, TIER_TEAM, SERIAL_ORDER, 1},
+    {GPU, FOR_FSAI, TIER_ITEM, 4, .side = 1},                     /* half of a 7-point stencil */
+    {GPU | TENSOR, FOR_SPAI | FOR_ISAI, TIER_ITEM, 6, .side = 1}, /* a row more than M has entries, except in fsai */
+    {GPU | TENSOR | CPU, FOR_ALL, TIER_ITEM, 8, .side = 1},
+    {GPU | TENSOR, FOR_SPAI | FOR_ISAI, TIER_TEAM, 12, .side = 2},
+    {GPU, FOR_FSAI, TIER_TEAM, 14, .side = 2},
+    {GPU, FOR_FSAI, TIER_TEAM, 16, .side = 2}, /* the default length of an adaptive row */
+    {GPU, FOR_ALL, TIER_TEAM, 20, .side = 4},
+    {GPU, FOR_ALL, TIER_TEAM, 28, .side = 4},
+    {GPU, FOR_ALL, TIER_TEAM, 36, .side = 4},
+    {GPU, FOR_SPAI, TIER_TEAM, 44, .side = 4},
+    {GPU, FOR_ISAI | FOR_FSAI, TIER_TEAM, 48, .side = 8},
+    {GPU, FOR_ALL, TIER_TEAM, 64, .side = 8},
+    {GPU, FOR_ALL, TIER_TEAM, 88, .side = 8},
+    {GPU, FOR_ALL, TIER_TEAM, 96, .side = 16},
+    {GPU, FOR_ALL, TIER_TEAM, 128, .side = 16},
+    {TENSOR, FOR_SPAI, TIER_TEAM, 16, .warps = 1},
+    {TENSOR, FOR_SPAI, TIER_TEAM, 24, .warps = 1},
+    {TENSOR, FOR_SPAI, TIER_TEAM, 32, .warps = 1},
+    {TENSOR, FOR_SPAI, TIER_TEAM, 40, .warps = 1},
+    {TENSOR, FOR_SPAI, TIER_TEAM, 48, .warps = 1},
+    {TENSOR, FOR_SPAI, TIER_TEAM, 64, .warps = 1},
+    {TENSOR, FOR_SPAI, TIER_TEAM, 96, .warps = 2},
+    {TENSOR, FOR_SPAI, TIER_TEAM, 128, .warps = 4},
+    {CPU, FOR_ALL, TIER_TEAM, SERIAL_ORDER, .side = 1},
 };
 
 /* Slices are sized for the longest row of their class, so the classes double. */
-static const struct {
+static const struct scratch_shape {
     int32_t entries;
     int lanes;
-} scratch_shapes[] = {{8, 1}, {16, 1}, {32, 32}, {64, 32}, {128, 256}, {256, 256}, {1024, 256}, {INT32_MAX, 256}};
+} scratch_shapes[] = {
+    {8, 1},      {16, 1},         {32, 32}, {SHORT_FOR_GRAM, 32}, {128, 256}, {256, 256}, {LONGEST_GRAM, 256},
+    {1024, 256}, {INT32_MAX, 256}};
 
-static int largest_group(const struct device *device)
+static int kind_of(const struct device *device, enum method method, clspai_scalar scalar)
 {
-    return (int)MIN(1024, MIN(device->info.max_group, device->info.max_items[0]));
+    if (device->serial)
+        return CPU;
+    return device->has_tensor && device->group >= 32 && method == METHOD_SPAI && scalar == CLSPAI_DOUBLE ? TENSOR : GPU;
 }
 
-static bool fits(const struct device *device, const struct shape *shape, enum method method, clspai_scalar scalar)
+static int lanes_of(const struct shape *shape)
+{
+    return shape->warps ? 32 * shape->warps : shape->side * shape->side;
+}
+
+/* Whether the array of item.cl or team.cl has room in a GPU's registers and local memory. */
+static bool has_room(const struct device *device, const struct shape *shape, enum method method, clspai_scalar scalar)
 {
     int words = (int)scalar_size(scalar) / 4, tiles = shape->order / shape->side;
     int registers = words * (method == METHOD_ISAI ? tiles * tiles : tiles * (tiles + 1) / 2);
@@ -58,13 +81,20 @@ static bool fits(const struct device *device, const struct shape *shape, enum me
 
     if (shape->tier == TIER_ITEM && method == METHOD_SPAI)
         registers = (words + 1) * (tiles - 1) * (tiles - 1);
-    if (shape->side > 1 && method != METHOD_SPAI && team_bytes > device->info.local_memory)
-        return false;
-    return shape->devices & (device->serial ? CPU : GPU) && shape->methods & 1 << method &&
-           shape->side * shape->side <= largest_group(device) && (device->serial || registers <= MOST_REGISTERS);
+    return registers <= MOST_REGISTERS &&
+           (shape->side == 1 || method == METHOD_SPAI || team_bytes <= device->info.local_memory);
 }
 
-static struct size_class class_of(const struct device *device, const struct shape *shape, enum method method)
+/* A team may be larger than device->group, which follows the kernels that use most registers; one that then cannot be
+ * launched passes its rows on. */
+static bool fits(const struct device *device, const struct shape *shape, enum method method, clspai_scalar scalar)
+{
+    return shape->devices & kind_of(device, method, scalar) && shape->methods & 1 << method &&
+           (size_t)lanes_of(shape) <= MIN(device->info.max_group, device->info.max_items[0]) &&
+           (device->serial || shape->warps || has_room(device, shape, method, scalar));
+}
+
+static struct size_class fast_class(const struct device *device, const struct shape *shape, enum method method)
 {
     struct size_class size_class = {.tier = shape->tier,
                                     .entries = shape->order - (method != METHOD_FSAI),
@@ -72,7 +102,7 @@ static struct size_class class_of(const struct device *device, const struct shap
                                     .order = shape->order,
                                     .side = shape->side,
                                     .rows_a_team = 1,
-                                    .lanes = shape->side * shape->side};
+                                    .lanes = lanes_of(shape)};
 
     if (device->serial) {
         /* One program serves both tiers: unrolling the item kernel takes a CPU's compiler longer than it saves. */
@@ -84,6 +114,10 @@ static struct size_class class_of(const struct device *device, const struct shap
         size_class.file = "fit/item.cl";
         size_class.threads = MIN(128, device->group);
         size_class.reach = method == METHOD_SPAI ? size_class.entries : DENSE_ROW;
+    } else if (shape->warps) {
+        size_class.file = "fit/tensor.cl";
+        size_class.reach = TEAM_REACH;
+        size_class.threads = size_class.lanes;
     } else {
         size_class.file = "fit/team.cl";
         size_class.reach = method == METHOD_SPAI ? TEAM_REACH : DENSE_ROW;
@@ -99,33 +133,51 @@ int tuning_lanes(const struct device *device, int wanted)
     return device->serial || device->info.type == CL_DEVICE_TYPE_CPU ? 1 : MIN(wanted, device->group);
 }
 
-int tuning_classes(const struct device *device, enum method method, clspai_scalar scalar, bool scratch_only,
-                   struct size_class classes[MOST_CLASSES])
+static struct size_class scratch_class(const struct device *device, const struct scratch_shape *shape,
+                                       enum method method, bool is_gram)
 {
-    int count = 0;
+    int lanes = tuning_lanes(device, is_gram ? MAX(shape->lanes, 32) : shape->lanes);
+    bool is_narrow = shape->lanes == 1 && !is_gram && !device->serial && method == METHOD_SPAI;
 
-    for (int k = 0; k < COUNT(shapes) && !scratch_only; k++)
-        if (fits(device, &shapes[k], method, scalar))
-            classes[count++] = class_of(device, &shapes[k], method);
-    for (int k = 0; k < COUNT(scratch_shapes); k++) {
-        int lanes = tuning_lanes(device, scratch_shapes[k].lanes);
-        bool is_narrow = scratch_shapes[k].lanes == 1 && !device->serial && method == METHOD_SPAI;
-
-        classes[count++] =
-            (struct size_class){.tier = TIER_SCRATCH,
-                                .file = method == METHOD_FSAI ? "fit/scratch_cholesky.cl" : "fit/scratch_qr.cl",
-                                .entries = scratch_shapes[k].entries,
-                                .reach = is_narrow ? ITEM_REACH : INT32_MAX,
-                                .lanes = lanes,
-                                .threads = lanes > 1 || device->serial ? lanes : MIN(32, device->group)};
-    }
-    return count;
+    return (struct size_class){.tier = TIER_SCRATCH,
+                               .file = is_gram                 ? "fit/scratch_gram.cl"
+                                       : method == METHOD_FSAI ? "fit/scratch_cholesky.cl"
+                                                               : "fit/scratch_qr.cl",
+                               .is_gram = is_gram,
+                               .entries = shape->entries,
+                               .reach = is_narrow ? ITEM_REACH : INT32_MAX,
+                               .lanes = lanes,
+                               .threads = lanes > 1 || device->serial ? lanes : MIN(32, device->group)};
 }
 
-/* A GPU reserves the array for every work-item that it could run. */
-int tuning_bordered_order(const struct device *device)
+enum trial tuning_after_fast(enum method method, const struct options *options)
 {
-    return device->serial ? 65 : 17;
+    return method == METHOD_SPAI && options->kernel != KERNEL_SCRATCH ? TRIAL_GRAM : TRIAL_LAST;
+}
+
+int32_t tuning_gram_entries(int32_t entries, int32_t longest_in_a)
+{
+    return entries > SHORT_FOR_GRAM || longest_in_a > DENSE_ROW ? MIN(entries, LONGEST_GRAM) : 0;
+}
+
+int tuning_classes(const struct device *device, enum method method, clspai_scalar scalar, enum trial trial,
+                   struct size_class classes[MOST_CLASSES])
+{
+    bool offers_gram = method == METHOD_SPAI && trial <= TRIAL_GRAM;
+    int count = 0;
+
+    for (int k = 0; k < COUNT(shapes) && trial == TRIAL_FAST; k++)
+        if (fits(device, &shapes[k], method, scalar))
+            classes[count++] = fast_class(device, &shapes[k], method);
+    for (int k = 0; offers_gram && scratch_shapes[k].entries <= SHORT_FOR_GRAM; k++) {
+        classes[count] = scratch_class(device, &scratch_shapes[k], method, false);
+        classes[count].reach = MIN(classes[count].reach, DENSE_ROW);
+        count++;
+    }
+    for (int k = 0; k < COUNT(scratch_shapes); k++)
+        classes[count++] =
+            scratch_class(device, &scratch_shapes[k], method, offers_gram && scratch_shapes[k].entries <= LONGEST_GRAM);
+    return count;
 }
 
 int64_t tuning_scratch_rows(const struct device *device, const struct size_class *size_class)

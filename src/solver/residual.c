@@ -8,7 +8,7 @@
 typedef double scalar;
 #define INLINE static inline
 #define EPSILON DBL_EPSILON
-#include "solver/long_sum.cl"
+#include "long_sum.cl"
 
 /* Real number k of the array. */
 static double part_at(clspai_scalar type, const void *values, size_t k)

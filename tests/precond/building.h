@@ -27,6 +27,24 @@ static inline void tune_for_cpu_or_skip(void)
     test_device->serial = true;
 }
 
+/* With no more local memory than every device has. */
+static inline void tune_for_gpu(void)
+{
+    test_device->serial = false;
+    test_device->info.local_memory = 32 << 10;
+    if (is_simulated())
+        test_device->group = 32;
+}
+
+/* The plain versions of kernels/warp.cl are too many barriers for PoCL 3, which compiles them for minutes. */
+static inline void tune_for_tensor_or_skip(void)
+{
+    if (opened.info.type == CL_DEVICE_TYPE_CPU)
+        skip();
+    tune_for_gpu();
+    test_device->has_tensor = true;
+}
+
 /* All those variants take minutes to compile. With CLSPAI_TEST_PART from 0 to 11, a process takes one method and
  * scalar. */
 static inline bool is_in_part(int method, int scalar)

@@ -42,7 +42,7 @@ TEST(an_exchange_is_its_own_inverse)
 static int longest_in_fast_tiers(enum method method)
 {
     struct size_class classes[MOST_CLASSES];
-    int count = tuning_classes(test_device, method, CLSPAI_DOUBLE, false, classes), longest = 0;
+    int count = tuning_classes(test_device, method, CLSPAI_DOUBLE, TRIAL_FAST, classes), longest = 0;
 
     for (int k = 0; k < count && classes[k].tier != TIER_SCRATCH; k++)
         longest = classes[k].entries;

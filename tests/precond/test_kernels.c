@@ -1,5 +1,6 @@
 /* Each kernel of the set-up, in the shapes that a GPU gives it, on whatever device there is. */
 #include "precond/building.h"
+#include "precond/pattern.h"
 #include "precond/tuning.h"
 
 /* Where compiling is slow, these stand for all: each method with each tier. Teams in scratch are left to
@@ -18,15 +19,6 @@ static const struct variant {
 
 /* The check of a longer row takes the reference too long. */
 enum { LONGEST_TESTED = 300 };
-
-/* With no more local memory than every device has. */
-static void tune_for_gpu(void)
-{
-    test_device->serial = false;
-    test_device->info.local_memory = 32 << 10;
-    if (is_simulated())
-        test_device->group = 32;
-}
 
 static struct options options_for(enum method method, clspai_scalar scalar, bool in_scratch)
 {
@@ -65,7 +57,7 @@ static void fit_rows_up_to(int longest, enum method method, clspai_scalar scalar
 static void fit_both_ends_of_each_class(enum method method, clspai_scalar scalar, bool in_scratch)
 {
     struct size_class classes[MOST_CLASSES];
-    int count = tuning_classes(test_device, method, scalar, in_scratch, classes);
+    int count = tuning_classes(test_device, method, scalar, in_scratch ? TRIAL_LAST : TRIAL_FAST, classes);
 
     for (int k = 0, shortest = 1; k < count && shortest <= LONGEST_TESTED; shortest = classes[k++].entries + 1) {
         enum tier tier = classes[k].tier;
@@ -91,7 +83,15 @@ static void fit_each_variant(bool in_scratch)
 
 TEST(the_shortest_and_the_longest_rows_of_each_fast_class_are_right)
 {
+    test_device->has_tensor = false;
     fit_each_variant(false);
+}
+
+TEST(the_shortest_and_the_longest_rows_of_each_tensor_class_are_right)
+{
+    tune_for_tensor_or_skip();
+    if (is_in_part(METHOD_SPAI, CLSPAI_DOUBLE))
+        fit_both_ends_of_each_class(METHOD_SPAI, CLSPAI_DOUBLE, false);
 }
 
 TEST(the_shortest_and_the_longest_rows_of_each_scratch_class_are_right)
@@ -172,38 +172,6 @@ TEST(the_guards_pass_nearly_dependent_rows_on_to_scratch)
         }
 }
 
-/* The shortest row of A that no fast kernel reads. */
-static int32_t past_every_reach(void)
-{
-    struct size_class classes[MOST_CLASSES];
-    int count = tuning_classes(test_device, METHOD_SPAI, CLSPAI_DOUBLE, false, classes);
-    int32_t reach = DENSE_ROW;
-
-    for (int k = 0; k < count && classes[k].tier != TIER_SCRATCH; k++)
-        reach = MAX(reach, classes[k].reach);
-    return reach + 1;
-}
-
-TEST(rows_that_meet_one_dense_row_or_two_are_right)
-{
-    struct options options = options_of_method(METHOD_SPAI, CLSPAI_DOUBLE, "--max-entries 6");
-
-    /* A CPU's kernels reach less far, so that Oclgrind has a smaller matrix to survey. */
-    tune_for_gpu();
-    test_device->serial = is_simulated();
-    for (int hubs = 1; hubs <= 2; hubs++) {
-        struct csr a = bordered_matrix(past_every_reach(), hubs, false);
-        struct preconditioner *part;
-
-        assert_done(try_build(&a, &options, &(struct row_range){0, 4}, &part));
-        assert_int_equal(part->rows.by_tier[hubs == 1 ? TIER_SCRATCH : TIER_ITEM], 4);
-        preconditioner_destroy(part);
-        if (!is_simulated())
-            assert_int_equal(build_verified(&a, options, NULL).capped, hubs);
-        csr_free(&a);
-    }
-}
-
 TEST(patterns_scaling_and_the_filter_are_right)
 {
     static const char *const flags[] = {
@@ -220,6 +188,42 @@ TEST(patterns_scaling_and_the_filter_are_right)
         build_verified(&a, options_from(flags[k]), NULL);
         csr_free(&a);
     }
+}
+
+/* Many sizes are alike, so ties decide. The pattern is all that Oclgrind has time for. */
+TEST(a_team_cuts_a_dense_row_as_one_work_item_does)
+{
+    static const char *const flags[] = {"--method isai --max-entries 40",
+                                        "--max-entries 7 --threshold 0.001 --power 2"};
+    struct csr a = bordered_matrix(DENSE_ROW + 70, 1, false);
+
+    for (int32_t p = 0; p < a.start[1]; p++)
+        a.value[p] = round(100 * a.value[p]) / 100;
+    for (int k = 0; k < COUNT(flags) - is_simulated(); k++) {
+        struct options options = options_from(flags[k]);
+        struct device_csr copy = uploaded(&a, &options), cut[2];
+        struct row_range all = {0, a.rows};
+        struct survey survey = {0};
+        struct workspace workspace = {0};
+        struct csr host[2];
+        int64_t capped;
+
+        tune_for_gpu();
+        assert_done(survey_take(&copy, METHOD_ISAI, all, &survey));
+        for (int serial = 0; serial < 2; serial++) {
+            test_device->serial = serial;
+            assert_done(pattern_create(&copy, &survey, NULL, &options, all, &workspace, &cut[serial], &capped));
+            assert_done(buffer_zero(cut[serial].value, 0, (size_t)cut[serial].entries * sizeof(double)));
+            host[serial] = downloaded(&cut[serial]);
+            device_csr_free(&cut[serial]);
+        }
+        assert_int_equal(host[0].start[1], options.max_entries);
+        assert_close_and_free(host[0], host[1], 0);
+        workspace_free(&workspace);
+        survey_free(&survey);
+        device_csr_free(&copy);
+    }
+    csr_free(&a);
 }
 
 TEST(a_transpose_is_the_hosts_on_both_sides_of_the_longest_ranked_row)
@@ -289,14 +293,15 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         device_test(the_shortest_and_the_longest_rows_of_each_fast_class_are_right),
+        device_test(the_shortest_and_the_longest_rows_of_each_tensor_class_are_right),
         device_test(the_shortest_and_the_longest_rows_of_each_scratch_class_are_right),
         device_test(the_kernels_for_a_cpu_are_right),
         device_test(rows_that_take_several_launches_give_the_same_bits),
         device_test(a_fast_class_that_takes_several_launches_gives_the_same_bits),
         device_test(least_squares_with_more_equations_than_a_slice_holds_is_right),
         device_test(the_guards_pass_nearly_dependent_rows_on_to_scratch),
-        device_test(rows_that_meet_one_dense_row_or_two_are_right),
         device_test(patterns_scaling_and_the_filter_are_right),
+        device_test(a_team_cuts_a_dense_row_as_one_work_item_does),
         device_test(a_transpose_is_the_hosts_on_both_sides_of_the_longest_ranked_row),
         device_test(the_scan_is_right_on_both_sides_of_a_block_and_of_a_block_of_blocks),
         device_test(more_entries_than_32_bits_count_are_refused_before_they_are_allocated),

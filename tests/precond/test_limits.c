@@ -15,32 +15,6 @@ TEST(one_dense_row_and_several_are_right_on_both_sides_of_the_limit)
             }
 }
 
-TEST(short_rows_that_meet_several_dense_rows_need_no_scratch_and_give_the_same_bits_again)
-{
-    for (int scalar = CLSPAI_DOUBLE; scalar <= CLSPAI_COMPLEX_FLOAT; scalar++) {
-        if (!is_exhaustive() && scalar_is_single(scalar))
-            continue;
-        struct csr a = bordered_matrix(DENSE_ROW + 1, 4, false), m;
-        struct options options = options_of_method(METHOD_SPAI, (clspai_scalar)scalar, "--max-entries 12");
-
-        a = scalar_is_complex(scalar) ? made_complex(a) : a;
-        assert_int_equal(build_verified(&a, options, &m).by_tier[TIER_SCRATCH], 0);
-        assert_close_and_free(inverse_of(&a, options), m, 0);
-        build_verified(&a, scratch_only(options), NULL);
-        csr_free(&a);
-    }
-}
-
-TEST(nearly_parallel_dense_rows_are_passed_on_to_scratch)
-{
-    struct csr a = bordered_matrix(DENSE_ROW + 1, 2, false);
-
-    for (int32_t j = 0; j < a.rows; j++)
-        a.value[a.start[7] + j] = a.value[j] + 1e-7 * (j % 3);
-    assert_true(build_verified(&a, options_from("--max-entries 8"), NULL).by_tier[TIER_SCRATCH] >= a.rows - 2);
-    csr_free(&a);
-}
-
 TEST(the_square_of_an_arrow_is_capped_and_never_held)
 {
     struct csr a = arrow_matrix(20000, 19999);
@@ -93,6 +67,7 @@ TEST(a_row_that_cannot_fit_the_limit_names_a_size_that_works)
         assert_named_size_works(mixed_matrix(40, false, method == METHOD_FSAI),
                                 scratch_only(options_from(method_flags[method])));
     assert_named_size_works(random_matrix(2, false, false), scratch_only(options_from("--power 2")));
+    assert_named_size_works(bordered_matrix(DENSE_ROW + 1, 2, false), options_from("--max-entries 12"));
     /* Every row falls back on spai, whose slice is larger. */
     for (int k = 0; k < COUNT(ones); k++)
         ones[k] = 1;
@@ -103,8 +78,6 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         device_test(one_dense_row_and_several_are_right_on_both_sides_of_the_limit),
-        device_test(short_rows_that_meet_several_dense_rows_need_no_scratch_and_give_the_same_bits_again),
-        device_test(nearly_parallel_dense_rows_are_passed_on_to_scratch),
         device_test(the_square_of_an_arrow_is_capped_and_never_held),
         device_test(a_limit_on_memory_bounds_the_work_space_and_changes_no_bit),
         device_test(a_row_that_cannot_fit_the_limit_names_a_size_that_works),

@@ -1,0 +1,39 @@
+#include "precond/dense_rows.h"
+
+#include "base/scalar.h"
+#include "constants.cl"
+
+clspai_status dense_rows_multiply(const struct device_csr *a, const struct survey *survey, struct dense_rows *dense)
+{
+    struct device *device = a->start->device;
+    struct program *program;
+    int32_t count;
+    clspai_status status;
+
+    if (survey->longest <= DENSE_ROW || dense->is_current)
+        return CLSPAI_OK;
+    TRY(program_find(device, "dense_rows.cl", a->scalar, &program, NO_DEFINES));
+    TRY(buffer_ensure(device, (size_t)a->rows * sizeof count, &dense->place));
+    TRY(buffer_ensure(device, (size_t)(a->entries / DENSE_ROW) * sizeof count, &dense->list));
+    TRY(buffer_ensure(device, sizeof count, &dense->count));
+    TRY(buffer_zero(dense->count, 0, sizeof count));
+    TRY(LAUNCH(program, "list_dense_rows", a->rows, INT(a->rows), BUFFER(a->start), BUFFER(dense->place),
+               BUFFER(dense->count), BUFFER(dense->list)));
+    TRY(buffer_read(dense->count, 0, sizeof count, &count));
+    dense->width = count <= MOST_DENSE_ROWS ? count : 1;
+    TRY(buffer_ensure(device, 2 * (size_t)count * (size_t)dense->width * scalar_size(a->scalar), &dense->products));
+    TRY(LAUNCH(program, "multiply_dense_rows", (int64_t)count * dense->width * program->group, INT(dense->width),
+               MATRIX(a), BUFFER(survey->weight), BUFFER(dense->list), BUFFER(dense->products)));
+    dense->is_current = true;
+done:
+    return status;
+}
+
+void dense_rows_free(struct dense_rows *dense)
+{
+    buffer_release(dense->place);
+    buffer_release(dense->count);
+    buffer_release(dense->list);
+    buffer_release(dense->products);
+    *dense = (struct dense_rows){0};
+}

@@ -1,0 +1,211 @@
+/* The kernels that only spai has, on the matrices that strain them: kernels/fit/tensor.cl and scratch_gram.cl. */
+#include "precond/building.h"
+#include "precond/tuning.h"
+
+/* Row 0 names rows 0 to members - 1. Each of the others among those has `length` more entries, spread evenly over
+ * `spread` columns of their own kind, in which no two rows meet if there is room. The rest is the identity. */
+static struct csr fan_matrix(int32_t members, int32_t length, int32_t spread, bool is_complex)
+{
+    int32_t n = members + spread, p = 0, step = spread / length;
+    uint64_t seed = 3;
+    struct csr a;
+
+    assert_done(csr_create(&test_log, n, n, n + members * (length + 1), false, &a));
+    for (int32_t i = 0; i < n; i++) {
+        int32_t more = i == 0 ? members - 1 : i < members ? length : 0;
+
+        a.column[p] = i;
+        a.value[p++] = 1;
+        for (int32_t k = 0; k < more; k++) {
+            a.column[p] = i == 0 ? k + 1 : members + k * step + (step >= members ? i : random_below(&seed, step));
+            a.value[p++] = random_unit(&seed) - 0.5;
+        }
+        a.start[i + 1] = p;
+    }
+    return is_complex ? made_complex(a) : a;
+}
+
+/* Makes row `to` the same as row `from`, which is as long, but for `gap` times a value of order 1. */
+static void copy_row(struct csr *a, int32_t from, int32_t to, double gap)
+{
+    for (int32_t k = 0; k < a->start[from + 1] - a->start[from]; k++) {
+        int32_t p = a->start[from] + k, q = a->start[to] + k;
+
+        a->column[q] = a->column[p];
+        csr_set_value(a, (size_t)q, csr_value(a, (size_t)p) + gap * (k % 3));
+    }
+}
+
+static struct csr first_rows(const struct csr *a, struct options options, int32_t rows, struct row_counts *counts)
+{
+    struct preconditioner *part;
+    struct csr m;
+
+    assert_done(try_build(a, &options, &(struct row_range){0, rows}, &part));
+    *counts = part->rows;
+    m = downloaded(&part->m);
+    preconditioner_destroy(part);
+    return m;
+}
+
+/* Frees `a`. A few rows are all that Oclgrind has time for. */
+static void assert_first_rows_agree_with_qr(struct csr a, struct options options, int32_t rows, enum tier tier)
+{
+    struct row_counts counts;
+    struct csr m = first_rows(&a, options, rows, &counts);
+
+    assert_int_equal(counts.by_tier[tier], rows);
+    if (!is_simulated())
+        assert_close_and_free(first_rows(&a, options, rows, &counts), first_rows(&a, options, rows, &counts), 0);
+    assert_close_and_free(m, first_rows(&a, scratch_only(options), rows, &counts), 1e-11);
+    csr_free(&a);
+}
+
+TEST(a_window_that_holds_too_many_shared_columns_or_too_many_in_all_is_split)
+{
+    tune_for_tensor_or_skip();
+    assert_first_rows_agree_with_qr(fan_matrix(15, 34, 34 * 8, false), options_from(""), 1, TIER_TEAM);
+    assert_first_rows_agree_with_qr(fan_matrix(15, 30, 30 * 15, false), options_from(""), 1, TIER_TEAM);
+}
+
+TEST(each_tensor_class_takes_members_of_many_windows)
+{
+    tune_for_tensor_or_skip();
+    for (int32_t members = 15; members < 128 && !is_simulated(); members += 8)
+        for (int32_t step = 2; step < 200; step *= 4)
+            assert_first_rows_agree_with_qr(fan_matrix(members, 150, 150 * step, false), options_from(""), 1,
+                                            TIER_TEAM);
+}
+
+TEST(two_warps_share_a_row)
+{
+    struct csr a;
+
+    tune_for_tensor_or_skip();
+    a = fan_matrix(65, 2, 4, false);
+    assert_first_rows_agree_with_qr(a, options_from(""), 1, TIER_TEAM);
+}
+
+TEST(the_tensor_guard_passes_nearly_dependent_rows_on)
+{
+    struct row_counts counts;
+    struct csr a, m;
+
+    tune_for_tensor_or_skip();
+    a = fan_matrix(13, 4, 8, false);
+    copy_row(&a, 2, 9, 1e-5);
+    m = first_rows(&a, options_from(""), 1, &counts);
+    assert_int_equal(counts.by_tier[TIER_SCRATCH], 1);
+    csr_free(&m);
+    csr_free(&a);
+}
+
+/* With no local memory to speak of, no fast kernel can take a row that meets a dense one. */
+TEST(teams_fit_rows_that_meet_one_dense_row_or_two)
+{
+    tune_for_gpu();
+    test_device->info.local_memory = 0;
+    for (int hubs = 1; hubs <= 2; hubs++) {
+        struct csr a = bordered_matrix(DENSE_ROW + 1, hubs, false);
+
+        assert_first_rows_agree_with_qr(a, options_from("--max-entries 6"), hubs == 1 ? 3 : 1, TIER_SCRATCH);
+    }
+}
+
+static void skip_if_simulated(void)
+{
+    if (is_simulated())
+        skip();
+}
+
+/* Notes whether a launch was of scratch_gram.cl, or of scratch_qr.cl. */
+static void note_launch(void *data, const char *text)
+{
+    bool *launched = data;
+
+    launched[0] |= strstr(text, "launch") && strstr(text, "scratch_gram.cl");
+    launched[1] |= strstr(text, "launch") && strstr(text, "scratch_qr.cl");
+}
+
+/* Verifies every row, and tells by the launches which kernels the first `rows` take. Frees `a`. */
+static void assert_right_by(struct csr a, struct options options, int32_t rows, bool gram, bool qr)
+{
+    struct row_counts counts = build_verified(&a, options, NULL);
+    bool launched[2] = {false, false};
+    struct csr m;
+
+    test_log.notice = note_launch;
+    test_log.notice_data = launched;
+    test_device->profiles = true;
+    m = first_rows(&a, options, rows, &counts);
+    test_device->profiles = false;
+    test_log.notice = NULL;
+    assert_int_equal(launched[0], gram);
+    assert_int_equal(launched[1], qr);
+    csr_free(&m);
+    csr_free(&a);
+}
+
+TEST(long_rows_need_no_qr_however_dependent_their_members)
+{
+    const double gaps[] = {1, 1e-3, 1e-6, 1e-9, 0};
+
+    skip_if_simulated();
+    for (int scalar = CLSPAI_DOUBLE; scalar <= CLSPAI_COMPLEX_FLOAT; scalar++)
+        for (int k = 0; k < COUNT(gaps) && (is_exhaustive() || scalar != CLSPAI_COMPLEX_DOUBLE); k++) {
+            struct csr a = fan_matrix(140, 6, 300, scalar_is_complex(scalar));
+
+            copy_row(&a, 2, 9, gaps[k]);
+            copy_row(&a, 2, 120, -gaps[k] / 3);
+            assert_right_by(a, options_of_method(METHOD_SPAI, (clspai_scalar)scalar, ""), 1, true, false);
+        }
+}
+
+TEST(long_rows_with_full_columns_are_passed_on_to_qr)
+{
+    skip_if_simulated();
+    assert_right_by(fan_matrix(140, 250, 250, false), options_from(""), 1, true, true);
+}
+
+TEST(nearly_parallel_dense_rows_are_never_read_in_full)
+{
+    skip_if_simulated();
+    for (int method = METHOD_SPAI; method <= METHOD_ISAI; method++)
+        for (int power = 4; power <= 16; power += 6) {
+            struct csr a = bordered_matrix(DENSE_ROW + 1, 3, false);
+
+            copy_row(&a, 0, 7, pow(10, -power));
+            if (method == METHOD_ISAI && power < 16)
+                csr_free(&a);
+            else
+                assert_right_by(a, options_of_method((enum method)method, CLSPAI_DOUBLE, "--max-entries 8"), a.rows,
+                                true, method == METHOD_ISAI);
+        }
+}
+
+TEST(more_dense_rows_than_have_their_products_kept_are_right)
+{
+    struct csr a;
+
+    skip_if_simulated();
+    test_device->info.local_memory = 0;
+    a = bordered_matrix(DENSE_ROW + 1, MOST_DENSE_ROWS + 1, false);
+    assert_first_rows_agree_with_qr(a, options_from("--max-entries 4"), 20, TIER_SCRATCH);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        device_test(a_window_that_holds_too_many_shared_columns_or_too_many_in_all_is_split),
+        device_test(each_tensor_class_takes_members_of_many_windows),
+        device_test(two_warps_share_a_row),
+        device_test(the_tensor_guard_passes_nearly_dependent_rows_on),
+        device_test(teams_fit_rows_that_meet_one_dense_row_or_two),
+        device_test(long_rows_need_no_qr_however_dependent_their_members),
+        device_test(long_rows_with_full_columns_are_passed_on_to_qr),
+        device_test(nearly_parallel_dense_rows_are_never_read_in_full),
+        device_test(more_dense_rows_than_have_their_products_kept_are_right),
+    };
+
+    return cmocka_run_group_tests(tests, device_set_up, device_tear_down);
+}

@@ -1,5 +1,5 @@
-/* One vendor's instructions for teams, each with a plain way beside it or in its caller. A work-group of THREADS holds
- * teams of LANES neighbouring work-items. */
+/* One vendor's instructions, each with a plain way beside it or in its caller. A work-group of THREADS holds teams
+ * of LANES neighbouring work-items. */
 #include "scalar.cl"
 
 #if NVIDIA >= 8 && THREADS % 32 == 0
@@ -39,18 +39,39 @@ INLINE scalar team_read(scalar own, int lane)
 #define TEAM_READS 0
 #endif
 
-/* a b + sum if i == j, else sum. NVIDIA's compiler would compute both and choose, at three times the cost. */
-INLINE scalar multiply_add_if_equal(int i, int j, scalar a, scalar b, scalar sum)
-{
+/* Picking the value whose column is wanted: starting from zero, pick() gives PICKED times the one whose key is equal.
+ *
+ * On NVIDIA's devices, comparing and then choosing a double takes three turns of the unit that they have least of.
+ * Comparing floats takes one, and its 1.0f, as the high word of a double, is a factor of 2^-7. */
 #if NVIDIA && !COMPLEX && !SINGLE
-    asm("{ .reg .pred p; setp.eq.s32 p, %1, %2; @p fma.rn.f64 %0, %3, %4, %0; }"
-        : "+d"(sum)
-        : "r"(i), "r"(j), "d"(a), "d"(b));
-    return sum;
-#else
-    return i == j ? multiply_add(a, b, sum) : sum;
-#endif
+#define PICKED 0x1p-7
+
+/* The bits of a float that is neither zero nor NaN. */
+INLINE int key_of(int column)
+{
+    return as_int((uint)column + 1 + (column & 0x40000000));
 }
+
+INLINE scalar pick(scalar picked, int wanted, int key, scalar value)
+{
+    float equal;
+
+    asm("set.eq.f32.f32 %0, %1, %2;" : "=f"(equal) : "f"(as_float(wanted)), "f"(as_float(key)));
+    return picked + value * as_double((int2)(0, as_int(equal)));
+}
+#else
+#define PICKED 1
+
+INLINE int key_of(int column)
+{
+    return column;
+}
+
+INLINE scalar pick(scalar picked, int wanted, int key, scalar value)
+{
+    return wanted == key ? value : picked;
+}
+#endif
 
 /* 1 / x to within a rounding, unless either is subnormal. Each pivot of a team waits for the inverse of the last, and
  * NVIDIA's division takes twice as long as its estimate and one cubic step. */

@@ -16,24 +16,31 @@ enum { LAST = ORDER - 1, ENTRIES = METHOD == FSAI ? ORDER : LAST };
 /* j[r] is -1 for a row that the problem lacks. */
 INLINE void gather_gram(FIT, int i, const int j[ORDER], const real w[ORDER], scalar h[ORDER][ORDER])
 {
-    int column[LAST][LAST];
+    int key[LAST][LAST];
     scalar value[LAST][LAST];
 
     UNROLLED (r, 0, LAST) {
         int begin = j[r] < 0 ? 0 : a_start[j[r]], length = j[r] < 0 ? 0 : a_start[j[r] + 1] - begin;
 
         UNROLLED (q, 0, LAST) {
-            column[r][q] = q < length ? a_column[begin + q] : -1;
+            int column = q < length ? a_column[begin + q] : -1;
+
+            key[r][q] = key_of(column);
             value[r][q] = q < length ? a_value[begin + q] * w[r] : ZERO;
-            if (column[r][q] == i)
+            if (column == i)
                 h[LAST][r] = conjugate(value[r][q]);
         }
         h[r][r] = from_real(w[r] > 0);
-        UNROLLED (c, 0, r)
-            UNROLLED (q, 0, LAST)
+        UNROLLED (c, 0, r) {
+            UNROLLED (q, 0, LAST) {
+                scalar met = ZERO;
+
                 UNROLLED (s, 0, LAST)
-                    h[r][c] =
-                        multiply_add_if_equal(column[r][q], column[c][s], value[r][q], conjugate(value[c][s]), h[r][c]);
+                    met = pick(met, key[r][q], key[c][s], value[c][s]);
+                h[r][c] = multiply_add(value[r][q], conjugate(met), h[r][c]);
+            }
+            h[r][c] *= (real)(1 / PICKED);
+        }
     }
 }
 

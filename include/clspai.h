@@ -256,7 +256,8 @@ CLSPAI_API void clspai_context_set_progress_handler(clspai_context *context, cls
 /* Checks: on the host, against CXSparse */
 
 /* Compares `rows` rows of `m`, the longest among them, with the reference; 0 means every row. Options that are set
- * override the settings that `m` carries. Reports "check.passed", "check.rows", "check.worst" and "residual". */
+ * override the settings that `m` carries. Reports "check.passed", "check.rows", "check.worst", "residual", and the
+ * "settings" that applied. */
 CLSPAI_API clspai_status clspai_matrix_check(clspai_context *context, const clspai_matrix *a, const clspai_matrix *m,
                                              const clspai_options *options, int64_t rows, clspai_report **out);
 

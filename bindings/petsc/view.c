@@ -8,9 +8,10 @@ static PetscErrorCode view_counts(const struct inverse *inverse, PetscViewer vie
     PetscFunctionBegin;
     for (size_t k = 0; k < PETSC_STATIC_ARRAY_LENGTH(names); k++)
         PetscCall(inverse_total(inverse, names[k], &total[k]));
-    PetscCall(PetscViewerASCIIPrintf(viewer, "  M = %s, with %.0f entries, refreshed %" PetscInt_FMT " times\n",
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  M = %s, with %.0f %s, refreshed %" PetscInt_FMT " %s\n",
                                      inverse->work ? (inverse->is_negative ? "-G^H G" : "G^H G") : "one matrix",
-                                     total[0], inverse->refreshes));
+                                     total[0], total[0] == 1 ? "entry" : "entries", inverse->refreshes,
+                                     inverse->refreshes == 1 ? "time" : "times"));
     PetscCall(PetscViewerASCIIPrintf(viewer, "  rows capped %.0f, fallback %.0f, zero %.0f, unconverged %.0f\n",
                                      total[1], total[2], total[3], total[4]));
     PetscFunctionReturn(PETSC_SUCCESS);
@@ -39,9 +40,9 @@ static PetscErrorCode view_ranks(const struct inverse *inverse, PetscViewer view
     if (device && (rank == 0 || format == PETSC_VIEWER_ASCII_INFO_DETAIL))
         PetscCall(PetscViewerASCIISynchronizedPrintf(
             viewer,
-            "  rank %d: %" PetscInt_FMT " own rows, %" PetscInt_FMT " fetched, at most %.0f bytes on device %d (%s)\n",
-            rank, own, inverse->fetched_count, clspai_report_number(report, "memory.peak"), inverse->device->index,
-            device));
+            "  rank %d: %" PetscInt_FMT " own %s, %" PetscInt_FMT " fetched, at most %.0f bytes on device %d (%s)\n",
+            rank, own, own == 1 ? "row" : "rows", inverse->fetched_count, clspai_report_number(report, "memory.peak"),
+            inverse->device->index, device));
     PetscCall(PetscViewerFlush(viewer));
     PetscCall(PetscViewerASCIIPopSynchronized(viewer));
     PetscFunctionReturn(PETSC_SUCCESS);

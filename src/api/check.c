@@ -38,6 +38,7 @@ clspai_status clspai_matrix_check(clspai_context *context, const clspai_matrix *
     TRY(reference_check(&context->log, &a->csr, &subject, &resolved, rows, &result));
     TRY(reference_residual(&context->log, &a->csr, &m->csr, &resolved, &residual));
     TRY(report_create(&context->log, &report));
+    options_report(&resolved, report);
     report_result(report, &resolved, &result);
     report_real(report, residual, "residual");
     TRY(report_publish(&context->log, &report, out));

@@ -53,8 +53,8 @@ clspai_status clspai_opencl_matrix_create(clspai_context *context, int64_t rows,
     REQUIRE(context, out != NULL && scalar_is_valid(scalar));
     if (rows < 0 || rows > INT32_MAX || entries < 0 || entries > INT32_MAX)
         FAIL(&context->log, CLSPAI_ERROR_INPUT,
-             "there are %" PRId64 " rows and %" PRId64 " entries, but each count is from 0 to the limit of %d", rows,
-             entries, INT32_MAX);
+             "the matrix has %lld %s and %lld %s, but each count is from 0 to the limit of %d",
+             COUNTED(rows, "row", "rows"), COUNTED(entries, "entry", "entries"), INT32_MAX);
     if (rows == 0 || entries == 0)
         FAIL(&context->log, CLSPAI_ERROR_UNSUITABLE, "the matrix has no entries, so there is nothing to invert");
     if (!(device = context->device))

@@ -30,9 +30,9 @@ static clspai_status require_same_pattern(clspai_preconditioner *preconditioner,
 
     if (a->rows != old->rows || a->cols != old->rows || csr_entries(a) != old->entries)
         FAIL(log, CLSPAI_ERROR_UNSUITABLE,
-             "a refresh needs the pattern that M was built from, %d x %d with %d entries, but this matrix is %d x %d "
+             "a refresh needs the pattern that M was built from, %d x %d with %lld %s, but this matrix is %d x %d "
              "with %d; keep zeros as stored entries, or build a new M",
-             old->rows, old->rows, old->entries, a->rows, a->cols, csr_entries(a));
+             old->rows, old->rows, COUNTED(old->entries, "entry", "entries"), a->rows, a->cols, csr_entries(a));
     if (a->is_complex && !scalar_is_complex(old->scalar))
         FAIL(log, CLSPAI_ERROR_UNSUITABLE, "M is real, so it cannot take complex values; build a new M");
     if (!preconditioner->indices)

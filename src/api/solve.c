@@ -18,7 +18,8 @@ clspai_status require_solvable(clspai_context *context, int32_t rows, bool is_co
     if (m && preconditioner->context != context)
         return failure(log, CLSPAI_ERROR_ARGUMENT, "the preconditioner belongs to another context");
     if (m && m->rows != rows)
-        return failure(log, CLSPAI_ERROR_UNSUITABLE, "M has %d rows, but A has %d", m->rows, rows);
+        return failure(log, CLSPAI_ERROR_UNSUITABLE, "M has %lld %s, but A has %d", COUNTED(m->rows, "row", "rows"),
+                       rows);
     if (!scalar_is_complex(scalar) && (is_complex || (m && scalar_is_complex(m->scalar))))
         return failure(log, CLSPAI_ERROR_ARGUMENT, "%s is complex, so b and x must be complex too",
                        is_complex ? "A" : "M");
@@ -34,6 +35,9 @@ clspai_status solve_on_device(clspai_context *context, const struct equations *e
     double compiled = device->compile_seconds;
     clspai_status status;
 
+    if (preconditioner && scalar_is_single(preconditioner->built->m.scalar) && options->apply_precision == APPLY_DOUBLE)
+        FAIL(&context->log, CLSPAI_ERROR_ARGUMENT,
+             "--apply-precision double cannot be met, since M is held in single precision");
     device->bytes_peak = device->bytes_held;
     TRY(solve_run(equations, preconditioner ? preconditioner->built : NULL, options, watch, solve));
     solve_warn(solve);
@@ -47,12 +51,17 @@ done:
 /* Replaces the device's verdict by that on another residual. */
 static void report_verdict(const struct solve *solve, double residual, clspai_report *report)
 {
+    bool converged = residual <= solve->rtol;
+    enum outcome missed = isfinite(residual) ? OUTCOME_STAGNATION : OUTCOME_NOT_FINITE;
+
     report_real(report, residual, "relative_residual");
-    report_boolean(report, residual <= solve->rtol, "converged");
-    if (residual <= solve->rtol)
-        report_text(report, outcome_word(OUTCOME_CONVERGED), "outcome");
-    else if (solve->last.outcome == OUTCOME_CONVERGED)
-        report_text(report, outcome_word(isfinite(residual) ? OUTCOME_STAGNATION : OUTCOME_NOT_FINITE), "outcome");
+    report_boolean(report, converged, "converged");
+    if (converged || solve->last.outcome == OUTCOME_CONVERGED) {
+        const char *word = outcome_word(converged ? OUTCOME_CONVERGED : missed);
+
+        report_text(report, word, "outcome");
+        report_text(report, word, "best_outcome");
+    }
 }
 
 /* A solve has its preconditioner's precision unless told otherwise, and asks no more of floats than they hold. */

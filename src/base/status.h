@@ -22,6 +22,9 @@ static inline long long log_row(const struct log *log, int32_t row)
     return (log->global_rows ? log->global_rows[row] : row) + 1;
 }
 
+/* The arguments for "%lld %s": a count and its noun. */
+#define COUNTED(count, one, many) (long long)(count), (count) == 1 ? (one) : (many)
+
 /* The arguments may include the previous message, to put it in context. */
 void log_failure(struct log *log, const char *format, ...) PRINTF_LIKE(2, 3);
 void log_notice(struct log *log, const char *format, ...) PRINTF_LIKE(2, 3);

@@ -46,6 +46,12 @@ done:
     return status;
 }
 
+static void print(FILE *out, const struct result *result)
+{
+    text_line(out, "settings", "%s", result_text(result, "settings"));
+    text_check(out, result);
+}
+
 const struct command check_command = {
     .name = "check",
     .operands = "MATRIX M.mtx",
@@ -58,5 +64,5 @@ const struct command check_command = {
     .takes = "check preconditioner",
     .ignores = "device residual run",
     .execute = check,
-    .print = text_check,
+    .print = print,
 };

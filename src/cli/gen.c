@@ -22,9 +22,9 @@ done:
 
 static void print(FILE *out, const struct result *result)
 {
-    fprintf(out, "wrote %s: %s x %s, %s entries\n", result_text(result, "output"),
+    fprintf(out, "wrote %s: %s x %s, %s\n", result_text(result, "output"),
             text_count(result_number(result, "rows")).text, text_count(result_number(result, "cols")).text,
-            text_count(result_number(result, "entries")).text);
+            text_entries(result_number(result, "entries")).text);
 }
 
 const struct command gen_command = {

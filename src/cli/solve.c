@@ -3,7 +3,6 @@
 #include "progress.h"
 #include "report/text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* Those that no flag names are NULL. */
@@ -20,8 +19,9 @@ static clspai_status read_vector(struct run *run, const char *flag, const clspai
         return CLSPAI_OK;
     TRY(clspai_vector_read(run->context, path, vector));
     if (clspai_matrix_rows(*vector) != clspai_matrix_rows(a))
-        TRY(complain(run, CLSPAI_ERROR_INPUT, "--%s %s has %" PRId64 " values, but the matrix has %" PRId64 " rows",
-                     flag, path, clspai_matrix_rows(*vector), clspai_matrix_rows(a)));
+        TRY(complain(run, CLSPAI_ERROR_INPUT, "--%s %s has %s, but the matrix has %s", flag, path,
+                     text_counted((double)clspai_matrix_rows(*vector), "value", "values").text,
+                     text_rows((double)clspai_matrix_rows(a)).text));
 done:
     return status;
 }
@@ -91,13 +91,13 @@ static const char *advice(const struct result *result)
 {
     bool is_close = result_number(result, "relative_residual") < 1e-3;
 
-    if (result_says(result, "precision", "single") && !result_says(result, "outcome", "iteration limit"))
+    if (result_says(result, "precision", "single") && !result_says(result, "best_outcome", "iteration limit"))
         return "try --precision double, or a larger --rtol";
-    if (result_says(result, "outcome", "stagnation") && is_close && !result_says(result, "solver", "gmres"))
+    if (result_says(result, "best_outcome", "stagnation") && is_close && !result_says(result, "solver", "gmres"))
         return "rounding may allow no less for this system, so try a larger --rtol";
     if (result_has(result, "flags"))
         return "no choice of auto did better; try a larger --max-iters, or a direct solver";
-    if (result_says(result, "outcome", "iteration limit") && is_close)
+    if (result_says(result, "best_outcome", "iteration limit") && is_close)
         return "try a larger --max-iters, or a stronger M with --adaptive or --power 2";
     if (result_says(result, "solver", "cg"))
         return "try a larger --max-iters or --method fsai --adaptive; if A is not definite, --method spai --adaptive";
@@ -107,15 +107,30 @@ static const char *advice(const struct result *result)
     return "try --solver gmres, a larger --max-iters, or --method spai --adaptive --side right --scale match --eps 0.2";
 }
 
+static struct figure iterations_of(const struct result *result)
+{
+    return text_counted(result_number(result, "iterations"), "iteration", "iterations");
+}
+
+/* Otherwise x, M and the solver are those of one attempt, and the outcome and the iterations those of another. */
+static bool last_is_best(const struct result *result)
+{
+    return result_number(result, "best_attempt") == result_number(result, "attempts");
+}
+
 static void give_verdict(struct run *run)
 {
     const struct result *result = &run->result;
 
     run->fell_short = !(result_number(result, "converged") > 0);
-    if (run->fell_short)
-        fprintf(stderr, "clspai: not converged (%s): the residual is %.2g after %.0f iterations; %s\n",
-                result_text(result, "outcome"), result_number(result, "relative_residual"),
-                result_number(result, "iterations"), advice(result));
+    if (!run->fell_short)
+        return;
+    fprintf(stderr, "clspai: not converged (%s): the residual is %.2g ", result_text(result, "best_outcome"),
+            result_number(result, "relative_residual"));
+    if (last_is_best(result))
+        fprintf(stderr, "after %s; %s\n", iterations_of(result).text, advice(result));
+    else
+        fprintf(stderr, "in the best of %.0f attempts; %s\n", result_number(result, "attempts"), advice(result));
 }
 
 static clspai_status solve(struct run *run)
@@ -168,12 +183,17 @@ static void print(FILE *out, const struct result *result)
               is_narrowed ? ", applying a single-precision copy of M" : "");
     if (result_has(result, "flags"))
         text_line(out, "auto chose", "%s", result_text(result, "flags"));
-    if (result_number(result, "attempts") > 1)
+    if (!last_is_best(result))
+        text_line(out, "attempts", "%.0f; M, the solver, the outcome and x are those of the best, number %.0f",
+                  result_number(result, "attempts"), result_number(result, "best_attempt"));
+    else if (result_number(result, "attempts") > 1)
         text_line(out, "attempts", "%.0f", result_number(result, "attempts"));
-    text_line(out, "outcome", "%s%s after %s iterations",
-              result_says(result, "outcome", "converged") ? "" : "NOT CONVERGED: ", result_text(result, "outcome"),
-              text_count(result_number(result, "iterations")).text);
+    text_line(out, "outcome", "%s%s%s%s",
+              result_number(result, "converged") > 0 ? "" : "NOT CONVERGED: ", result_text(result, "best_outcome"),
+              last_is_best(result) ? " after " : "", last_is_best(result) ? iterations_of(result).text : "");
     text_line(out, "residual", "%.3g = ||b - A x|| / ||b||", result_number(result, "relative_residual"));
+    if (!last_is_best(result))
+        text_line(out, "last attempt", "%s after %s", result_text(result, "outcome"), iterations_of(result).text);
     text_group(out, "time", result, "seconds.", text_seconds);
 }
 

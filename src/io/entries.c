@@ -165,9 +165,9 @@ static clspai_status check_ending(struct log *log, const struct reading *reading
         return locate(log, cursor->line + 1, cursor->text.stream->status);
     if (!header->is_plain && reading->triplets->count < header->entries)
         return fault_at(log, cursor->line,
-                        "the file ends after %" PRId64 " of the %" PRId64 " entries that line %" PRId64
+                        "the file ends after %" PRId64 " of the %lld %s that line %" PRId64
                         " declares: it is truncated, or the count is wrong",
-                        reading->triplets->count, header->entries, header->size_line);
+                        reading->triplets->count, COUNTED(header->entries, "entry", "entries"), header->size_line);
     if (mark[MARK_DOUBTFUL_COMMA] && !mark[MARK_COMMA])
         return fault_at(log, mark[MARK_DOUBTFUL_COMMA],
                         "the comma is ambiguous: it could mark decimals or separate thousands, and no other value "

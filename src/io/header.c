@@ -216,9 +216,9 @@ clspai_status header_check_spare_rows(struct log *log, const struct header *head
     if (MAX(header->rows, header->cols) - entries <= MOST_SPARE_ROWS)
         return CLSPAI_OK;
     return failure(log, CLSPAI_ERROR_INPUT,
-                   "the size is %d x %d with at most %" PRId64 " entries, past the limit of %d (2^24) more rows or "
+                   "the size is %d x %d with at most %lld %s, past the limit of %d (2^24) more rows or "
                    "columns than entries",
-                   header->rows, header->cols, entries, MOST_SPARE_ROWS);
+                   header->rows, header->cols, COUNTED(entries, "entry", "entries"), MOST_SPARE_ROWS);
 }
 
 /* Whether a line is meant as a number, though it may be a faulty one. Any other is a heading. */

@@ -126,7 +126,7 @@ static bool refuse_count(const struct parser *parser, struct span content, int c
     int expected = parser->header->indices + parser->values;
     char quote[QUOTE_SIZE];
 
-    return refuse(parser, "expected %d field%s (%s%s%s) but found %d in \"%s\"%s", expected, expected == 1 ? "" : "s",
+    return refuse(parser, "expected %lld %s (%s%s%s) but found %d in \"%s\"%s", COUNTED(expected, "field", "fields"),
                   indices[parser->header->indices], parser->header->indices && parser->values ? ", " : "",
                   values[parser->values], count, span_quote(content, quote),
                   count > expected && memchr(content.begin, ',', span_size(content))

@@ -12,8 +12,9 @@ void preconditioner_warn(const struct preconditioner *preconditioner)
     if (rows->capped > 0)
         log_notice(preconditioner->device->log,
                    "%" PRId64
-                   " %s%s of M had more than %d entries and kept only the largest; --max-entries raises that cap",
-                   rows->capped, line, rows->capped > 1 ? "s" : "", preconditioner->options.max_entries);
+                   " %s%s of M had more than %lld %s and kept only the largest; --max-entries raises that cap",
+                   rows->capped, line, rows->capped > 1 ? "s" : "",
+                   COUNTED(preconditioner->options.max_entries, "entry", "entries"));
     if (rows->zero > 0)
         log_notice(preconditioner->device->log,
                    "%" PRId64 " %s%s of M came out zero, which makes M singular and useless in a solver; %s",
@@ -25,16 +26,10 @@ void preconditioner_describe(const struct preconditioner *preconditioner, const 
                              clspai_report *report)
 {
     static const char *const tiers[TIER_COUNT] = {"item", "team", "scratch"};
-    const struct options *options = &preconditioner->options;
     const struct row_counts *rows = &preconditioner->rows;
-    char settings[SETTINGS_SIZE];
 
-    options_format(options, settings);
     report_text(report, preconditioner->device->info.name, "device");
-    report_text(report, options_word(options, OPTION_METHOD), "method");
-    report_text(report, options_word(options, OPTION_SIDE), "side");
-    report_text(report, options_word(options, OPTION_PRECISION), "precision");
-    report_text(report, settings, "settings");
+    options_report(&preconditioner->options, report);
     if (preconditioner->is_factor)
         report_boolean(report, preconditioner->is_negative, "negative_definite");
     report_integer(report, preconditioner->m.rows, "rows");

@@ -7,6 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 enum type { CHOICE, SWITCH, INTEGER, REAL, BYTES, FILE_NAME };
 
@@ -112,6 +113,8 @@ static double number_of(const struct row *row, const char *value)
         number = floor(ldexp(number, 10 * (int)(unit - units + 1)));
         rest++;
     }
+    if (rest && row->type == BYTES && (strcasecmp(rest, "B") == 0 || (unit && strcasecmp(rest, "iB") == 0)))
+        rest += strlen(rest);
     return rest && !*rest && (row->type == REAL || number == floor(number)) ? number : NAN;
 }
 
@@ -191,6 +194,10 @@ static clspai_status refuse_contradictions(struct log *log, const struct options
                        options_word(options, OPTION_METHOD));
     if (options->method == METHOD_FSAI && options->scale == SCALE_MATCH)
         return failure(log, CLSPAI_ERROR_ARGUMENT, "--scale match would destroy the symmetry that fsai needs");
+    if (options->apply_precision == APPLY_DOUBLE && options->precision == PRECISION_SINGLE)
+        return failure(
+            log, CLSPAI_ERROR_ARGUMENT,
+            "--apply-precision double cannot be met in single precision; leave it out, or use --precision double");
     for (int k = 0; k < COUNT(of_static); k++)
         if (options_given(options, of_static[k]) &&
             (options->adaptive || (k > 0 && options_given(options, OPTION_PATTERN))))
@@ -259,6 +266,17 @@ void options_format(const struct options *options, char settings[SETTINGS_SIZE])
             length += snprintf(settings + length, (size_t)(SETTINGS_SIZE - length), "%s--%s%s%s", length ? " " : "",
                                table[option].name, *value ? " " : "", value);
     }
+}
+
+void options_report(const struct options *options, clspai_report *report)
+{
+    char settings[SETTINGS_SIZE];
+
+    options_format(options, settings);
+    report_text(report, options_word(options, OPTION_METHOD), "method");
+    report_text(report, options_word(options, OPTION_SIDE), "side");
+    report_text(report, options_word(options, OPTION_PRECISION), "precision");
+    report_text(report, settings, "settings");
 }
 
 static clspai_status parse_settings(struct log *log, const char *settings, struct options *saved)

@@ -75,6 +75,9 @@ const char *options_word(const struct options *options, enum option option);
 enum { SETTINGS_SIZE = 320 };
 void options_format(const struct options *options, char settings[SETTINGS_SIZE]);
 
+/* Adds those as "settings", with "method", "side" and "precision". */
+void options_report(const struct options *options, clspai_report *report);
+
 /* Takes from such flags every option that is not given yet and that the given ones leave a meaning. */
 clspai_status options_inherit(struct log *log, struct options *options, const char *settings);
 

@@ -22,8 +22,8 @@ int gmres_restart(const struct system *system, const struct options *options)
 
     if (steps <= room || room < 1 || options_given(options, OPTION_RESTART))
         return steps;
-    log_notice(device->log, "GMRES restarts every %d steps, since one buffer of %s holds no more vectors", (int)room,
-               device->info.name);
+    log_notice(device->log, "GMRES restarts after %lld %s, since one buffer of %s holds no more vectors",
+               COUNTED(room, "step", "steps"), device->info.name);
     return (int)room;
 }
 

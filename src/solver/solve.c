@@ -177,6 +177,7 @@ void solve_describe(const struct solve *solve, clspai_report *report)
     report_real(report, solve->rtol, "rtol");
     report_integer(report, solve->watch.attempt, "attempts");
     report_integer(report, solve->best_number, "best_attempt");
+    report_text(report, outcome_word(best->outcome), "best_outcome");
     report_real(report, solve->setup_seconds, "seconds.setup");
     report_real(report, solve->solve_seconds, "seconds.solve");
 }

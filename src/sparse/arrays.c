@@ -90,14 +90,14 @@ clspai_status csr_import(struct log *log, int64_t rows, int64_t cols, struct arr
     TRY(csr_check_starts(log, rows, format, starts));
     entries = index_at(format.index, starts, rows) - format.base;
     if (entries > 0 && !columns)
-        FAIL(log, CLSPAI_ERROR_ARGUMENT, "columns is NULL, but row_starts counts %" PRId64 " entries", entries);
+        FAIL(log, CLSPAI_ERROR_ARGUMENT, "columns is NULL, but row_starts counts %lld %s",
+             COUNTED(entries, "entry", "entries"));
     TRY(csr_create(log, (int32_t)rows, (int32_t)cols, (int32_t)entries, scalar_is_complex(format.scalar), a));
     for (int64_t i = 0; i <= rows; i++)
         a->start[i] = (int32_t)(index_at(format.index, starts, i) - format.base);
     if (entries > 0 && (fault = parallel_ranges(entries, ENTRIES_PER_TASK, copy_columns, &import)) >= 0)
-        FAIL(log, CLSPAI_ERROR_INPUT,
-             "columns[%" PRId64 "] is %" PRId64 ", out of range for %" PRId64 " columns counted from %d", fault,
-             index_at(format.index, columns, fault), cols, format.base);
+        FAIL(log, CLSPAI_ERROR_INPUT, "columns[%" PRId64 "] is %" PRId64 ", out of range for %lld %s counted from %d",
+             fault, index_at(format.index, columns, fault), COUNTED(cols, "column", "columns"), format.base);
     if ((fault = parallel_ranges(entries, ENTRIES_PER_TASK, copy_values, &import)) >= 0)
         FAIL(log, CLSPAI_ERROR_INPUT, "values[%" PRId64 "] is NaN or infinite", fault);
     TRY(csr_order(log, a, format.base));

@@ -154,8 +154,8 @@ clspai_status compact_create(struct log *log, int64_t order, int64_t first, int6
     if (rows->count > INT32_MAX)
         FAIL(log, CLSPAI_ERROR_INPUT, "%" PRId64 " rows are more than the limit of %d", rows->count, INT32_MAX);
     if (rows->count < last - first)
-        FAIL(log, CLSPAI_ERROR_INPUT, "the piece has %" PRId64 " rows, but its range alone has %" PRId64, rows->count,
-             last - first);
+        FAIL(log, CLSPAI_ERROR_INPUT, "the piece has %lld %s, but its range alone has %" PRId64,
+             COUNTED(rows->count, "row", "rows"), last - first);
     TRY(csr_check_starts(log, rows->count, rows->format, rows->starts));
     if (!rows->columns && index_at(rows->format.index, rows->starts, rows->count) > 0)
         FAIL(log, CLSPAI_ERROR_ARGUMENT, "columns is NULL, but row_starts counts entries");

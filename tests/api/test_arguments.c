@@ -163,7 +163,7 @@ TEST(matrices_of_the_wrong_shape_are_unsuitable)
               CLSPAI_ERROR_UNSUITABLE, "the matrix");
     }
     FAILS(clspai_solve(context, &larger, m, NULL, CLSPAI_DOUBLE, vector, vector, &report), CLSPAI_ERROR_UNSUITABLE,
-          "rows");
+          "M has 1 row, but");
     for (int k = 0; k < 2; k++) {
         const clspai_matrix *other = k ? &larger : shapes[0];
 

@@ -20,6 +20,24 @@ TEST(a_solve_that_fails_leaves_x_alone_and_floats_get_a_tolerance_that_they_can_
     csr_free(&a.csr);
 }
 
+TEST(an_m_in_single_precision_cannot_be_applied_in_double)
+{
+    clspai_matrix a = band(0, false, 9);
+    clspai_options options = options_with(METHOD_JACOBI);
+    double b[N] = {1}, x[N] = {0};
+    clspai_preconditioner *m;
+    clspai_report *report;
+
+    OPTIONS_GIVE(&options.values, OPTION_PRECISION, precision, PRECISION_SINGLE);
+    OK(clspai_preconditioner_create(context, &a, &options, &m));
+    OPTIONS_GIVE(&options.values, OPTION_PRECISION, precision, PRECISION_DOUBLE);
+    OPTIONS_GIVE(&options.values, OPTION_APPLY_PRECISION, apply_precision, APPLY_DOUBLE);
+    FAILS(clspai_solve(context, &a, m, &options, CLSPAI_DOUBLE, b, x, &report), CLSPAI_ERROR_ARGUMENT,
+          "held in single");
+    clspai_preconditioner_destroy(m);
+    csr_free(&a.csr);
+}
+
 TEST(a_solution_that_floats_cannot_hold_is_not_finite)
 {
     clspai_matrix a = {.csr = dense_rows(1, (double[]){1e-30})};
@@ -147,6 +165,7 @@ TEST(auto_counts_the_iterations_of_its_last_attempt_and_returns_the_x_of_its_bes
 
     best = (int)clspai_report_number(report, "best_attempt");
     assert_in_range(best, 1, 4);
+    assert_string_equal(clspai_report_text(report, "best_outcome"), "iteration limit");
     assert_int_equal(attempts.iterations[best], 2);
     scalar_convert(N, CLSPAI_DOUBLE, real_x, CLSPAI_COMPLEX_DOUBLE, x);
     product = host_product(&a.csr, CLSPAI_PLAIN, x);
@@ -165,6 +184,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_solve_that_fails_leaves_x_alone_and_floats_get_a_tolerance_that_they_can_hold),
+        cmocka_unit_test(an_m_in_single_precision_cannot_be_applied_in_double),
         cmocka_unit_test(a_solution_that_floats_cannot_hold_is_not_finite),
         cmocka_unit_test(a_large_solve_narrows_m_unless_the_device_has_no_room_for_the_copy),
         cmocka_unit_test(cancellation_does_not_pass_for_convergence_in_any_precision_or_place),

@@ -232,13 +232,14 @@ TEST(the_reports_on_m_its_check_and_a_solve_keep_their_keys)
                               "field settings"});
     OK(clspai_matrix_check(context, &other, g, NULL, 0, &checked));
     expect_keys(checked, "check.", (struct keys){"passed", "rows worst_row failed", "worst", "reason"});
-    expect_keys(checked, "", (struct keys){.reals = "residual"});
+    expect_keys(checked, "", (struct keys){.reals = "residual", .texts = "method side precision settings"});
     OPTIONS_GIVE(&chosen.values, OPTION_POWER, power, 1);
     OK(clspai_solve(context, &a, NULL, &chosen, CLSPAI_DOUBLE, b, x, &solved));
     expect_keys(solved, "", keys_of_m);
     expect_keys(solved, "",
                 (struct keys){"converged", "iterations restarts attempts best_attempt",
-                              "relative_residual rtol seconds.solve", "solver flags apply_precision outcome"});
+                              "relative_residual rtol seconds.solve",
+                              "solver flags apply_precision outcome best_outcome"});
     for (int k = 0; k < 4; k++)
         clspai_report_destroy((clspai_report *[]){built, described, checked, solved}[k]);
     clspai_matrix_destroy(g);

@@ -104,6 +104,18 @@ def test_a_failure_describes_the_attempt_that_gave_x(clspai, system, tmp_path):
     assert residual_of(tmp_path) == pytest.approx(result["relative_residual"])
     again = clspai.json(*arguments, *result["flags"].split(), code=1)
     assert (again["relative_residual"], again["entries"]) == (result["relative_residual"], result["entries"])
+    assert again["outcome"] == result["best_outcome"]
+
+
+def test_the_text_of_a_failure_keeps_the_best_attempt_apart_from_the_last(clspai, system):
+    arguments = [*system(shuffled(line(150))), "--max-iters", 2]
+    result, done = clspai.json(*arguments, code=1), clspai(*arguments, code=1)
+    lines = {text[:16].strip(): text[16:] for text in done.stdout.splitlines()}
+    assert result["best_attempt"] < result["attempts"]
+    assert lines["attempts"].endswith(f"the best, number {result['best_attempt']}")
+    assert lines["outcome"] == f"NOT CONVERGED: {result['best_outcome']}"
+    assert lines["last attempt"] == f"{result['outcome']} after 2 iterations"
+    assert f"in the best of {result['attempts']} attempts" in done.stderr
 
 
 def test_no_attempt_is_made_twice(clspai, system):

@@ -197,7 +197,7 @@ def test_a_full_disk_ends_the_run(clspai):
 def test_the_csv_may_have_standard_output_to_itself(clspai):
     done = clspai("bench", GENERAL, "--method=jacobi", "--csv=-")
     assert pick(csv.DictReader(done.stdout.splitlines()), "configuration") == [("jacobi",)]
-    assert "1 of 1 systems solved" in done.stderr
+    assert "1 of 1 system solved" in done.stderr
 
 
 def test_a_resumed_page_is_the_page_of_the_whole_run(clspai, tmp_path):

@@ -104,6 +104,9 @@ def test_check_takes_the_saved_settings_and_flags_override_them(clspai, devicele
     result = deviceless.json("check", sample, "M.mtx")
     assert result["check"]["passed"] is True
     assert result["residual"] == pytest.approx(built["residual"])
+    assert all(result[key] == built[key] for key in ("method", "side", "precision", "settings"))
+    text = deviceless("check", sample, "M.mtx", "--side=left", code=1).stdout
+    assert built["settings"].replace("right", "left") in text and "||M A - I||_F" in text
     assert deviceless.json("check", sample, "M.mtx", *flags, "--check=7")["check"]["rows"] == 7
     for other in ["--side=left", "--method=spai", "--power=2"]:
         assert deviceless.json("check", sample, "M.mtx", other, code=1)["check"]["passed"] is False
@@ -123,6 +126,21 @@ def test_check_names_the_rows_that_it_could_not_judge(deviceless, tmp_path):
     write(tmp_path / "A.mtx", [[1.0, 2], [3, 6]])
     write(tmp_path / "M.mtx", [[-2.8, 1], [3.4, -1]])
     assert "undecided       1 of" in deviceless("check", "A.mtx", "M.mtx", "--power=1", "--filter=0.1").stdout
+
+
+def test_a_count_of_one_is_singular(clspai, sample, tmp_path):
+    write(tmp_path / "one.mtx", [[2.0]])
+    built = clspai("build", "one.mtx", "--check", "-o", "M.mtx").stdout
+    assert "1 row, 1 entry," in built and "passed on 1 row;" in built
+    assert "after 1 iteration\n" in clspai("solve", "one.mtx").stdout
+    assert "M has 1 row," in clspai.error("solve", sample, "--precond", "M.mtx", code=3)
+    assert "has 1 value," in clspai.error("solve", sample, "--rhs", "one.mtx", code=3)
+
+
+@pytest.mark.parametrize("size", ["1024", "1024B", "1k", "1KB", "1kib", "0.0009765625MiB"])
+def test_a_size_may_end_in_b_or_ib(clspai, size):
+    flags = ["--kernel", "scratch", "--memory", size]
+    assert "--memory allows 1024;" in clspai.error("build", "gen:grid27:3", *flags, code=4)
 
 
 def test_check_refuses_an_m_of_another_size(deviceless, sample):

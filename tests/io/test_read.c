@@ -119,7 +119,7 @@ TEST(a_broken_or_ambiguous_file_is_refused_with_its_line_and_cause)
         {GENERAL "2147483648 1 1\n", "line 2: the number of rows in the size line, \"2147483648\", is more than the"},
         {GENERAL "9 9 2147483648\n", "line 2: the number of entries"},
         {GENERAL "2147483647 2147483647 2147483647\n1 1 1\n", "line 3: the file ends after 1 of"},
-        {GENERAL "1 16777218 1\n1 1 1\n", "line 2: the size is 1 x 16777218 with at most 1 entries, past the limit"},
+        {GENERAL "1 16777218 1\n1 1 1\n", "line 2: the size is 1 x 16777218 with at most 1 entry, past the limit"},
         {BANNER("array real symmetric") "50000 50000\n", "line 2: a 50000 x 50000 array has more than the limit"},
     };
     struct market market;

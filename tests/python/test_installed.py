@@ -36,7 +36,7 @@ def test_both_build_and_check_m_for_a_real_matrix(matrices):
     printed = json.loads(run_command("build", path, "--check", "--json"))
     A = clspai.read(path)
     M = clspai.preconditioner(A, "spai")
-    assert M.check(A) == printed["check"] | {"passed": True, "residual": printed["residual"]}
+    assert M.check(A) == printed["check"] | {key: printed[key] for key in ("residual", "settings")} | {"passed": True}
     assert M.stats.keys() == printed.keys() - {"check", "residual"}
 
 

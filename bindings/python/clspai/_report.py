@@ -58,6 +58,7 @@ class SolveResult(Result):
     relative_residual: float
     attempts: int
     best_attempt: int
+    best_outcome: str
     solver: str
     method: str
     settings: str
@@ -66,12 +67,13 @@ class SolveResult(Result):
 
 
 class CheckResult(Result):
-    """The keys under "check" in `clspai check --json`, and the residual. It is true if the check passed."""
+    """The keys under "check" in `clspai check --json`, `residual` and `settings`. It is true if the check passed."""
 
     passed: bool
     rows: int
     worst: float
     residual: float
+    settings: str
 
     def __bool__(self) -> bool:
         return self.passed

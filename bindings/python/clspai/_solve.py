@@ -53,7 +53,7 @@ def watching(device: Device, progress: Progress | None) -> Iterator[None]:
 def as_vector(name: str, values: ArrayLike, length: int) -> NDArray[Any]:
     vector = as_dense(values)
     if vector.shape not in ((length,), (length, 1)):
-        raise InputError(f"{name} has the shape {vector.shape}, but A has {length} rows")
+        raise InputError(f"{name} has the shape {vector.shape}, but A is {length} x {length}")
     return vector
 
 

@@ -60,8 +60,8 @@ void listing_print_row(FILE *out, const struct configurations *configurations, c
         return;
     }
     if (is_first)
-        fprintf(out, "%s: %s rows, %s entries, %s\n  %*s %7s %10s %11s %10s  %s\n", result_text(row, "matrix"),
-                text_count(result_number(row, "rows")).text, text_count(result_number(row, "entries")).text,
+        fprintf(out, "%s: %s, %s, %s\n  %*s %7s %10s %11s %10s  %s\n", result_text(row, "matrix"),
+                text_rows(result_number(row, "rows")).text, text_entries(result_number(row, "entries")).text,
                 result_text(row, "kind"), width, "", "fill", "set-up", "iterations", "solve", "outcome");
     fprintf(out, "  %-*s ", width, result_text(row, "configuration"));
     if (result_has(row, "iterations"))
@@ -75,8 +75,8 @@ void listing_print_row(FILE *out, const struct configurations *configurations, c
 
 void listing_print_scores(FILE *out, const struct scores *scores)
 {
-    fprintf(out, "\n%d of %d systems solved\n  %6s %7s %8s\n", scores->solved, scores->systems, "tried", "solved",
-            "fastest");
+    fprintf(out, "\n%d of %s solved\n  %6s %7s %8s\n", scores->solved,
+            text_counted(scores->systems, "system", "systems").text, "tried", "solved", "fastest");
     for (const struct score *score = scores->all; score < scores->all + scores->count; score++)
         fprintf(out, "  %6d %7d %8d  %s\n", score->tried, score->solved, score->fastest, score->name);
 }

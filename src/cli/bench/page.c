@@ -96,8 +96,8 @@ static void print_fact(const struct page *page, const char *label, const char *n
 
 static void print_heading(const struct page *page)
 {
-    fprintf(page->out, "<h1>clspai bench</h1>\n<p>%d of %d systems solved, with b all ones.", page->scores->solved,
-            page->scores->systems);
+    fprintf(page->out, "<h1>clspai bench</h1>\n<p>%d of %s solved, with b all ones.", page->scores->solved,
+            text_counted(page->scores->systems, "system", "systems").text);
     print_fact(page, " Device: ", "device");
     print_fact(page, " Flags: ", "flags");
     fprintf(page->out, " Version %s.</p>\n", clspai_version());
@@ -207,8 +207,8 @@ static void print_subject(const struct page *page, const struct subject *subject
     fprintf(out, "<section id='m%d'>", (int)(subject - page->table->subjects));
     print_between(out, "<h3>", subject->name, "</h3>\n");
     if (subject_is_system(subject)) {
-        fprintf(out, "<p>%s rows, %s entries", text_count(result_number(first, "rows")).text,
-                text_count(result_number(first, "entries")).text);
+        fprintf(out, "<p>%s, %s", text_rows(result_number(first, "rows")).text,
+                text_entries(result_number(first, "entries")).text);
         print_between(out, ", ", result_text(first, "kind"), " ");
         print_legend(page, subject);
         fputs("</p>\n<div class='beside'>", out);

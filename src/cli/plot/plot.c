@@ -39,12 +39,12 @@ static clspai_status draw_matrix(struct run *run, struct canvas *canvas, int pla
     struct box box = {MARGIN + place * (SIDE + MARGIN), HEADING, fmax(THINNEST, round(cols * scale)),
                       fmax(THINNEST, round(rows * scale))};
     struct image image = {0};
-    char heading[128];
+    char heading[192];
     clspai_status status;
 
     TRY(spy_create(run, matrix, SIDE, &image));
-    snprintf(heading, sizeof heading, "%s: %s x %s, %s entries", name, text_count(rows).text, text_count(cols).text,
-             text_count((double)clspai_matrix_entries(matrix)).text);
+    snprintf(heading, sizeof heading, "%s: %s x %s, %s", name, text_count(rows).text, text_count(cols).text,
+             text_entries((double)clspai_matrix_entries(matrix)).text);
     canvas_text(canvas, (struct point){box.left, HEADING - 9}, ANCHOR_START, heading);
     canvas_image(canvas, box, &image);
     canvas_frame(canvas, (struct box){box.left - 1, box.top - 1, box.width + 2, box.height + 2});

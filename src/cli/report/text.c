@@ -19,6 +19,25 @@ struct figure text_count(double count)
     return figure;
 }
 
+struct figure text_counted(double count, const char *one, const char *many)
+{
+    struct figure figure = text_count(count);
+    size_t length = strlen(figure.text);
+
+    snprintf(figure.text + length, sizeof figure.text - length, " %s", count == 1 ? one : many);
+    return figure;
+}
+
+struct figure text_rows(double count)
+{
+    return text_counted(count, "row", "rows");
+}
+
+struct figure text_entries(double count)
+{
+    return text_counted(count, "entry", "entries");
+}
+
 /* Three digits, or as many as stand before the point. */
 static struct figure with_unit(double number, const char *unit)
 {
@@ -100,8 +119,8 @@ void text_preconditioner(FILE *out, const struct result *result)
 {
     text_line(out, "device", "%s", result_text(result, "device"));
     text_line(out, "settings", "%s", result_text(result, "settings"));
-    text_line(out, holds_factor(result) ? "G" : "M", "%s rows, %s entries, fill %.3g", count_of(result, "rows").text,
-              count_of(result, "entries").text, result_number(result, "fill"));
+    text_line(out, holds_factor(result) ? "G" : "M", "%s, %s, fill %.3g", text_rows(result_number(result, "rows")).text,
+              text_entries(result_number(result, "entries")).text, result_number(result, "fill"));
     text_group(out, "rows by kernel", result, "rows_by_kernel.", text_count);
     for (int k = 0; k < result->count; k++) {
         const struct value *value = &result->values[k];
@@ -116,8 +135,6 @@ static const char *residual_formula(const struct result *result)
 {
     if (holds_factor(result))
         return " = ||G A G^H - I||_F";
-    if (!result_has(result, "side"))
-        return "";
     return result_says(result, "side", "right") ? " = ||A M - I||_F" : " = ||M A - I||_F";
 }
 
@@ -126,11 +143,11 @@ void text_check(FILE *out, const struct result *result)
     if (result_has(result, "residual"))
         text_line(out, "residual", "%.6g%s", result_number(result, "residual"), residual_formula(result));
     if (result_number(result, "check.passed") > 0)
-        text_line(out, "check", "passed on %s rows; the largest error is %.2g of its tolerance",
-                  count_of(result, "check.rows").text, result_number(result, "check.worst"));
+        text_line(out, "check", "passed on %s; the largest error is %.2g of its tolerance",
+                  text_rows(result_number(result, "check.rows")).text, result_number(result, "check.worst"));
     else if (result_has(result, "check.passed"))
-        text_line(out, "check", "FAILED on %s of %s rows: %s", count_of(result, "check.failed").text,
-                  count_of(result, "check.rows").text, result_text(result, "check.reason"));
+        text_line(out, "check", "FAILED on %s of %s: %s", count_of(result, "check.failed").text,
+                  text_rows(result_number(result, "check.rows")).text, result_text(result, "check.reason"));
     if (result_number(result, "check.rows_undecided") > 0)
         text_line(out, "undecided", "%s of those rows, whose values the filter hides; build --check judges them",
                   count_of(result, "check.rows_undecided").text);

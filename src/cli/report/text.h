@@ -7,12 +7,17 @@
 
 /* Returned by value, so that several fit in one call of printf. */
 struct figure {
-    char text[32];
+    char text[48];
 };
 
 struct figure text_count(double count);     /* 1,234,567 */
 struct figure text_bytes(double bytes);     /* 1.5 GiB */
 struct figure text_seconds(double seconds); /* 12.3 ms */
+
+/* A count with its noun: 1 row, 1,234 rows. */
+struct figure text_counted(double count, const char *one, const char *many);
+struct figure text_rows(double count);
+struct figure text_entries(double count);
 
 void text_line(FILE *out, const char *label, const char *format, ...) __attribute__((format(printf, 3, 4)));
 

@@ -17,6 +17,15 @@ INLINE int warp_least(int own)
     return own;
 }
 
+/* Likewise the sum. */
+INLINE int warp_add(int own)
+{
+#if WARP_REDUCES
+    asm volatile("redux.sync.add.s32 %0, %0, 0xffffffff;" : "+r"(own));
+#endif
+    return own;
+}
+
 /* Whether team_read is there. It costs no more than a read of local memory, and spares the write and the barrier. */
 #if NVIDIA >= 7 && THREADS % 32 == 0 && LANES <= 32
 #define TEAM_READS 1

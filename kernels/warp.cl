@@ -54,15 +54,13 @@ INLINE int warp_min(local struct warps *warps, int own)
 
 INLINE int warp_count(local struct warps *warps, int own)
 {
-#if WARP_REDUCES
-    asm volatile("redux.sync.add.s32 %0, %0, 0xffffffff;" : "+r"(own));
-#else
+#if !WARP_REDUCES
     give(warps, own, 0);
     own = 0;
     for (int lane = 0; lane < 32; lane++)
         own += (int)warps->given[0][lane];
 #endif
-    return own;
+    return warp_add(own);
 }
 
 INLINE uint warp_vote(local struct warps *warps, bool own)

@@ -1,9 +1,10 @@
 /* Medium rows of spai in real double precision, on a device with instructions for small matrix products.
  *
  * Computes  the common form of guard.cl. The Gram matrix takes the columns of A(J,:) four at a time. It leaves out
- * those with a single entry, which add only to the diagonal, and the weights make that 1. Mapping   a work-group of one
- * warp or a few a row: see blocks.cl and window.cl Limits    fewer than ORDER unknowns, a multiple of 8; no very long
- * row of A in J Twin      src/reference/spai.c
+ *           those with a single entry, which add only to the diagonal, and the weights make that 1.
+ * Mapping   a work-group of one warp or a few a row: see blocks.cl and window.cl
+ * Limits    fewer than ORDER unknowns, a multiple of 8; no very long row of A in J
+ * Twin      src/reference/spai.c
  */
 #include "fit/window.cl"
 

@@ -18,27 +18,43 @@
 
 enum { MOST_PASSES = METHOD == SPAI ? 4 : 1 };
 
-#define FACTOR(store, l, k) (store)->factor[(size_t)(l) * ((l) + 1) / 2 + (k)]
+#define FACTOR(store, l, k) (store)->factor[(room_index)(l) * ((l) + 1) / 2 + (k)]
+
+/* For fsai, the rows of H for places n to last - 1. They wait where those of T will be. */
+INLINE void look_up_products(SYSTEM, struct store *store, int last)
+{
+    int r = store->n, c = LANE;
+
+    for (synchronise();; c += LANES) {
+        for (; r < last && c > r; r++)
+            c -= r + 1;
+        if (r == last)
+            break;
+        FACTOR(store, r, c) =
+            entry_of(PASS(a), store->j[r], store->j[c]) * (sign * weight[store->j[r]]) * weight[store->j[c]];
+    }
+    synchronise();
+}
 
 /* g = t H, where t is zero before `first`. Returns t h^H. For fsai, t is a unit vector and place 0 holds row i. */
-INLINE scalar apply_inner_product(SYSTEM, struct store *store, int first)
+INLINE scalar apply_inner_product(struct store *store, int first)
 {
     int n = store->n;
 
-    if (METHOD == SPAI)
-        combine_rows(store, store->t, first, n + 1);
+    if (METHOD == FSAI) {
+        store->g = &FACTOR(store, n, 0);
+        return store->g[0];
+    }
+    combine_rows(store, store->t, first, n + 1);
     EACH_OWN (k, 0, n + 1) {
         scalar sum = ZERO;
 
-        if (METHOD == FSAI)
-            sum = entry_of(PASS(a), store->j[n], store->j[k]) * (sign * weight[store->j[n]]) * weight[store->j[k]];
-        else
-            for (int p = store->begin[k], end = store->begin[k + 1]; p < end; p++)
-                sum = multiply_add(store->vector[store->cached_slot[p]], conjugate(store->cached_value[p]), sum);
+        EACH_OF_FEW (p, store->begin[k], store->begin[k + 1])
+            sum = multiply_add(store->vector[store->cached_slot[p]], conjugate(store->cached_value[p]), sum);
         store->g[k] = sum;
     }
     synchronise();
-    return METHOD == SPAI ? store->vector[store->target] : store->g[0];
+    return store->vector[store->target];
 }
 
 /* Of t, in the inner product of H unless said otherwise. */
@@ -52,17 +68,17 @@ struct direction {
 INLINE scalar along_basis(struct store *store, int l)
 {
     scalar sum = ZERO;
-    int k = 0;
+    int done = 0;
 
 #if LANES == 1
     scalar part[8] = {0};
 
-    for (; k + 7 <= l; k += 8)
+    for (; done + 7 <= l; done += 8)
         UNROLLED (s, 0, 8)
-            part[s] = multiply_add(store->g[k + s], conjugate(FACTOR(store, l, k + s)), part[s]);
+            part[s] = multiply_add(store->g[done + s], conjugate(FACTOR(store, l, done + s)), part[s]);
     sum = ((part[0] + part[4]) + (part[1] + part[5])) + ((part[2] + part[6]) + (part[3] + part[7]));
 #endif
-    for (; k <= l; k++)
+    EACH_OF_FEW (k, done, l + 1)
         sum = multiply_add(store->g[k], conjugate(FACTOR(store, l, k)), sum);
     return sum;
 }
@@ -71,7 +87,7 @@ INLINE scalar along_basis(struct store *store, int l)
 INLINE void subtract_basis(struct store *store)
 {
 #if LANES == 1
-    for (int l = store->n - 1; l >= 0; l--) {
+    for (int l = 0; l < store->n; l++) {
         scalar factor = -store->y[l];
 
         for (int k = 0; k <= l; k++)
@@ -81,7 +97,7 @@ INLINE void subtract_basis(struct store *store)
     EACH_OWN (k, 0, store->n) {
         scalar sum = store->t[k];
 
-        for (int l = store->n - 1; l >= k; l--)
+        EACH_OF_FEW (l, k, store->n)
             sum = multiply_add(-store->y[l], FACTOR(store, l, k), sum);
         store->t[k] = sum;
     }
@@ -89,24 +105,24 @@ INLINE void subtract_basis(struct store *store)
 }
 
 /* One pass of Gram-Schmidt: t loses its part in the span of T. Every work-item takes the sums for itself. */
-INLINE struct direction project(SYSTEM, struct store *store, int first)
+INLINE struct direction project(struct store *store, int first)
 {
     int n = store->n;
-    struct direction direction = {0, 0, 0, conjugate(apply_inner_product(PASS_SYSTEM, store, first))};
+    struct direction direction = {0, 0, 0, conjugate(apply_inner_product(store, first))};
 
-    for (int k = first; k <= n; k++)
+    EACH_OF_FEW (k, first, n + 1)
         direction.before += real_part(multiply(store->g[k], conjugate(store->t[k])));
     EACH_OWN (l, 0, n)
         store->y[l] = along_basis(store, l);
     synchronise();
     direction.after = direction.before;
-    for (int l = 0; l < n; l++) {
+    EACH_OF_FEW (l, 0, n) {
         direction.after -= square(store->y[l]);
         direction.along = multiply_add(-conjugate(store->y[l]), store->c[l], direction.along);
     }
     subtract_basis(store);
     synchronise();
-    for (int k = 0; METHOD == SPAI && k <= n; k++)
+    EACH_OF_FEW (k, 0, (METHOD == SPAI ? n + 1 : 0))
         direction.coefficients += square(store->t[k]);
     return direction;
 }
@@ -129,7 +145,7 @@ INLINE void append(struct store *store, real scale, scalar c)
 
 /* Takes the row in place n into the basis, and returns by how much that lowers the squared residual, or g A g^H. A row
  * that depends on the others joins J but not the basis, and gives -1. */
-INLINE real extend_basis(SYSTEM, struct store *store, real *trace)
+INLINE real extend_basis(struct store *store, real *trace)
 {
     struct direction direction;
     bool settled = false;
@@ -138,13 +154,13 @@ INLINE real extend_basis(SYSTEM, struct store *store, real *trace)
         store->t[k] = from_real(k == store->n);
     synchronise();
     for (int pass = 0; pass < MOST_PASSES && !settled; pass++) {
-        direction = project(PASS_SYSTEM, store, pass == 0 ? store->n : 0);
+        direction = project(store, pass == 0 ? store->n : 0);
         settled = METHOD == FSAI || (pass == 0 ? direction.coefficients < (WELL_CONDITIONED - *trace) * direction.after
                                                : 2 * direction.after > direction.before);
         settled = settled && direction.after > 0;
     }
     bool independent = settled && direction.after > DEPENDENT * DEPENDENT * direction.coefficients;
-    real scale = independent ? 1 / sqrt(direction.after) : 0;
+    real scale = independent ? rsqrt(direction.after) : 0;
     scalar c = independent ? direction.along * scale : ZERO;
 
     if (independent)

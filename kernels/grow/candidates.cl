@@ -67,7 +67,7 @@ INLINE real gain_of(SYSTEM, struct store *store, int j)
     scalar dot = ZERO;
     bool meets = false;
 
-    for (int p = begin; p < end; p++) {
+    EACH_OF_FEW (p, begin, end) {
         int slot = table_find(store->column_keys, store->room.column_slots, a_column[p]);
 
         if (slot >= 0) {
@@ -175,4 +175,24 @@ INLINE int take_best(struct store *store, struct team *team, int count, real nor
         store->score[number] = INFINITY;
     }
     return chosen;
+}
+
+/* Puts up to `most` of the best in places n onward, and gives the place after them, or -1 if they have no room. All but
+ * the first must pass the bar. */
+INLINE int take_step(struct store *store, struct team *team, int count, int most, real norm, long bar)
+{
+    int last = store->n;
+
+    while (last - store->n < most) {
+        int j = take_best(store, team, count, norm, last == store->n ? LONG_MAX : bar);
+
+        if (j == NO_COLUMN)
+            break;
+        if (last == store->room.entries)
+            return -1;
+        if (LANE == 0)
+            store->j[last] = j;
+        last++;
+    }
+    return last;
 }

@@ -20,32 +20,34 @@ struct rule {
 
 enum outcome { CONVERGED, UNCONVERGED, OUTGROWN };
 
+INLINE int room_for_step(struct store *store, struct rule rule)
+{
+    return min(rule.step, rule.max_entries - store->n);
+}
+
 INLINE enum outcome grow_spai(SYSTEM, struct store *store, struct team *team, struct rule rule)
 {
-    int j = store->i, count = 0, collected = 0;
-    real trace = 0, norm = 1;
-    long mean = 0;
+    real trace = 0;
 
-    for (;;) {
-        for (int added = 1; j != NO_COLUMN; added++) {
-            if (!store_row(PASS_SYSTEM, store, team, j))
-                return OUTGROWN;
-            extend_basis(PASS_SYSTEM, store, &trace);
-            j = added < rule.step && store->n < rule.max_entries ? take_best(store, team, count, norm, mean)
-                                                                 : NO_COLUMN;
-        }
-        real residual = form_residual(store, team);
+    for (int last = 1, collected = 0; last != store->n;) {
+        if (last < 0 || !store_rows(PASS_SYSTEM, store, team, last))
+            return OUTGROWN;
+        while (store->n < last)
+            extend_basis(store, &trace);
+        real residual = form_residual(store, team), norm = sqrt(residual);
 
-        norm = sqrt(residual);
         if (norm <= rule.eps || store->n == rule.max_entries)
             return norm <= rule.eps ? CONVERGED : UNCONVERGED;
-        if ((count = collect_candidates(PASS_SYSTEM, store, team, collected)) < 0)
+        int count = collect_candidates(PASS_SYSTEM, store, team, collected);
+
+        if (count < 0)
             return OUTGROWN;
         collected = store->columns;
-        mean = score_by_rho(PASS_SYSTEM, store, team, count, residual);
-        if ((j = take_best(store, team, count, norm, LONG_MAX)) == NO_COLUMN)
-            return UNCONVERGED;
+        long mean = score_by_rho(PASS_SYSTEM, store, team, count, residual);
+
+        last = take_step(store, team, count, room_for_step(store, rule), norm, mean);
     }
+    return UNCONVERGED;
 }
 
 /* Row i takes place 0, outside the basis, with the coefficient -1: then x is -g. A pivot that is not positive ends the
@@ -54,28 +56,30 @@ INLINE enum outcome grow_fsai(SYSTEM, struct store *store, struct team *team, st
 {
     real energy = 1, trace = 0;
 
-    if (!store_row(PASS_SYSTEM, store, team, store->i))
+    if (!store_rows(PASS_SYSTEM, store, team, 1))
         return OUTGROWN;
     append(store, 0, ZERO);
     if (LANE == 0)
         store->x[0] = -ONE;
     while (store->n < rule.max_entries) {
-        int limit = store->n + min(rule.step, rule.max_entries - store->n), count, j;
         real gained = 0;
 
         combine_rows(store, store->x, 0, store->n);
-        count = score_by_gradient(store);
-        if ((j = take_best(store, team, count, 1, 0)) == NO_COLUMN)
+        int last = take_step(store, team, score_by_gradient(store), room_for_step(store, rule), 1, 0);
+
+        if (last == store->n)
             return CONVERGED;
-        do {
-            if (!store_row(PASS_SYSTEM, store, team, j))
-                return OUTGROWN;
-            real gain = extend_basis(PASS_SYSTEM, store, &trace);
+        /* The rows of the last step would only give candidates. */
+        if (last < 0 || (last < rule.max_entries && !store_rows(PASS_SYSTEM, store, team, last)))
+            return OUTGROWN;
+        look_up_products(PASS_SYSTEM, store, last);
+        while (store->n < last) {
+            real gain = extend_basis(store, &trace);
 
             gained += gain;
             if (gain < 0 || !(gained < energy))
                 return UNCONVERGED;
-        } while (store->n < limit && (j = take_best(store, team, count, 1, 0)) != NO_COLUMN);
+        }
         if (gained < rule.eps * energy)
             return CONVERGED;
         energy -= gained;
@@ -92,7 +96,7 @@ INLINE void deliver(struct store *store, struct team *team, global int *tally, g
     EACH_OWN (k, 0, store->n) {
         int rank = 0;
 
-        for (int other = 0; other < store->n; other++)
+        EACH_OF_FEW (other, 0, store->n)
             rank += store->j[other] < store->j[k];
         arena[at + rank] = store->j[k];
     }

@@ -17,7 +17,7 @@ struct room {
 #define ROOM_BYTES(entries, cached, column_slots, candidate_slots, scalar_size, real_size, slot_size)                  \
     (((scalar_size) * ((entries) * ((entries) + 11) / 2 + (cached) + (column_slots)) +                                 \
       ((real_size) + 4) * CANDIDATES_IN(column_slots, candidate_slots) +                                               \
-      4 * (2 * (entries) + 1 + (column_slots) + (candidate_slots)) +                                                   \
+      4 * (3 * (entries) + 1 + (column_slots) + (candidate_slots)) +                                                   \
       (slot_size) * ((cached) + KEYS_IN(column_slots)) + 15) /                                                         \
      16 * 16)
 

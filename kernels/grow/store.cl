@@ -16,6 +16,7 @@ struct store {
     bool is_bounded; /* this work-item has looked at only part of something dense */
 
     STORED int *j, *begin; /* row j[k] of A is cached from begin[k] to begin[k + 1] */
+    STORED int *source;    /* and that part of it begins here in A */
     STORED scalar *cached_value;
     STORED slot_number *cached_slot;
 
@@ -51,6 +52,7 @@ INLINE struct store carve(STORED uchar *next, struct room room)
     CARVE(candidate, int, CANDIDATES_IN(room.column_slots, room.candidate_slots));
     CARVE(j, int, room.entries);
     CARVE(begin, int, room.entries + 1);
+    CARVE(source, int, room.entries);
     CARVE(column_keys, int, room.column_slots);
     CARVE(candidate_keys, int, room.candidate_slots);
     CARVE(cached_slot, slot_number, room.cached);
@@ -58,7 +60,8 @@ INLINE struct store carve(STORED uchar *next, struct room room)
     return store;
 }
 
-/* For spai, column i is there from the start, and row i is a candidate that has been taken. */
+/* Row i is in place 0, to be stored. For spai, column i is there from the start, and row i is a candidate that has been
+ * taken. */
 INLINE void store_begin(struct store *store, struct team *team, int i)
 {
     store->i = i;
@@ -73,34 +76,57 @@ INLINE void store_begin(struct store *store, struct team *team, int i)
     if (LANE == 0) {
         team->exchange->columns = METHOD == SPAI;
         team->exchange->candidates = 0;
+        store->j[0] = i;
         store->begin[0] = 0;
         store->used[0] = store->target;
     }
     synchronise();
 }
 
-/* Puts row j in place n, without counting it yet. False if there is no room. For fsai only the columns before i matter,
- * and only the last DENSE_ROW of those are looked at. */
-INLINE bool store_row(SYSTEM, struct store *store, struct team *team, int j)
+/* Finds where the rows in places n to last - 1 lie in A, and where they will lie in the cache. False if they have no
+ * room there. For fsai only the columns before i matter, and only the last DENSE_ROW of those are looked at. */
+INLINE bool place_rows(SYSTEM, struct store *store, int last)
 {
-    int first = a_start[j], last = a_start[j + 1], n = store->n, at = store->begin[n];
-    real scale = sign * weight[j];
+    EACH_OWN (k, store->n, last) {
+        int j = store->j[k], begin = a_start[j], end = a_start[j + 1];
 
-    if (METHOD == FSAI) {
-        last = lower_bound(a_column, first, last, store->i);
-        store->is_bounded |= last - first > DENSE_ROW;
-        first = max(first, last - DENSE_ROW);
+        store->t[k] = from_real(sign * weight[j]);
+        if (METHOD == FSAI) {
+            end = lower_bound(a_column, begin, end, store->i);
+            store->is_bounded |= end - begin > DENSE_ROW;
+            begin = max(begin, end - DENSE_ROW);
+        }
+        store->source[k] = begin;
+        store->begin[k + 1] = end - begin;
     }
-    if (n == store->room.entries || last - first > store->room.cached - at)
+    synchronise();
+    if (LANE == 0)
+        EACH_OF_FEW (k, store->n, last)
+            store->begin[k + 1] = add_sat(store->begin[k], store->begin[k + 1]);
+    synchronise();
+    return store->begin[last] <= store->room.cached;
+}
+
+/* Caches the rows j[n] to j[last - 1], without counting them yet. They are read together, since each read of A is a
+ * long wait. False if there is no room. */
+INLINE bool store_rows(SYSTEM, struct store *store, struct team *team, int last)
+{
+    int k = store->n;
+
+    synchronise();
+    if (!place_rows(PASS_SYSTEM, store, last))
         return false;
-    EACH_OWN (k, 0, last - first) {
-        int column = a_column[first + k];
-        scalar value = a_value[first + k] * scale;
+    EACH_OWN (at, store->begin[store->n], store->begin[last]) {
+        while (at >= store->begin[k + 1])
+            k++;
+        int p = store->source[k] + (at - store->begin[k]), column = a_column[p];
+        scalar value = a_value[p] * real_part(store->t[k]);
+        real scale = METHOD == FSAI ? weight[column] : 1;
         bool is_new;
         int slot = table_insert(store->column_keys, store->room.column_slots, column, &is_new);
 
-        store->cached_slot[at + k] = slot;
-        store->cached_value[at + k] = METHOD == FSAI ? value * weight[column] : value;
+        store->cached_slot[at] = slot;
+        store->cached_value[at] = value * scale;
         if (is_new) {
             int number = take_number(&team->exchange->columns);
 
@@ -110,10 +136,6 @@ INLINE bool store_row(SYSTEM, struct store *store, struct team *team, int j)
             if (METHOD == FSAI)
                 store->candidate[number] = column;
         }
-    }
-    if (LANE == 0) {
-        store->j[n] = j;
-        store->begin[n + 1] = at + last - first;
     }
     synchronise();
     store->columns = team->exchange->columns;
@@ -126,7 +148,7 @@ INLINE void combine_rows(struct store *store, STORED const scalar *coefficient, 
     EACH_OWN (number, 0, store->columns)
         store->vector[store->used[number]] = ZERO;
     synchronise();
-    for (int k = first; k < last; k++) {
+    EACH_OF_FEW (k, first, last) {
         scalar factor = coefficient[k];
 
         EACH_OWN (p, store->begin[k], store->begin[k + 1]) {

@@ -5,14 +5,18 @@
 #if IN_LOCAL
 #define STORED local
 typedef ushort slot_number;
+typedef uint room_index;
 #else
 #define STORED global
 typedef int slot_number;
+typedef size_t room_index;
 #endif
+
+#define IS_ONE_WARP (WARP_REDUCES && LANES == 32)
 
 /* In local memory wherever the store is. */
 struct exchange {
-    long terms[LANES];
+    long terms[IS_ONE_WARP ? 1 : LANES];
     struct least least;
     int columns, candidates; /* how many keys each table has */
 };
@@ -24,7 +28,9 @@ struct team {
 
 INLINE int least_of(struct team *team, int own)
 {
-#if LANES > 1
+#if IS_ONE_WARP
+    own = warp_least(own);
+#elif LANES > 1
     own = team_least(own, &team->exchange->least, team->round++).x;
     synchronise();
 #endif
@@ -32,10 +38,14 @@ INLINE int least_of(struct team *team, int own)
 }
 
 /* Tables list their keys in the order that atomics give. Sums over them are taken in fixed point, where that order
- * cannot show in the result. */
+ * cannot show in the result. No term is negative. */
 INLINE long total_of(struct team *team, long own)
 {
-#if LANES > 1
+#if IS_ONE_WARP
+    long high = warp_add(own >> 52), rest = ((long)warp_add(own >> 26 & 0x3ffffff) << 26) + warp_add(own & 0x3ffffff);
+
+    own = high < 2048 ? add_sat(high << 52, rest) : LONG_MAX;
+#elif LANES > 1
     team->exchange->terms[LANE] = own;
     synchronise();
     own = 0;

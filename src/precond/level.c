@@ -18,7 +18,9 @@ static struct level small_level(const struct problem *problem, int entries)
     const struct device_csr *a = problem->a;
     bool fsai = problem->options->method == METHOD_FSAI, is_sparse = a->entries <= 8 * (int64_t)a->rows;
     int slots = entries * (is_sparse ? 8 : 16);
-    struct level level = {.room = {entries, entries * (is_sparse ? 8 : 28), slots, fsai ? 0 : 2 * slots},
+    /* fsai caches neither the columns from i on nor the rows of its last step. */
+    int cached = entries * (is_sparse ? 8 : fsai ? 22 : 28);
+    struct level level = {.room = {entries, cached, slots, fsai ? 0 : 2 * slots},
                           .lanes = tuning_lanes(device, 32),
                           .teams = (int64_t)device->info.compute_units * 32,
                           .rows_a_team = device->serial ? 1024 : 128};
@@ -65,6 +67,9 @@ clspai_status level_next(const struct problem *problem, struct level *level)
                        "an adaptive row meets more columns than any device can hold; lower --max-entries");
     level->room = room;
     level->in_local = false;
+    /* Long rows take most of the time of a real matrix, and too few of them grow at once to fill a GPU. */
+    if (room.entries > 32)
+        level->lanes = tuning_lanes(a->start->device, problem->options->method == METHOD_SPAI ? 128 : 64);
     level->rows_a_team = MAX(1, level->rows_a_team / 16);
     return CLSPAI_OK;
 }

@@ -6,11 +6,9 @@ static void tune_or_skip(bool serial)
 {
     if (!is_simulated() && !is_exhaustive())
         skip();
-    test_device->serial = false;
+    tune_for_gpu();
     if (serial)
         tune_for_cpu_or_skip();
-    if (is_simulated())
-        test_device->group = 32;
 }
 
 static void fit_each_method(int longest, clspai_scalar scalar, enum tier tier)
@@ -59,21 +57,26 @@ TEST(patterns_scaling_and_the_filter_are_right)
     }
 }
 
-/* A CPU's fast kernels read no row longer than DENSE_ROW. */
-TEST(rows_that_meet_one_dense_row_or_two_go_to_their_tiers)
+/* With no local memory to speak of, no fast kernel takes it. One row is all that Oclgrind has time for. */
+TEST(a_row_that_meets_two_dense_rows_is_fitted_as_by_qr)
 {
     struct options options = options_from("--max-entries 6");
+    struct csr a, m[2];
 
-    tune_or_skip(true);
-    for (int hubs = 1; hubs <= 2; hubs++) {
-        struct csr a = made_complex(bordered_matrix(DENSE_ROW + 1, hubs, false));
+    tune_or_skip(false);
+    test_device->info.local_memory = 0;
+    a = made_complex(bordered_matrix(DENSE_ROW + 1, 2, false));
+    for (int k = 0; k < 2; k++) {
         struct preconditioner *part;
 
-        assert_done(try_build(&a, &options, &(struct row_range){0, 4}, &part));
-        assert_int_equal(part->rows.by_tier[hubs == 1 ? TIER_SCRATCH : TIER_ITEM], 4);
+        options.kernel = k ? KERNEL_SCRATCH : KERNEL_AUTO;
+        assert_done(try_build(&a, &options, &(struct row_range){0, 1}, &part));
+        assert_int_equal(part->rows.by_tier[TIER_SCRATCH], 1);
+        m[k] = downloaded(&part->m);
         preconditioner_destroy(part);
-        csr_free(&a);
     }
+    assert_close_and_free(m[0], m[1], 1e-11);
+    csr_free(&a);
 }
 
 int main(void)
@@ -82,7 +85,7 @@ int main(void)
         device_test(each_tier_is_right_on_a_gpu),
         device_test(each_tier_is_right_on_a_cpu),
         device_test(patterns_scaling_and_the_filter_are_right),
-        device_test(rows_that_meet_one_dense_row_or_two_go_to_their_tiers),
+        device_test(a_row_that_meets_two_dense_rows_is_fitted_as_by_qr),
     };
 
     return cmocka_run_group_tests(tests, device_set_up, device_tear_down);

@@ -30,7 +30,7 @@ static struct options options_for(enum method method, clspai_scalar scalar, bool
 
 static bool is_listed(enum method method, clspai_scalar scalar, enum tier tier, int shortest, int longest)
 {
-    /* Oclgrind compiles quickly and runs slowly. It takes the first part of a complex store for uninitialised. */
+    /* Oclgrind compiles quickly and runs slowly. Complex types are left to test_complex_kernels.c. */
     if (is_simulated())
         return scalar == CLSPAI_DOUBLE && shortest <= 20;
     for (int k = 0; k < COUNT(variants); k++)

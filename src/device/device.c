@@ -46,7 +46,6 @@ static clspai_status create(struct log *log, const struct device_info *info, str
              info->obstacle);
     TRY(allocate(log, &device, 1));
     *device = (struct device){.log = log, .info = *info, .serial = !(info->type & CL_DEVICE_TYPE_GPU)};
-    device->has_tensor = info->nvidia_generation >= 8;
     TRY(read_environment(device));
     device->group = device->serial ? 64 : 256;
     device_narrow_group(device, MIN(device->info.max_group, info->max_items[0]));

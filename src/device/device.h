@@ -16,6 +16,7 @@ struct device_info {
     cl_ulong local_memory, global_memory, largest_buffer;
     const char *obstacle; /* why the device cannot be used, after its name; or NULL */
     bool has_fp64;
+    bool has_tensor; /* fast instructions for products of small matrices of doubles: see kernels/warp.cl */
     bool shares_host_memory;
     bool rounds_fp32_correctly; /* in division and square root, when asked to */
     bool is_little_endian;
@@ -29,12 +30,11 @@ struct device {
     cl_context context;
     cl_command_queue queue;
 
-    bool serial;     /* tune for a CPU: few work-items, on contiguous memory. CLSPAI_TUNING=cpu or gpu overrides it */
-    int group;       /* GROUP in kernels: a power of two, the work-group size of those that name no other. CLSPAI_GROUP
-                      * lowers it, and so does a launch that fails for it: the work may then be tried again */
-    bool has_tensor; /* tune for instructions that multiply small matrices of doubles: see kernels/warp.cl */
-    bool profiles;   /* CLSPAI_PROFILE=1: wait for each launch, and give its time as a notice */
-    int64_t budget;  /* if not 0, the operations that one launch may take, in place of the tuning's own bounds */
+    bool serial;    /* tune for a CPU: few work-items, on contiguous memory. CLSPAI_TUNING=cpu or gpu overrides it */
+    int group;      /* GROUP in kernels: a power of two, the work-group size of those that name no other. CLSPAI_GROUP
+                     * lowers it, and so does a launch that fails for it: the work may then be tried again */
+    bool profiles;  /* CLSPAI_PROFILE=1: wait for each launch, and give its time as a notice */
+    int64_t budget; /* if not 0, the operations that one launch may take, in place of the tuning's own bounds */
 
     struct program *programs;
     double compile_seconds; /* spent building or loading programs so far */

@@ -49,7 +49,7 @@ clspai_status device_query(struct log *log, cl_device_id id, struct device_info 
     size_t items[16] = {0};
     cl_bool unified = 0, little_endian = 0, has_compiler = 0;
     cl_device_fp_config fp32 = 0;
-    cl_uint generation = 0;
+    cl_uint generation = 0, revision = 0;
     char *text = NULL;
     bool is_embedded;
     clspai_status status;
@@ -77,8 +77,10 @@ clspai_status device_query(struct log *log, cl_device_id id, struct device_info 
     TRY(query_text(log, id, CL_DEVICE_PROFILE, &text));
     is_embedded = strcmp(text, "EMBEDDED_PROFILE") == 0;
     TRY(query_text(log, id, CL_DEVICE_EXTENSIONS, &text));
-    if (strstr(text, "cl_nv_compiler_options") && strstr(text, "cl_nv_device_attribute_query"))
+    if (strstr(text, "cl_nv_compiler_options") && strstr(text, "cl_nv_device_attribute_query")) {
         TRY(QUERY(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, generation));
+        TRY(QUERY(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, revision));
+    }
 #undef QUERY
     memcpy(info.max_items, items, sizeof info.max_items);
     info.has_fp64 = strstr(text, "cl_khr_fp64") != NULL;
@@ -88,6 +90,8 @@ clspai_status device_query(struct log *log, cl_device_id id, struct device_info 
     info.is_little_endian = little_endian;
     info.rounds_fp32_correctly = fp32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     info.nvidia_generation = (int)generation;
+    /* A100, H100 and B200. The other chips of those generations have the instructions, but few units for doubles. */
+    info.has_tensor = generation >= 8 && generation <= 10 && revision == 0;
     info.obstacle = obstacle_of(&info, has_compiler, !is_embedded || strstr(text, "cles_khr_int64"));
     *out = info;
 done:

@@ -63,7 +63,8 @@ static int kind_of(const struct device *device, enum method method, clspai_scala
 {
     if (device->serial)
         return CPU;
-    return device->has_tensor && device->group >= 32 && method == METHOD_SPAI && scalar == CLSPAI_DOUBLE ? TENSOR : GPU;
+    return device->info.has_tensor && device->group >= 32 && method == METHOD_SPAI && scalar == CLSPAI_DOUBLE ? TENSOR
+                                                                                                              : GPU;
 }
 
 static int lanes_of(const struct shape *shape)

@@ -42,7 +42,7 @@ static inline void tune_for_tensor_or_skip(void)
     if (opened.info.type == CL_DEVICE_TYPE_CPU)
         skip();
     tune_for_gpu();
-    test_device->has_tensor = true;
+    test_device->info.has_tensor = true;
 }
 
 /* All those variants take minutes to compile. With CLSPAI_TEST_PART from 0 to 11, a process takes one method and

@@ -83,7 +83,7 @@ static void fit_each_variant(bool in_scratch)
 
 TEST(the_shortest_and_the_longest_rows_of_each_fast_class_are_right)
 {
-    test_device->has_tensor = false;
+    test_device->info.has_tensor = false;
     fit_each_variant(false);
 }
 

@@ -33,7 +33,6 @@ static inline int device_restore(void **state)
     (void)state;
     test_device->info = opened.info;
     test_device->serial = opened.serial;
-    test_device->has_tensor = opened.has_tensor;
     test_device->group = opened.group;
     test_device->budget = opened.budget;
     buffers_trim(test_device);

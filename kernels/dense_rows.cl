@@ -18,11 +18,11 @@ KERNEL list_dense_rows(int rows, global const int *restrict a_start, global int 
 }
 
 /* With a width of 1, each row with itself. Otherwise each with all that do not come after it in A. */
-KERNEL multiply_dense_rows(int width, MATRIX(a), global const real *restrict weight, global const int *restrict list,
-                           global scalar *restrict products)
+KERNEL multiply_dense_rows(int first, int width, MATRIX(a), global const real *restrict weight,
+                           global const int *restrict list, global scalar *restrict products)
 {
     local scalar high[GROUP], low[GROUP];
-    int pair = get_group_id(0), share = get_local_id(0), r = pair / width;
+    int pair = first + get_group_id(0), share = get_local_id(0), r = pair / width;
     int i = list[r], j = width == 1 ? i : list[pair - r * width];
     struct long_sum sum = j <= i ? product_of_rows(PASS(a), weight, i, j, share, GROUP) : LONG_ZERO;
 

@@ -1,13 +1,15 @@
 #include "precond/dense_rows.h"
 
 #include "base/scalar.h"
-#include "constants.cl"
+#include "precond/tuning.h"
 
 clspai_status dense_rows_multiply(const struct device_csr *a, const struct survey *survey, struct dense_rows *dense)
 {
     struct device *device = a->start->device;
     struct program *program;
     int32_t count;
+    /* Each term may take a search of some twenty steps. */
+    int64_t pairs, step = tuning_tasks_a_launch(device, 20.0 * LONG_OPERATION * survey->longest);
     clspai_status status;
 
     if (survey->longest <= DENSE_ROW || dense->is_current)
@@ -21,9 +23,11 @@ clspai_status dense_rows_multiply(const struct device_csr *a, const struct surve
                BUFFER(dense->count), BUFFER(dense->list)));
     TRY(buffer_read(dense->count, 0, sizeof count, &count));
     dense->width = count <= MOST_DENSE_ROWS ? count : 1;
-    TRY(buffer_ensure(device, 2 * (size_t)count * (size_t)dense->width * scalar_size(a->scalar), &dense->products));
-    TRY(LAUNCH(program, "multiply_dense_rows", (int64_t)count * dense->width * program->group, INT(dense->width),
-               MATRIX(a), BUFFER(survey->weight), BUFFER(dense->list), BUFFER(dense->products)));
+    pairs = (int64_t)count * dense->width;
+    TRY(buffer_ensure(device, 2 * (size_t)pairs * scalar_size(a->scalar), &dense->products));
+    for (int64_t first = 0; first < pairs; first += step)
+        TRY(LAUNCH(program, "multiply_dense_rows", MIN(step, pairs - first) * program->group, INT(first),
+                   INT(dense->width), MATRIX(a), BUFFER(survey->weight), BUFFER(dense->list), BUFFER(dense->products)));
     dense->is_current = true;
 done:
     return status;

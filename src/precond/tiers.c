@@ -34,19 +34,12 @@ static struct row_set part_of(struct row_set rows, int64_t done, int64_t most)
     return (struct row_set){rows.list, (int32_t)(rows.first + done), (int32_t)MIN(most, rows.count - done)};
 }
 
-static int64_t rows_a_launch(const struct device *device, double row_work)
-{
-    double most = device->info.compute_units * MAX(1, tuning_launch_budget(device) / MAX(row_work, 1));
-
-    return (int64_t)MIN(most, INT32_MAX);
-}
-
 static clspai_status fit_fast(const struct run *run, const struct batch *batch, struct program *program)
 {
     const struct size_class *size_class = &batch->size_class;
     double order = size_class->order, reads = order * MIN(run->problem->survey->longest, size_class->reach);
     double row_work = order * order * order + reads * (run->method == METHOD_SPAI ? order * order / 4 : 8);
-    int64_t step = rows_a_launch(run->device, row_work);
+    int64_t step = tuning_tasks_a_launch(run->device, row_work);
     clspai_status status = CLSPAI_OK;
 
     for (int64_t done = 0; done < batch->rows.count; done += step) {
@@ -131,9 +124,8 @@ done:
 static clspai_status fit_gram(const struct run *run, const struct batch *batch, struct program *program,
                               struct slices slices)
 {
-    /* An operation in twice the precision, on memory, takes as long as some fifty in a fast tier. */
-    double n = batch->longest, row_work = 50 * n * (n * n + (double)slices.size.listed);
-    int64_t step = MIN(slices.count, rows_a_launch(run->device, row_work));
+    double n = batch->longest, row_work = LONG_OPERATION * n * (n * n + (double)slices.size.listed);
+    int64_t step = MIN(slices.count, tuning_tasks_a_launch(run->device, row_work));
     clspai_status status = CLSPAI_OK;
 
     for (int64_t done = 0; done < batch->rows.count; done += step) {

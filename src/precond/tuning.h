@@ -45,3 +45,9 @@ int64_t tuning_scratch_rows(const struct device *device, const struct size_class
 /* How many operations a scratch work-item, or a compute unit of a fast tier, may be given in one launch. */
 int64_t tuning_scratch_budget(const struct device *device);
 double tuning_launch_budget(const struct device *device);
+
+/* An operation in twice the precision, on memory, takes as long as this many in a fast tier. */
+enum { LONG_OPERATION = 50 };
+
+/* How many tasks of that many operations one launch may be given: at least one for each compute unit. */
+int64_t tuning_tasks_a_launch(const struct device *device, double work);

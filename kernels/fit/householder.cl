@@ -4,12 +4,13 @@
 /* More integers that move with the columns: see scratch_qr.cl. */
 enum { CURSOR = POSITION + 1, END, HEAD, MOVING_INTEGERS };
 
-INLINE void measure_columns(struct slice slice, int n, int equations)
+/* What remains of them before step k. */
+INLINE void measure_columns(struct slice slice, int n, int k, int equations)
 {
-    EACH_OWN (c, 0, n) {
+    EACH_OWN (c, k, n) {
         real sum = 0;
 
-        for (int r = 0; r < equations; r++)
+        for (int r = k; r < equations; r++)
             sum += square(AT(slice, r, c));
         AT(slice, NORM, c) = from_real(sum);
     }
@@ -108,4 +109,30 @@ INLINE bool factor_step(struct slice slice, int n, int equations, int k, real ne
         AT(slice, k, k) = diagonal;
     synchronise();
     return proceeds;
+}
+
+/* Makes a column of the triangle zero and moves it to the last place, as in Chan's rank-revealing QR. Givens rotations
+ * restore the others, and the factorisation can go on from step rank - 1. */
+INLINE void drop_column(struct slice slice, int n, int equations, int rank, int column)
+{
+    EACH_OWN (r, 0, equations)
+        AT(slice, r, column) = ZERO;
+    synchronise();
+    for (int k = column; k + 1 < rank; k++) {
+        exchange_columns(slice, equations, MOVING_INTEGERS, k, k + 1);
+        synchronise();
+        real norm = sqrt(square(AT(slice, k, k)) + square(AT(slice, k + 1, k)));
+        scalar cosine = AT(slice, k, k) / norm, sine = AT(slice, k + 1, k) / norm;
+
+        EACH_OWN (c, k + 2, n + 1) {
+            scalar upper = AT(slice, k, c), lower = AT(slice, k + 1, c);
+
+            AT(slice, k, c) = multiply_add(conjugate(cosine), upper, multiply(conjugate(sine), lower));
+            AT(slice, k + 1, c) = multiply_add(cosine, lower, -multiply(sine, upper));
+        }
+        synchronise();
+        if (LANE == 0)
+            AT(slice, k, k) = from_real(norm);
+    }
+    measure_columns(slice, n, rank - 1, equations);
 }

@@ -2,7 +2,7 @@
  *
  * Computes  the triangle of scratch_qr.cl, by Cholesky with pivoting on A(J,:) A(J,:)^H in twice the working precision.
  *           Squaring the condition then loses nothing, and the work follows the entries that meet in a column, not the
- *           number of columns. A row is passed on to QR only where that is the quicker.
+ *           number of columns. A row is passed on to QR where that is the quicker, or the pivots missed a dependence.
  * Mapping   LANES work-items a row; see slice.cl. The slices are not interleaved, and a launch finishes its rows.
  * Limits    |J| as in src/precond/tuning.c; several dense rows in J only if their products are kept
  * Twin      src/reference/spai.c
@@ -177,5 +177,7 @@ KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, int most_entries)
     synchronise();
     while (rank < n && factor_step(planes, n, rank))
         rank++;
-    finish(PASS_FIT, planes.high, i, n, rank);
+    struct peak peak = substitute(planes.high, n, rank, true);
+
+    finish(PASS_FIT, planes.high, i, n, rank, peak.size <= HIGHEST_PEAK);
 }

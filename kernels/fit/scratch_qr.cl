@@ -13,6 +13,8 @@
 #include "fit/householder.cl"
 #include "least.cl"
 
+#define MOST_CONDITION BY_PRECISION(1e12, 1e5) /* of a row of isai */
+
 enum phase { FILLING, FACTORING, FINISHED };
 
 /* After the moving vectors: the equation that each unknown has to itself, and then the progress. */
@@ -31,8 +33,8 @@ struct row {
     global const int *j;
 };
 
-/* The squared norm of the dense row's unread entries is kept in a spare corner. */
-#define REST(slice, part) AT(slice, -VECTORS - 1, part)
+/* The squared norm of the dense row's unread entries is kept in a vector that is not yet needed. */
+#define REST(slice, part) AT(slice, PROBE, part)
 
 INLINE void begin_merge(FIT, DENSE, struct slice slice, struct row row, int *dense)
 {
@@ -219,6 +221,20 @@ INLINE bool reaches_diagonal(MATRIX(a), struct row row)
     return false;
 }
 
+/* Finishes the row, unless a dependent column must be dropped first. */
+INLINE enum phase solve(FIT, struct slice slice, struct row row, struct progress *progress)
+{
+    struct peak peak = substitute(slice, row.n, progress->step, false);
+
+    if (METHOD == SPAI && peak.size > HIGHEST_PEAK) {
+        drop_column(slice, row.n, progress->equations, progress->step--, peak.column);
+        return FACTORING;
+    }
+    finish(PASS_FIT, slice, row.i, row.n, progress->step,
+           METHOD == SPAI || (progress->step == row.n && peak.size <= MOST_CONDITION));
+    return FINISHED;
+}
+
 KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, RESUMABLE)
 {
     local struct least least[3];
@@ -245,8 +261,6 @@ KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, RESUMABLE)
             progress = (struct progress){FACTORING, 0, 0, -1, true};
     }
     synchronise();
-    bool was_finished = progress.phase == FINISHED;
-
     while (progress.phase != FINISHED && budget > 0) {
         if (progress.phase == FILLING) {
 #if METHOD == SPAI
@@ -255,7 +269,7 @@ KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, RESUMABLE)
             fill_square(PASS(a), slice, row, &progress);
 #endif
             synchronise();
-            measure_columns(slice, n, progress.equations);
+            measure_columns(slice, n, 0, progress.equations);
             progress.step = 0;
         }
         synchronise();
@@ -266,10 +280,8 @@ KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, RESUMABLE)
 
         budget -= (long)(progress.equations - progress.step + 1) * ((n - progress.step) / LANES + 2);
         progress.step += stepped;
-        progress.phase = stepped ? FACTORING : progress.merged ? FINISHED : FILLING;
+        progress.phase = stepped ? FACTORING : progress.merged ? solve(PASS_FIT, slice, row, &progress) : FILLING;
     }
-    if (progress.phase == FINISHED && !was_finished)
-        finish(PASS_FIT, slice, i, n, progress.step);
     if (LANE == 0) {
         SAVED(0) = progress.phase;
         SAVED(1) = progress.equations;

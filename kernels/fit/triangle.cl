@@ -6,11 +6,15 @@
 enum { NORM = -1, SCALE = -2, VECTORS = 2 };
 enum { POSITION }; /* integers: the place of its unknown in J */
 
+/* One more vector, which is the caller's until it substitutes. */
+enum { PROBE = -VECTORS - 1 };
+
 /* A column whose remaining norm is below this depends on those before it. Columns start with a norm near 1, and
  * of a dependent one rounding leaves up to some hundred EPSILON. */
 #define DEPENDENT BY_PRECISION(1e-12, 5e-5)
 
-#define MOST_CONDITION BY_PRECISION(1e12, 1e5)
+/* For spai. An unknown may be as large as the peak, and its rounding adds EPSILON times that to the residual. */
+#define HIGHEST_PEAK (0.01f / EPSILON)
 
 /* Column k itself unless another is four times as long. Exchanging costs a pass, and a modest factor loses nothing. */
 INLINE int choose_pivot(struct slice slice, int n, int k, real *norm)
@@ -47,40 +51,53 @@ INLINE void exchange_columns(struct slice slice, int equations, int integers, in
     }
 }
 
-/* Leaves the solution for the first `rank` columns in the vector NORM. For isai, also estimates ||R^-1|| from below, by
- * solving for a right-hand side of ones whose signs are chosen to make the solution grow. */
-INLINE real substitute(struct slice slice, int n, int rank)
-{
-    real largest = 0;
+/* A lower bound on ||R^-1||: `column` lies within about 1 / size of the span of the others. This shows a dependence
+ * that the pivots miss, as they do in Kahan's matrix or a long bidiagonal one. */
+struct peak {
+    real size;
+    int column;
+};
 
-    EACH_OWN (r, 0, rank)
-        AT(slice, NORM, r) = ZERO;
+/* Leaves the solution for the first `rank` columns in the vector NORM. Finds the peak by solving also for a right-hand
+ * side of ones, whose signs are chosen to make that solution grow. Cholesky gives diag(R) R in place of R. */
+INLINE struct peak substitute(struct slice slice, int n, int rank, bool is_cholesky)
+{
+    struct peak peak = {0, 0};
+
+    EACH_OWN (r, 0, rank) {
+        AT(slice, NORM, r) = AT(slice, r, n);
+        AT(slice, PROBE, r) = ZERO;
+    }
     synchronise();
     for (int k = rank - 1; k >= 0; k--) {
-        scalar inverse = reciprocal(AT(slice, k, k)), x = multiply(AT(slice, k, n), inverse),
-               probe = AT(slice, NORM, k);
+        scalar inverse = reciprocal(AT(slice, k, k)), x = multiply(AT(slice, NORM, k), inverse),
+               probe = AT(slice, PROBE, k);
+        real one = is_cholesky ? sqrt(real_part(AT(slice, k, k))) : 1;
 
-        probe = multiply(probe + from_real(copysign((real)1, real_part(probe))), inverse);
-        largest = fmax(largest, largest_part(probe));
+        probe = multiply(probe + from_real(copysign(one, real_part(probe))), inverse);
+        /* The right-hand side of spai has a norm of at most 1, so its solution is a bound too. */
+        real size = fmax(largest_part(probe), METHOD == SPAI ? largest_part(x) : 0);
+
+        if (size > peak.size)
+            peak = (struct peak){size, k};
         synchronise();
         EACH_OWN (r, 0, k) {
             scalar entry = -AT(slice, r, k);
 
-            AT(slice, r, n) = multiply_add(entry, x, AT(slice, r, n));
-            if (METHOD == ISAI)
-                AT(slice, NORM, r) = multiply_add(entry, probe, AT(slice, NORM, r));
+            AT(slice, NORM, r) = multiply_add(entry, x, AT(slice, NORM, r));
+            AT(slice, PROBE, r) = multiply_add(entry, probe, AT(slice, PROBE, r));
         }
         if (LANE == 0)
             AT(slice, NORM, k) = x;
         synchronise();
     }
-    return largest;
+    return peak;
 }
 
-/* A solution outside the range is no more use than zero, and does more harm. */
-INLINE void finish(FIT, struct slice slice, int i, int n, int rank)
+/* Makes that solution row i of M, or passes the row on. One outside the range is no more use than zero, and does more
+ * harm. */
+INLINE void finish(FIT, struct slice slice, int i, int n, int rank, bool is_trusted)
 {
-    real condition = substitute(slice, n, rank);
     bool finite = true, nonzero = false;
 
     for (int c = 0; c < rank; c++) {
@@ -89,7 +106,7 @@ INLINE void finish(FIT, struct slice slice, int i, int n, int rank)
         finite = finite && is_finite(value);
         nonzero = nonzero || largest_part(value) > 0;
     }
-    if (METHOD == ISAI && (rank < n || !finite || !(condition <= MOST_CONDITION))) {
+    if (!is_trusted || (METHOD == ISAI && !finite)) {
         if (LANE == 0)
             reject(PASS_FIT, i);
         return;

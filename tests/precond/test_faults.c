@@ -3,6 +3,8 @@
 #include "precond/building.h"
 #include "support/faults.h"
 
+#include "constants.cl"
+
 #include <pthread.h>
 
 /* A context, and what is built in it. */
@@ -171,6 +173,23 @@ TEST(a_refresh_survives_the_failure_of_each_call)
     }
 }
 
+/* Changing signs keeps the capped pattern, and changes the product of the two dense rows. */
+TEST(dense_rows_are_multiplied_again_by_a_refresh_and_survive_the_failure_of_each_call)
+{
+    struct job job = job_of(bordered_matrix(DENSE_ROW + 1, 2, false), "--max-entries 4");
+
+    pretence.local_memory = 1024; /* too little for a GPU's fast kernels to take them */
+    assert_ok(&job.context->log, clspai_preconditioner_create(job.context, &job.a, &job.options, &job.preconditioner));
+    for (int32_t p = 0; p < csr_entries(&job.a.csr); p += 3)
+        job.a.csr.value[p] *= -1;
+    assert_ok(&job.context->log, refresh(&job));
+    verify_job(&job);
+    clspai_preconditioner_destroy(job.preconditioner);
+    job.preconditioner = NULL;
+    assert_true(fail_each_call((struct trial){&job.context->log, build, verify_job, &job}) > 50);
+    job_free(&job);
+}
+
 static clspai_status open_and_compile(void *data)
 {
     struct device *device = NULL;
@@ -333,6 +352,7 @@ int main(void)
         pretending_test(a_build_survives_the_failure_of_each_call),
         pretending_test(an_adaptive_build_survives_the_failure_of_each_call),
         pretending_test(a_refresh_survives_the_failure_of_each_call),
+        pretending_test(dense_rows_are_multiplied_again_by_a_refresh_and_survive_the_failure_of_each_call),
         pretending_test(opening_a_device_and_compiling_survive_the_failure_of_each_call),
         pretending_test(no_device_is_named_with_its_remedy_and_the_context_may_try_again),
         pretending_test(memory_that_runs_out_at_the_launch_makes_the_batches_smaller),

@@ -118,30 +118,32 @@ static void skip_if_simulated(void)
         skip();
 }
 
-/* Notes whether a launch was of scratch_gram.cl, or of scratch_qr.cl. */
-static void note_launch(void *data, const char *text)
+/* Whether a kernel of that file was used since the last call. A profile would tell too, but on NVIDIA's devices it
+ * compiles every program again. */
+static bool was_used(const char *file)
 {
-    bool *launched = data;
+    bool used = false;
 
-    launched[0] |= strstr(text, "launch") && strstr(text, "scratch_gram.cl");
-    launched[1] |= strstr(text, "launch") && strstr(text, "scratch_qr.cl");
+    for (struct program *program = test_device->programs; program; program = program->next)
+        if (strcmp(program->file, file) == 0 && program->kernels[0].name) {
+            assert_int_equal(clReleaseKernel(program->kernels[0].handle), CL_SUCCESS);
+            program->kernels[0] = (struct kernel){0};
+            used = true;
+        }
+    return used;
 }
 
-/* Verifies every row, and tells by the launches which kernels the first `rows` take. Frees `a`. */
+/* Verifies every row, and which kernels the first `rows` take. Frees `a`. */
 static void assert_right_by(struct csr a, struct options options, int32_t rows, bool gram, bool qr)
 {
     struct row_counts counts = build_verified(&a, options, NULL);
-    bool launched[2] = {false, false};
     struct csr m;
 
-    test_log.notice = note_launch;
-    test_log.notice_data = launched;
-    test_device->profiles = true;
+    was_used("fit/scratch_gram.cl");
+    was_used("fit/scratch_qr.cl");
     m = first_rows(&a, options, rows, &counts);
-    test_device->profiles = false;
-    test_log.notice = NULL;
-    assert_int_equal(launched[0], gram);
-    assert_int_equal(launched[1], qr);
+    assert_int_equal(was_used("fit/scratch_gram.cl"), gram);
+    assert_int_equal(was_used("fit/scratch_qr.cl"), qr);
     csr_free(&m);
     csr_free(&a);
 }
@@ -159,6 +161,50 @@ TEST(long_rows_need_no_qr_however_dependent_their_members)
             copy_row(&a, 2, 120, -gaps[k] / 3);
             assert_right_by(a, options_of_method(METHOD_SPAI, (clspai_scalar)scalar, ""), 1, true, false);
         }
+}
+
+/* Row 0 is e_(n-1), with its zeros stored, and row k is ratio e_(n-k) + e_(n-k-1). No pivot is small, but row 0 of the
+ * inverse grows as ratio^k. Without its largest unknown, the least residual is sqrt(1 - 1 / ratio^2). */
+static void assert_chain_is_cut(int32_t n, double ratio, bool is_complex, struct options options)
+{
+    double complex residual[140] = {-1};
+    double squared = 0;
+    struct row_counts counts;
+    struct csr a, m;
+
+    assert_done(csr_create(&test_log, n, n, 3 * n - 2, false, &a));
+    for (int32_t p = 0; p < n; p++) {
+        a.column[p] = p;
+        a.value[p] = p == n - 1;
+    }
+    for (int32_t i = 1, p = a.start[1] = n; i < n; a.start[++i] = p)
+        for (int32_t j = n - i - 1; j <= n - i; j++) {
+            a.column[p] = j;
+            a.value[p++] = j == n - i ? ratio : 1;
+        }
+    a = is_complex ? made_complex(a) : a;
+    m = first_rows(&a, options, 1, &counts);
+    for (int32_t j = 0; j < n; j++)
+        for (int32_t p = a.start[j]; p < a.start[j + 1]; p++)
+            residual[a.column[p]] += csr_value(&m, (size_t)j) * csr_value(&a, (size_t)p);
+    for (int32_t j = 0; j < n; j++)
+        squared += pow(cabs(residual[j]), 2);
+    assert_near(squared, 1 - 1 / (ratio * ratio), 1e-5);
+    csr_free(&m);
+    csr_free(&a);
+}
+
+TEST(a_dependence_that_the_pivots_miss_does_not_spoil_the_row)
+{
+    if (is_simulated()) {
+        tune_for_gpu();
+        assert_chain_is_cut(18, 2.9, false, scratch_only(options_from("--precision single")));
+        return;
+    }
+    for (int scalar = CLSPAI_DOUBLE; scalar <= CLSPAI_COMPLEX_FLOAT; scalar++)
+        if (is_exhaustive() || scalar != CLSPAI_COMPLEX_DOUBLE)
+            assert_chain_is_cut(140, 1.4, scalar_is_complex(scalar),
+                                options_of_method(METHOD_SPAI, (clspai_scalar)scalar, ""));
 }
 
 TEST(long_rows_with_full_columns_are_passed_on_to_qr)
@@ -193,6 +239,25 @@ TEST(more_dense_rows_than_have_their_products_kept_are_right)
     assert_first_rows_agree_with_qr(a, options_from("--max-entries 4"), 20, TIER_SCRATCH);
 }
 
+TEST(products_of_dense_rows_that_take_several_launches_give_the_same_bits)
+{
+    struct options options = options_from("--max-entries 4");
+    struct row_counts counts;
+    struct csr a, whole;
+    int64_t before = test_device->launches, unbroken;
+
+    skip_if_simulated();
+    test_device->info.local_memory = 0;
+    test_device->info.compute_units = 2;
+    a = bordered_matrix(DENSE_ROW + 1, 3, false);
+    whole = first_rows(&a, options, 2, &counts);
+    unbroken = test_device->launches - before;
+    test_device->budget = 1;
+    assert_close_and_free(first_rows(&a, options, 2, &counts), whole, 0);
+    assert_true(test_device->launches - before >= 2 * unbroken + 4);
+    csr_free(&a);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -202,9 +267,11 @@ int main(void)
         device_test(the_tensor_guard_passes_nearly_dependent_rows_on),
         device_test(teams_fit_rows_that_meet_one_dense_row_or_two),
         device_test(long_rows_need_no_qr_however_dependent_their_members),
+        device_test(a_dependence_that_the_pivots_miss_does_not_spoil_the_row),
         device_test(long_rows_with_full_columns_are_passed_on_to_qr),
         device_test(nearly_parallel_dense_rows_are_never_read_in_full),
         device_test(more_dense_rows_than_have_their_products_kept_are_right),
+        device_test(products_of_dense_rows_that_take_several_launches_give_the_same_bits),
     };
 
     return cmocka_run_group_tests(tests, device_set_up, device_tear_down);

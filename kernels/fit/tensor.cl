@@ -48,12 +48,13 @@ INLINE void add_window(local struct warps *warps, global const real *restrict a_
     }
 }
 
-/* A window that holds too much is tried again at half the depth. At a depth of 1 it cannot. */
+/* A window that holds too much is tried again at half the depth. At a depth of 1 it cannot. Now and then the depth
+ * grows back, so that one crowded window does not slow all the rest. */
 INLINE void gather_gram(local struct warps *warps, MATRIX(a), int i, int n, local struct shared *shared, array h)
 {
     local struct window *window = &shared->phase.window;
 
-    for (int depth = 32;;) {
+    for (int depth = 32, passed = 0;;) {
         int end = end_of_window(warps, PASS_PATTERN(a), window, depth), numbered = 0;
 
         clear_window(window);
@@ -73,7 +74,7 @@ INLINE void gather_gram(local struct warps *warps, MATRIX(a), int i, int n, loca
         if (numbered >= 0)
             pass_window(PASS_PATTERN(a), window, depth, end);
         group_barrier();
-        depth = numbered < 0 ? depth / 2 : depth;
+        depth = numbered < 0 ? depth / 2 : ++passed % 16 ? depth : min(2 * depth, 32);
     }
 }
 

@@ -100,6 +100,31 @@ TEST(the_tensor_guard_passes_nearly_dependent_rows_on)
     csr_free(&a);
 }
 
+TEST(the_tensor_kernel_is_right_on_both_sides_of_its_guard)
+{
+    int64_t passed_on = 0, cases = 0;
+
+    tune_for_tensor_or_skip();
+    if (is_simulated())
+        skip();
+    for (int32_t members = 14; members < 128; members += 16)
+        for (int halvings = 0; halvings < 30; halvings += 2, cases++) {
+            struct csr a = fan_matrix(members, 6, 60, false);
+            struct row_counts counts;
+            struct csr m;
+
+            copy_row(&a, 2, 3, ldexp(1, -halvings));
+            copy_row(&a, 2, members - 1, -ldexp(1, -halvings / 2));
+            a.value[a.start[3] + 2] += ldexp(1, -halvings);
+            build_verified(&a, options_from(""), NULL);
+            m = first_rows(&a, options_from(""), 1, &counts);
+            passed_on += counts.by_tier[TIER_SCRATCH];
+            csr_free(&m);
+            csr_free(&a);
+        }
+    assert_in_range(passed_on, cases / 4, cases - cases / 8);
+}
+
 /* With no local memory to speak of, no fast kernel can take a row that meets a dense one. */
 TEST(teams_fit_rows_that_meet_one_dense_row_or_two)
 {
@@ -265,6 +290,7 @@ int main(void)
         device_test(each_tensor_class_takes_members_of_many_windows),
         device_test(two_warps_share_a_row),
         device_test(the_tensor_guard_passes_nearly_dependent_rows_on),
+        device_test(the_tensor_kernel_is_right_on_both_sides_of_its_guard),
         device_test(teams_fit_rows_that_meet_one_dense_row_or_two),
         device_test(long_rows_need_no_qr_however_dependent_their_members),
         device_test(a_dependence_that_the_pivots_miss_does_not_spoil_the_row),

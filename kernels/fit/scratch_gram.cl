@@ -30,31 +30,36 @@ INLINE void put(struct planes planes, int r, int c, struct long_sum sum)
     AT(planes.low, r, c) = sum.low;
 }
 
+/* Member r meets an entry of member c, or begins one of its own. */
+INLINE void meet(struct planes planes, int r, int c, scalar value, scalar *own)
+{
+    int row = c == r ? NORM : r;
+
+    *own = c == r ? value : *own;
+    put(planes, row, c, long_add_inner(get(planes, row, c), *own, value));
+}
+
 /* A work-item takes a member, and meets the earlier ones in each of its columns. One loop serves for its entries and
- * for their columns, so that work-items do not wait for each other at every entry. */
+ * for their columns, so that work-items do not wait for each other at every entry; and it reads one entry ahead. */
 INLINE void multiply_listed(struct planes planes, struct columns columns, int n)
 {
     EACH_OWN (r, 0, n) {
-        struct long_sum norm = LONG_ZERO;
-        scalar own = ZERO;
+        int next = columns.first[r], end = columns.first[r + 1], earlier = NO_ENTRY, member = r;
+        scalar own = ZERO, value = ZERO;
 
-        for (int c = 0; c < r; c++)
-            put(planes, r, c, LONG_ZERO);
-        for (int next = columns.first[r], end = columns.first[r + 1], other = NO_ENTRY;
-             other != NO_ENTRY || next < end;) {
-            if (other == NO_ENTRY) {
-                own = columns.value[next];
-                other = columns.earlier[next++];
-                norm = long_add_inner(norm, own, own);
-            } else {
-                int c = columns.member[other];
-                scalar value = columns.value[other];
+        for (int c = 0; c <= r; c++)
+            put(planes, c == r ? NORM : r, c, LONG_ZERO);
+        while (earlier != NO_ENTRY || next < end) {
+            int entry = earlier != NO_ENTRY ? earlier : next++, coming_member = columns.member[entry];
+            scalar coming_value = columns.value[entry];
 
-                other = columns.earlier[other];
-                put(planes, r, c, long_add_inner(get(planes, r, c), own, value));
-            }
+            earlier = columns.earlier[entry];
+            meet(planes, r, member, value, &own);
+            member = coming_member;
+            value = coming_value;
         }
-        put(planes, NORM, r, long_rounded(norm));
+        meet(planes, r, member, value, &own);
+        put(planes, NORM, r, long_rounded(get(planes, NORM, r)));
     }
 }
 

@@ -47,6 +47,17 @@ INLINE int find_entry(PATTERN(a), int i, int j)
     return p < end && a_column[p] == j ? p : -1;
 }
 
+/* Where the search for an index begins in a hash table. Not by mul_hi, so that a constant power of 2 becomes a shift.
+ */
+INLINE int first_slot(int key, uint slots)
+{
+    return (ulong)((uint)key * 2654435769U) * slots >> 32;
+}
+
+/* Visits one of `lanes` shares of row i. Unsigned, so that stepping past the last entry cannot overflow. */
+#define EACH_IN_ROW(p, start, i, lane, lanes)                                                                          \
+    for (uint p = (uint)start[i] + (lane), p##_end = start[i + 1]; p < p##_end; p += (lanes))
+
 /* For kernels that give each row 2^shift work-items. */
 INLINE long lanes_row(int shift)
 {
@@ -58,6 +69,5 @@ INLINE int lanes_lane(int shift)
     return get_local_id(0) & ((1 << shift) - 1);
 }
 
-/* Visits this work-item's share of row i. Unsigned, so that stepping past the last entry cannot overflow. */
-#define LANES_EACH(p, start, i, shift)                                                                                 \
-    for (uint p = (uint)start[i] + lanes_lane(shift), p##_end = start[i + 1]; p < p##_end; p += 1 << shift)
+/* Visits this work-item's share of row i. */
+#define LANES_EACH(p, start, i, shift) EACH_IN_ROW (p, start, i, lanes_lane(shift), 1 << shift)

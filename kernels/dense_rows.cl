@@ -5,15 +5,14 @@
  * Mapping   a work-item a row to list them, in any order; then a work-group a product
  * Twin      none: the reference reads the rows
  */
-#include "constants.cl"
-#include "long_product.cl"
+#include "fit/dense.cl"
 
 KERNEL list_dense_rows(int rows, global const int *restrict a_start, global int *restrict place, global int *count,
                        global int *restrict list)
 {
     size_t i = get_global_id(0);
 
-    if (i < rows && a_start[i + 1] - a_start[i] > DENSE_ROW)
+    if (i < rows && is_dense(a_start, i))
         list[place[i] = atomic_inc(count)] = i;
 }
 

@@ -27,5 +27,4 @@ INLINE long next_long_row(global const int *restrict start, long i, long end)
          !SERIAL && row < row##_end; row = next_long_row(start, row + 1, row##_end))
 
 /* As LANES_EACH, for such a row. */
-#define GROUP_EACH(p, start, i)                                                                                        \
-    for (uint p = (uint)start[i] + get_local_id(0), p##_end = start[i + 1]; p < p##_end; p += GROUP)
+#define GROUP_EACH(p, start, i) EACH_IN_ROW (p, start, i, get_local_id(0), GROUP)

@@ -64,7 +64,7 @@ INLINE void weigh_row(MATRIX(a), long i, bool is_due, int lanes, local struct sh
     real sum = 0;
 
     if (is_due)
-        for (uint p = (uint)a_start[i] + lane, end = a_start[i + 1]; p < end; p += lanes) {
+        EACH_IN_ROW (p, a_start, i, lane, lanes) {
             sum += square(a_value[p]);
             diagonal |= a_column[p] == i;
         }
@@ -123,7 +123,7 @@ INLINE bool is_mirrored(MATRIX(a), int i, int j, int p, bool *has_mirror)
 INLINE void compare_row(int rows, MATRIX(a), int first, int last, bool both, int i, int lane, int lanes,
                         int own[FOUND_COUNT])
 {
-    for (uint p = (uint)a_start[i] + lane, end = a_start[i + 1]; p < end; p += lanes) {
+    EACH_IN_ROW (p, a_start, i, lane, lanes) {
         int j = a_column[p];
         bool has_mirror = false;
 

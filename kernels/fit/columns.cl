@@ -35,7 +35,7 @@ INLINE int listed_length(global const int *a_start, int j)
 
 INLINE uint slot_of_column(global int *key, uint slots, int column)
 {
-    uint slot = mul_hi((uint)column * 2654435769U, slots);
+    uint slot = first_slot(column, slots);
 
     for (int found; (found = atomic_cmpxchg(&key[slot], NO_COLUMN, column)) != NO_COLUMN && found != column;)
         slot = slot + 1 < slots ? slot + 1 : 0;

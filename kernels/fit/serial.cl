@@ -24,7 +24,7 @@ struct columns {
 
 INLINE int number_of(struct columns *columns, int column)
 {
-    int slot = mul_hi((uint)column * 2654435769U, (uint)SLOTS);
+    int slot = first_slot(column, SLOTS);
 
     while (columns->number[slot] >= 0 && columns->key[columns->number[slot]] != column)
         slot = (slot + 1) % SLOTS;

@@ -10,12 +10,12 @@ enum {
 
 /* For each column, the last place in J that is not past it, by bisection. The first steps compare with J's quartiles,
  * held in registers. The searches go side by side, so that their reads overlap. */
-INLINE void search_pattern(local const int *j, int4 quartile, const int column[BATCH], int place[BATCH])
+INLINE void search_pattern(local const int *j, int3 quartile, const int column[BATCH], int place[BATCH])
 {
     UNROLLED (k, 0, BATCH) {
-        bool is_upper = column[k] >= quartile.z;
+        bool is_upper = column[k] >= quartile.y;
 
-        place[k] = (is_upper ? SEARCH / 2 : 0) + (column[k] >= (is_upper ? quartile.w : quartile.y) ? SEARCH / 4 : 0);
+        place[k] = (is_upper ? SEARCH / 2 : 0) + (column[k] >= (is_upper ? quartile.z : quartile.x) ? SEARCH / 4 : 0);
     }
 #pragma unroll
     for (int step = SEARCH / 8; step > 0; step /= 2) {
@@ -25,7 +25,7 @@ INLINE void search_pattern(local const int *j, int4 quartile, const int column[B
 }
 
 /* Scatters rows t SIDE, ..., t SIDE + SIDE - 1 of A(J,J) into the strip. */
-INLINE void fill_strip(FIT, int i, int lane, int t, int4 quartile, local struct shared *shared)
+INLINE void fill_strip(FIT, int i, int lane, int t, int3 quartile, local struct shared *shared)
 {
     int first_read = lane / READERS * READS, longest = 0;
     int2 span[READS];
@@ -58,7 +58,7 @@ INLINE void fill_strip(FIT, int i, int lane, int t, int4 quartile, local struct 
 
 INLINE void gather_square(FIT, int i, struct seat seat, local struct shared *shared, scalar h[TILES][TILES])
 {
-    int4 quartile = (int4)(shared->j[0], shared->j[SEARCH / 4], shared->j[SEARCH / 2], shared->j[SEARCH / 4 * 3]);
+    int3 quartile = (int3)(shared->j[SEARCH / 4], shared->j[SEARCH / 2], shared->j[SEARCH / 4 * 3]);
 
     UNROLLED (t, 0, TILES) {
         real w = sign * shared->w[t * SIDE + seat.p];

@@ -8,8 +8,7 @@
 
 enum {
     MOST_NUMBERED = ORDER > 32 && ORDER <= 64 ? 192 : 128,
-    SLOT_BITS = 9,
-    SLOTS = 1 << SLOT_BITS,
+    SLOTS = 512,  /* a power of 2 */
     TOGETHER = 4, /* members whose reads and probes overlap */
     MOST_KEYS = SLOTS - 32 * TOGETHER,
     NO_KEY = -1,
@@ -62,18 +61,13 @@ INLINE void clear_window(local struct window *window)
     fill_words((local int4 *)window->key, sizeof window->key / 16, NO_KEY);
 }
 
-INLINE uint first_slot(int column)
-{
-    return (uint)column * 2654435769U >> (32 - SLOT_BITS);
-}
-
 /* Finds or makes the slots of the columns before `end`, and gives how many it made. */
 INLINE int find_slots(local struct window *window, const int column[TOGETHER], int end, uint slot[TOGETHER])
 {
     int key[TOGETHER], made = 0;
 
     UNROLLED (k, 0, TOGETHER) {
-        slot[k] = first_slot(column[k]);
+        slot[k] = first_slot(column[k], SLOTS);
         key[k] = column[k];
         if (column[k] < end)
             key[k] = atomic_cmpxchg(&window->key[slot[k]], NO_KEY, column[k]);
@@ -123,8 +117,8 @@ INLINE int fill_window(local struct warps *warps, PATTERN(a), int i, int n, int 
 
     read_members(PASS_PATTERN(a), window, 0, coming);
     if (get_local_id(0) == 0) {
-        window->key[first_slot(i)] = i;
-        window->note[first_slot(i)] = LONE + 256 * LAST + 1;
+        window->key[first_slot(i, SLOTS)] = i;
+        window->note[first_slot(i, SLOTS)] = LONE + 256 * LAST + 1;
     }
     warp_barrier();
 #pragma unroll 1

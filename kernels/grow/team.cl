@@ -65,11 +65,6 @@ INLINE int take_number(local int *counter)
 
 enum { EMPTY = -1 };
 
-INLINE int first_slot(int key, int slots)
-{
-    return mul_hi((uint)key * 2654435769U, (uint)slots);
-}
-
 INLINE int table_insert(STORED int *keys, int slots, int key, bool *is_new)
 {
     for (int slot = first_slot(key, slots);; slot = (slot + 1) & (slots - 1)) {

@@ -194,14 +194,10 @@ int64_t tuning_scratch_budget(const struct device *device)
     return device->budget ? device->budget : device->serial ? INT64_MAX : 1 << 19;
 }
 
-double tuning_launch_budget(const struct device *device)
-{
-    return device->budget ? (double)device->budget : device->serial ? 1e30 : 4e9;
-}
-
 int64_t tuning_tasks_a_launch(const struct device *device, double work)
 {
-    double most = device->info.compute_units * MAX(1, tuning_launch_budget(device) / MAX(work, 1));
+    double budget = device->budget ? (double)device->budget : device->serial ? 1e30 : 4e9; /* of a compute unit */
+    double most = device->info.compute_units * MAX(1, budget / MAX(work, 1));
 
     return (int64_t)MIN(most, INT32_MAX);
 }

@@ -42,9 +42,8 @@ int tuning_lanes(const struct device *device, int wanted);
 /* How many rows of a scratch class to work on at once, where memory allows. */
 int64_t tuning_scratch_rows(const struct device *device, const struct size_class *size_class);
 
-/* How many operations a scratch work-item, or a compute unit of a fast tier, may be given in one launch. */
+/* How many operations a scratch work-item may be given in one launch. */
 int64_t tuning_scratch_budget(const struct device *device);
-double tuning_launch_budget(const struct device *device);
 
 /* An operation in twice the precision, on memory, takes as long as this many in a fast tier. */
 enum { LONG_OPERATION = 50 };

@@ -128,29 +128,48 @@ TEST(auto_survives_the_failure_of_each_call)
     job_free(&job);
 }
 
+/* A job's A and b on the device, and room for its x. A zeroed struct owns nothing. */
+struct on_device {
+    struct device *device;
+    struct device_csr a;
+    struct buffer *b, *x;
+};
+
+static clspai_status upload_job(const struct job *job, size_t bytes, struct on_device *held)
+{
+    clspai_status status;
+
+    TRY(context_device(job->context, &held->device));
+    TRY(device_csr_upload(held->device, &job->a.csr, CLSPAI_DOUBLE, &held->a));
+    TRY(buffer_upload(held->device, job->b, bytes, &held->b));
+    TRY(buffer_create(held->device, bytes, &held->x));
+done:
+    return status;
+}
+
+static void on_device_free(struct on_device *held)
+{
+    buffer_release(held->b);
+    buffer_release(held->x);
+    device_csr_free(&held->a);
+    if (held->device)
+        buffers_trim(held->device);
+}
+
 static clspai_status multiply_packed(void *data)
 {
     struct job *job = data;
-    struct device *device = NULL;
-    struct device_csr a = {0};
+    struct on_device held = {0};
     struct product product = {0};
-    struct buffer *b = NULL, *x = NULL;
     clspai_status status;
 
-    TRY(context_device(job->context, &device));
-    TRY(device_csr_upload(device, &job->a.csr, CLSPAI_DOUBLE, &a));
-    TRY(buffer_upload(device, job->b, sizeof job->b, &b));
-    TRY(buffer_create(device, sizeof job->x, &x));
-    TRY(product_create(&a, job->packing, CLSPAI_DOUBLE, &product));
-    TRY(product_run(&product, (struct operands){.x = b, .y = x}));
-    TRY(buffer_read(x, 0, sizeof job->x, job->x));
+    TRY(upload_job(job, sizeof job->x, &held));
+    TRY(product_create(&held.a, job->packing, CLSPAI_DOUBLE, &product));
+    TRY(product_run(&product, (struct operands){.x = held.b, .y = held.x}));
+    TRY(buffer_read(held.x, 0, sizeof job->x, job->x));
 done:
     product_free(&product);
-    buffer_release(b);
-    buffer_release(x);
-    device_csr_free(&a);
-    if (device)
-        buffers_trim(device);
+    on_device_free(&held);
     return status;
 }
 
@@ -221,35 +240,27 @@ TEST(loading_applying_and_exporting_survive_the_failure_of_each_call)
 static clspai_status work_on_buffers(void *data)
 {
     struct job *job = data;
-    struct device *device = NULL;
-    struct device_csr a = {0};
-    struct buffer *b = NULL, *x = NULL;
+    struct on_device held = {0};
+    const struct device_csr *a = &held.a;
     clspai_opencl_matrix *matrix = NULL;
     clspai_preconditioner *m = NULL;
     clspai_report *report = NULL;
     size_t bytes = (size_t)job->a.csr.rows * sizeof(double);
     clspai_status status;
 
-    TRY(context_device(job->context, &device));
-    TRY(device_csr_upload(device, &job->a.csr, CLSPAI_DOUBLE, &a));
-    TRY(buffer_upload(device, job->b, bytes, &b));
-    TRY(buffer_create(device, bytes, &x));
-    TRY(clspai_opencl_matrix_create(job->context, a.rows, a.entries, a.start->memory, a.column->memory, CLSPAI_DOUBLE,
-                                    a.value->memory, &matrix));
+    TRY(upload_job(job, bytes, &held));
+    TRY(clspai_opencl_matrix_create(job->context, a->rows, a->entries, a->start->memory, a->column->memory,
+                                    CLSPAI_DOUBLE, a->value->memory, &matrix));
     TRY(clspai_opencl_preconditioner_create(matrix, job->options, &m));
-    TRY(clspai_opencl_preconditioner_refresh(m, a.value->memory));
-    TRY(clspai_opencl_preconditioner_apply(m, CLSPAI_PLAIN, CLSPAI_DOUBLE, b->memory, x->memory));
-    TRY(clspai_opencl_solve(matrix, m, job->options, CLSPAI_DOUBLE, b->memory, x->memory, &report));
-    TRY(buffer_read(x, 0, bytes, job->x));
+    TRY(clspai_opencl_preconditioner_refresh(m, a->value->memory));
+    TRY(clspai_opencl_preconditioner_apply(m, CLSPAI_PLAIN, CLSPAI_DOUBLE, held.b->memory, held.x->memory));
+    TRY(clspai_opencl_solve(matrix, m, job->options, CLSPAI_DOUBLE, held.b->memory, held.x->memory, &report));
+    TRY(buffer_read(held.x, 0, bytes, job->x));
 done:
     clspai_report_destroy(report);
     clspai_preconditioner_destroy(m);
     clspai_opencl_matrix_destroy(matrix);
-    buffer_release(b);
-    buffer_release(x);
-    device_csr_free(&a);
-    if (device)
-        buffers_trim(device);
+    on_device_free(&held);
     return status;
 }
 

@@ -139,6 +139,13 @@ CLSPAI_API clspai_status clspai_vector_write(clspai_context *context, int64_t le
 
 /* Files */
 
+/* Vectors are a Matrix Market row, column or general array. Any other Matrix Market file is a matrix. */
+typedef enum { CLSPAI_CONTENTS_OTHER = 0, CLSPAI_CONTENTS_VECTORS = 1, CLSPAI_CONTENTS_MATRIX = 2 } clspai_contents;
+
+/* What a file holds, plain or compressed, by its header alone: for a program that is about to replace it. A file that
+ * cannot be opened is CLSPAI_CONTENTS_OTHER. */
+CLSPAI_API clspai_contents clspai_file_contents(const char *path);
+
 /* Writes `size` bytes as matrices are written: whole or not at all, compressed if the name ends in .gz, .bz2, .xz,
  * .zst or .zip, and to standard output for "-". */
 CLSPAI_API clspai_status clspai_file_write(clspai_context *context, int64_t size, const void *bytes, const char *path);

@@ -1,5 +1,11 @@
 #include "api/handles.h"
+#include "io/market.h"
 #include "io/output.h"
+
+clspai_contents clspai_file_contents(const char *path)
+{
+    return path ? market_contents(path) : CLSPAI_CONTENTS_OTHER;
+}
 
 clspai_status clspai_file_write(clspai_context *context, int64_t size, const void *bytes, const char *path)
 {

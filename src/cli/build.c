@@ -79,6 +79,7 @@ const struct command build_command = {
     .least_operands = 1,
     .most_operands = 1,
     .takes = "output plot check residual device preconditioner run",
+    .writes = CLSPAI_CONTENTS_MATRIX,
     .execute = build,
     .print = print,
 };

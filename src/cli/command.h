@@ -24,9 +24,10 @@ struct command {
     const char *name, *operands, *summary;
     const char *details; /* for --help, wrapped and ending in a newline */
     int least_operands, most_operands;
-    bool rereads;        /* it may read an input more than once */
-    const char *takes;   /* names of flags and of their groups, between spaces; "general" goes without saying */
-    const char *ignores; /* accepted but not shown, so that one list of flags can serve several commands */
+    bool rereads;           /* it may read an input more than once */
+    const char *takes;      /* names of flags and of their groups, between spaces; "general" goes without saying */
+    const char *ignores;    /* accepted but not shown, so that one list of flags can serve several commands */
+    clspai_contents writes; /* to the file of -o */
     clspai_status (*execute)(struct run *run);
     void (*print)(FILE *out, const struct result *result); /* NULL if it prints as it goes */
 };

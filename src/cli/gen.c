@@ -36,6 +36,7 @@ const struct command gen_command = {
     .most_operands = 1,
     .takes = "output",
     .ignores = "device",
+    .writes = CLSPAI_CONTENTS_MATRIX,
     .execute = gen,
     .print = print,
 };

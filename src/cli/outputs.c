@@ -44,6 +44,13 @@ bool output_is_standard(const char *path)
     return false;
 }
 
+bool output_is_regular(const char *path)
+{
+    struct stat file;
+
+    return !output_is_standard(path) && stat(path, &file) == 0 && S_ISREG(file.st_mode);
+}
+
 static bool would_replace(const char *path, const char *other)
 {
     struct stat output, input;
@@ -95,6 +102,19 @@ static bool same_place(const char *path, const char *other)
     return would_replace(path, other) || (same_file(&folders[0], &folders[1]) && strcmp(names[0], names[1]) == 0);
 }
 
+/* A forgotten name, as in --csv *.mtx, must not cost a matrix. */
+static clspai_status protect_contents(struct run *run, const struct output *output, const char *path)
+{
+    clspai_contents old, new = output == outputs ? run->command->writes : CLSPAI_CONTENTS_OTHER;
+
+    if (!output_is_regular(path) || (old = clspai_file_contents(path)) <= new)
+        return CLSPAI_OK;
+    return complain(run, CLSPAI_ERROR_ARGUMENT,
+                    "%s %s would overwrite a Matrix Market %s with %s; choose another name, or delete that file first",
+                    output->flag, path, old == CLSPAI_CONTENTS_MATRIX ? "matrix" : "vector",
+                    new == CLSPAI_CONTENTS_VECTORS ? "a vector" : "another kind of file");
+}
+
 static clspai_status vet(struct run *run, const struct output *output, const char *path)
 {
     int obstacle = output_is_standard(path) ? 0 : obstacle_to_writing(path);
@@ -109,7 +129,9 @@ static clspai_status vet(struct run *run, const struct output *output, const cha
     if (obstacle)
         return complain(run, CLSPAI_ERROR_FILE, "cannot write %s: %s", path, strerror(obstacle));
     /* -o may name the guess, to go on from an earlier x. */
-    return output == outputs ? CLSPAI_OK : protect(run, output, flags_given(&run->flags, "x0"));
+    if (output != outputs && protect(run, output, flags_given(&run->flags, "x0")) != CLSPAI_OK)
+        return CLSPAI_ERROR_ARGUMENT;
+    return protect_contents(run, output, path);
 }
 
 clspai_status outputs_vet(struct run *run)

@@ -207,6 +207,7 @@ const struct command solve_command = {
     .least_operands = 1,
     .most_operands = 1,
     .takes = "output rhs x0 precond history plot device solver preconditioner run",
+    .writes = CLSPAI_CONTENTS_VECTORS,
     .execute = solve,
     .print = print,
 };

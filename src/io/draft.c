@@ -187,6 +187,9 @@ bool draft_commit(struct draft *draft)
 {
     int descriptor = draft->descriptor;
 
+    /* Or a power failure could leave the new name on a file that the disk does not hold yet. EINVAL: it cannot sync. */
+    if (!draft->is_direct && fsync(descriptor) != 0 && errno != EINVAL)
+        return false;
     if (!draft->is_direct && !draft->temporary[0] && !take_temporary_name(draft, 0))
         return false;
     draft->descriptor = -1;

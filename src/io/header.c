@@ -296,6 +296,7 @@ clspai_status header_read(struct log *log, struct cursor *cursor, bool allows_pl
     TRY(find_banner(log, cursor, allows_plain, out, &line));
     if (out->is_plain)
         goto done;
+    out->has_banner = true;
     status = parse_banner(log, line, out, &dimensions);
     while (status == CLSPAI_OK && out->size_line == 0) {
         TRY(next_line(log, cursor, &line));

@@ -18,8 +18,9 @@ struct cursor {
 struct header {
     struct market_notes notes;
     enum symmetry symmetry;
-    int indices;   /* on an entry's line: 2; 1 in a vector; 0 in an array */
-    bool is_plain; /* a column of numbers with no banner, and so of unknown length */
+    int indices;     /* on an entry's line: 2; 1 in a vector; 0 in an array */
+    bool is_plain;   /* a column of numbers with no banner, and so of unknown length */
+    bool has_banner; /* set even if the header is refused */
     int32_t rows, cols;
     int64_t entries; /* the lines that must follow; in a plain column, the most that may */
     int64_t size_line;

@@ -27,6 +27,10 @@ struct market {
  * result has one column. */
 clspai_status market_read(struct log *log, const char *path, bool is_vector, struct market *out);
 
+/* What the header alone tells, even of a file that is damaged further on. Of an archive, the most that a member holds.
+ */
+clspai_contents market_contents(const char *path);
+
 /* In coordinate format with every entry stored. For `path`, see output_open. */
 clspai_status market_write(struct log *log, const char *path, const struct csr *a, const struct market_notes *notes);
 

@@ -13,6 +13,7 @@ enum { DEEPEST_PACKING = 4, MOST_MEMBERS = 100000, NAME_SIZE = 256 };
 struct request {
     bool is_vector;
     int depth;
+    clspai_contents *contents; /* unless NULL, reading only raises this, and stops at the end of each header */
 };
 
 /* An archive is read in one pass: each member that is likelier than all before it is parsed, and replaces them. */
@@ -42,7 +43,17 @@ static clspai_status make_column(struct log *log, const struct header *header, s
     return CLSPAI_OK;
 }
 
-static clspai_status read_text(struct stream *stream, bool is_vector, struct market *out)
+static clspai_contents contents_of(const struct header *header)
+{
+    bool is_array = header->indices == 0 && header->symmetry == SYMMETRY_GENERAL;
+
+    if (!header->has_banner)
+        return CLSPAI_CONTENTS_OTHER;
+    return header->size_line && (is_array || header->rows == 1 || header->cols == 1) ? CLSPAI_CONTENTS_VECTORS
+                                                                                     : CLSPAI_CONTENTS_MATRIX;
+}
+
+static clspai_status read_text(struct stream *stream, struct request request, struct market *out)
 {
     struct log *log = stream->log;
     struct cursor cursor = {0};
@@ -52,10 +63,15 @@ static clspai_status read_text(struct stream *stream, bool is_vector, struct mar
     clspai_status status;
 
     TRY(text_open(stream, &cursor.text));
-    TRY(header_read(log, &cursor, is_vector, &header));
+    status = header_read(log, &cursor, request.is_vector, &header);
+    if (request.contents) {
+        *request.contents = MAX(*request.contents, contents_of(&header));
+        status = CLSPAI_ERROR_INPUT;
+    }
+    TRY(status);
     TRY(entries_read(log, &cursor, &header, &triplets));
     text_close(&cursor.text);
-    if (is_vector)
+    if (request.is_vector)
         TRY(make_column(log, &header, &triplets));
     TRY(triplets_assemble(log, &triplets, &a));
     if (header_check_spare_rows(log, &header, csr_entries(&a)) != CLSPAI_OK)
@@ -80,7 +96,7 @@ static void copy_name(const char *name, char copy[NAME_SIZE])
 /* Where the names do not tell, the one member that can be read is the choice. */
 static void consider_member(struct stream *member, const char *name, struct request request, struct choice *choice)
 {
-    int order = choice->name[0] ? member_compare(name, choice->name) : 1;
+    int order = choice->name[0] && !request.contents ? member_compare(name, choice->name) : 1;
     struct market market = {0};
     clspai_status status;
 
@@ -175,7 +191,7 @@ static clspai_status read_stream(struct stream *stream, struct request request, 
     clspai_status status;
 
     if (packing == PACKING_NONE)
-        return read_text(stream, request.is_vector, out);
+        return read_text(stream, request, out);
     if (++request.depth > DEEPEST_PACKING)
         FAIL(stream->log, CLSPAI_ERROR_INPUT, "packed more than the limit of %d times over", DEEPEST_PACKING);
     TRY(unpacker_open(stream, &unpacker));
@@ -185,16 +201,29 @@ done:
     return status;
 }
 
-clspai_status market_read(struct log *log, const char *path, bool is_vector, struct market *out)
+static clspai_status read_file(struct log *log, const char *path, struct request request, struct market *out)
 {
     struct file_stream file;
     clspai_status status = file_stream_open(log, path, &file);
 
     if (status == CLSPAI_OK) {
-        status = read_stream(&file.stream, (struct request){.is_vector = is_vector}, out);
+        status = read_stream(&file.stream, request, out);
         file_stream_close(&file);
     }
     if (status != CLSPAI_OK)
         log_failure(log, "%s: %s", strcmp(path, "-") == 0 ? "standard input" : path, log->message);
     return status;
+}
+
+clspai_status market_read(struct log *log, const char *path, bool is_vector, struct market *out)
+{
+    return read_file(log, path, (struct request){.is_vector = is_vector}, out);
+}
+
+clspai_contents market_contents(const char *path)
+{
+    clspai_contents contents = CLSPAI_CONTENTS_OTHER;
+
+    read_file(&(struct log){0}, path, (struct request){.contents = &contents}, &(struct market){0});
+    return contents;
 }

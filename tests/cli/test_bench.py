@@ -180,8 +180,8 @@ def test_a_refused_run_leaves_the_csv_as_it_was(clspai, deviceless, tmp_path):
         assert "another run" in clspai.error(*arguments, code=3)
 
 
-def test_no_output_replaces_a_matrix_of_a_folder(deviceless, sample, tmp_path):
-    shutil.copy(sample, tmp_path / "a.mtx")
+def test_no_output_replaces_a_matrix_of_a_folder(deviceless, tmp_path):
+    (tmp_path / "a.mtx").write_text("an input, though it cannot be read")
     for flag in ["--csv", "--html"]:
         assert "overwrite the input" in deviceless.error("bench", ".", flag, "a.mtx", code=2)
 

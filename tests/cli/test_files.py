@@ -1,6 +1,9 @@
 """info and gen, and what every command does about files. All of it works with no device."""
 
+import gzip
+import io
 import os
+import tarfile
 
 import pytest
 import scipy.io
@@ -92,6 +95,58 @@ def test_the_output_never_replaces_the_input(deviceless, tmp_path):
     assert "overwrite the input" in deviceless.error("build", "A.mtx", "-o", "link", code=2)
     with (tmp_path / "A.mtx").open() as file:
         assert "overwrite the input" in deviceless.error("build", "-", "-o", "A.mtx", code=2, stdin=file)
+
+
+def archive_of(*texts):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        for number, text in enumerate(texts):
+            member = tarfile.TarInfo(f"{number}.mtx")
+            member.size = len(text)
+            archive.addfile(member, io.BytesIO(text))
+    return packed.getvalue()
+
+
+MATRIX = (BANNER + "2 2 2\n1 1 1\n2 2 1\n").encode()
+VECTOR = b"%%MatrixMarket matrix array real general\n2 1\n1\n2\n"
+MATRICES = {
+    "plain": MATRIX,
+    "titled": b"run 7\n" + MATRIX,
+    "truncated": BANNER.encode(),
+    "utf-16": MATRIX.decode().encode("utf-16"),
+    "compressed": gzip.compress(MATRIX),
+    "archived": archive_of(VECTOR, MATRIX),
+}
+OTHER_OUTPUTS = ["bench --csv", "bench --html", "solve --history", "solve --plot", "info --plot"]
+
+
+@pytest.mark.parametrize(
+    ("command", "old"),
+    [pytest.param(command, VECTOR, id=f"{command}, vector") for command in OTHER_OUTPUTS]
+    + [
+        pytest.param(command, old, id=f"{command}, {name}")
+        for command in [*OTHER_OUTPUTS, "solve -o"]
+        for name, old in MATRICES.items()
+    ],
+)
+def test_an_output_whose_name_was_forgotten_costs_no_matrix(deviceless, tmp_path, command, old):
+    (tmp_path / "a.svg").write_bytes(old)
+    assert "would overwrite a Matrix Market" in deviceless.error(*command.split(), "a.svg", MODEL, code=2)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a.svg": old}
+
+
+@pytest.mark.parametrize(
+    ("command", "old"),
+    [
+        ("build -o", MATRIX),
+        ("solve -o", VECTOR),
+        ("solve -o", (BANNER + "2 1 1\n1 1 1\n").encode()),
+        ("solve --history", b"attempt,iteration,relative_residual\n1,1,0.5\n"),
+    ],
+)
+def test_an_output_may_replace_its_own_kind(deviceless, tmp_path, command, old):
+    (tmp_path / "old").write_bytes(old)
+    assert "OpenCL" in deviceless.error(*command.split(), "old", MODEL, code=4)
 
 
 @pytest.mark.parametrize(("command", "cause"), [("build -", "only one input"), (f"bench {MODEL}", "needs a file")])

@@ -3,6 +3,7 @@
 #include "support/folder.h"
 #include "support/test.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -15,6 +16,17 @@
 
 static clspai_context context;
 static struct log *const messages = &context.log;
+
+static int sync_error;
+static off_t synced_size;
+
+/* Takes the place of the C library's. */
+int fsync(int fd)
+{
+    synced_size = lseek(fd, 0, SEEK_CUR);
+    errno = sync_error;
+    return sync_error ? -1 : 0;
+}
 
 static void assert_holds(const char *path, const char *expected)
 {
@@ -174,6 +186,20 @@ TEST(running_out_of_space_leaves_the_old_file_and_nothing_else)
     clspai_matrix_destroy(matrix);
 }
 
+TEST(a_file_is_whole_on_the_disk_before_it_replaces_the_old_one)
+{
+    clspai_status status;
+
+    file_put("a.mtx", "old", 3);
+    sync_error = EIO;
+    status = clspai_file_write(&context, 5, "newer", "a.mtx");
+    sync_error = 0;
+    assert_fails(messages, status, CLSPAI_ERROR_FILE, strerror(EIO));
+    assert_int_equal(synced_size, 5);
+    assert_holds("a.mtx", "old");
+    assert_int_equal(folder_count(), 1);
+}
+
 TEST(an_interrupt_leaves_the_old_file_and_nothing_else)
 {
     struct output *output = NULL;
@@ -206,6 +232,7 @@ int main(void)
         folder_test(pipes_devices_and_open_descriptors_are_written_in_place),
         folder_test(a_path_that_cannot_be_written_is_named_with_the_cause),
         folder_test(running_out_of_space_leaves_the_old_file_and_nothing_else),
+        folder_test(a_file_is_whole_on_the_disk_before_it_replaces_the_old_one),
         folder_test(an_interrupt_leaves_the_old_file_and_nothing_else),
     };
 

@@ -6,19 +6,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static clspai_status refuse(struct run *run, const struct journal *journal, const char *doing)
 {
     return complain(run, CLSPAI_ERROR_FILE, "cannot %s %s: %s", doing, journal->path, strerror(errno));
-}
-
-static bool is_regular(const char *path)
-{
-    struct stat file;
-
-    return !output_is_standard(path) && stat(path, &file) == 0 && S_ISREG(file.st_mode);
 }
 
 /* Opening changes nothing in the file. Where a file system has no locks, the run goes on without one. */
@@ -28,7 +20,7 @@ static clspai_status open_alone(struct run *run, struct journal *journal, const 
 
     if (!(journal->file = output_is_standard(journal->path) ? stdout : fopen(journal->path, mode)))
         return refuse(run, journal, "open");
-    if (is_regular(journal->path) && fcntl(fileno(journal->file), F_SETLK, &lock) != 0 &&
+    if (output_is_regular(journal->path) && fcntl(fileno(journal->file), F_SETLK, &lock) != 0 &&
         (errno == EAGAIN || errno == EACCES))
         return complain(run, CLSPAI_ERROR_FILE, "another run is writing %s", journal->path);
     return CLSPAI_OK;
@@ -102,7 +94,7 @@ clspai_status journal_open(struct run *run, const char *common, struct table *ta
     journal->path = flags_given(&run->flags, "csv");
     if (resumes && (!journal->path || output_is_standard(journal->path)))
         TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "--resume needs --csv FILE, the file of the run to continue"));
-    if (journal->path && is_regular(journal->path)) {
+    if (journal->path && output_is_regular(journal->path)) {
         TRY(open_alone(run, journal, "r+"));
         TRY(resumes ? resume(run, common, table, journal) : CLSPAI_OK);
     }
@@ -134,6 +126,7 @@ clspai_status journal_append(struct run *run, struct journal *journal, const str
     csv_print_row(journal->file, row_columns, row);
     if (fflush(journal->file) != 0 || ferror(journal->file))
         TRY(refuse(run, journal, "write"));
+    (void)fsync(fileno(journal->file)); /* a pipe cannot be synced */
 done:
     return status;
 }

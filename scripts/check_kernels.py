@@ -27,13 +27,13 @@ DEVICES = [
 # Values for what the host defines, by how a file's name begins.
 DEFINES = {
     "": "NVIDIA=0 GROUP=64 THREADS=64",
-    "apply/": "STORED_COMPLEX=COMPLEX HEIGHT=64",
-    "cap": "LANES=64",
-    "fit/": "ORDER=16 SIDE=2 ROWS=1",
-    "fit/scratch": "LANES=64",
-    "grow/": "LANES=64 IN_LOCAL=(!SERIAL) ENTRIES=16 CACHED=64 COLUMN_SLOTS=64 CANDIDATE_SLOTS=64",
-    "scan": "ITEMS=8",
-    "stage": "LONGEST_RANKED=128",
+    "linalg/": "STORED_COMPLEX=COMPLEX HEIGHT=64",
+    "inverse/cap": "LANES=64",
+    "inverse/fit/": "ORDER=16 SIDE=2 ROWS=1",
+    "inverse/fit/scratch": "LANES=64",
+    "inverse/grow/": "LANES=64 IN_LOCAL=(!SERIAL) ENTRIES=16 CACHED=64 COLUMN_SLOTS=64 CANDIDATE_SLOTS=64",
+    "linalg/scan": "ITEMS=8",
+    "linalg/gather": "LONGEST_RANKED=128",
 }
 
 
@@ -66,7 +66,7 @@ def programs() -> Iterator[tuple[str, str]]:
 def files_for(device: str, folder: Path) -> list[Path]:
     """The tensor kernel is for real doubles alone."""
     is_real_double = "-DSINGLE=0" in device.split() and "-DCOMPLEX=0" in device.split()
-    return sorted(path for path in folder.iterdir() if is_real_double or not path.name.startswith("fit_tensor"))
+    return sorted(path for path in folder.iterdir() if is_real_double or "fit_tensor" not in path.name)
 
 
 def main() -> int:

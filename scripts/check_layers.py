@@ -9,7 +9,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 # A layer includes itself and those of a lower rank.
-RANKS = {"base": 0, "sparse": 1, "io": 2, "device": 2, "precond": 3, "solver": 4, "reference": 4, "api": 5}
+LAYERS = ["base", "sparse", "io", "options", "device", "linalg", "inverse", "multilevel", "solver", "reference", "api"]
+RANKS = {layer: rank for rank, layer in enumerate(LAYERS)}
 CLIENTS = ["src/cli", "bindings", "examples", "bench"]
 SOLE_CALLERS = {
     "device": ("OpenCL", re.compile(r"\bcl[A-Z]\w+\s*\(")),

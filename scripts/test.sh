@@ -114,7 +114,7 @@ test_petsc() {
   step "the plug-in for PETSc, under mpirun" run_ctest plain --label-regex petsc
 }
 
-# tests/precond/test_kernels.c is the program precond_kernels.
+# tests/inverse/test_kernels.c is the program inverse_kernels.
 run_oclgrind() {
   build_for_tests plain && scripts/oclgrind.sh "$work/plain/clspai" build gen:grid7:3:0.3 --check &&
     sources c | sed -n "s|^\./tests/\([^/]*\)/test_\(.*kernels.*\)\.c\$|\1_\2|p" |

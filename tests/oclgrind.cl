@@ -2,8 +2,8 @@
  *
  * A compiler builds the vector (x, y) by inserting x and y into an undefined one. Where the result is stored, Oclgrind
  * turns those insertions into three stores: of the undefined vector, of x and of y. It then reports the first. The
- * result of a call is stored whole, so the functions of kernels/scalar.cl that build a complex number stay calls. The
- * check still follows each value through them.
+ * result of a call is stored whole, so the functions of kernels/common/scalar.cl that build a complex number stay
+ * calls. The check still follows each value through them.
  */
 #if COMPLEX
 #if SINGLE

@@ -4,7 +4,7 @@
  * writes that to another record, for the next kernel. So no kernel reads what it writes. Once halted, kernels only
  * pass the state on.
  */
-#include "apply/sums.cl"
+#include "linalg/sums.cl"
 #include "solver/constants.cl"
 
 struct state {

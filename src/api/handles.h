@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/status.h"
-#include "precond/apply.h"
+#include "inverse/apply.h"
 #include "sparse/compact.h"
 
 struct clspai_context {

@@ -3,7 +3,7 @@
 #include "base/report.h"
 #include "base/scalar.h"
 #include "clspai_opencl.h"
-#include "precond/validate.h"
+#include "linalg/validate.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
 
 #include "api/handles.h"
 #include "base/report.h"
-#include "precond/auto.h"
+#include "inverse/auto.h"
 
 /* Row i of a static M is fitted to the rows of A in its pattern, whole, and these lie within `power` steps of i. So do
  * the rows whose diagonals the threshold reads. */

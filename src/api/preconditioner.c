@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/scalar.h"
-#include "precond/auto.h"
+#include "inverse/auto.h"
 #include "sparse/properties.h"
 
 clspai_status require_system(struct log *log, const struct csr *a)

@@ -16,7 +16,7 @@ struct device_info {
     cl_ulong local_memory, global_memory, largest_buffer;
     const char *obstacle; /* why the device cannot be used, after its name; or NULL */
     bool has_fp64;
-    bool has_tensor; /* fast instructions for products of small matrices of doubles: see kernels/warp.cl */
+    bool has_tensor; /* fast instructions for products of small matrices of doubles: see kernels/common/warp.cl */
     bool shares_host_memory;
     bool rounds_fp32_correctly; /* in division and square root, when asked to */
     bool is_little_endian;

@@ -1,4 +1,4 @@
-/* Twin of kernels/selftest.cl. */
+/* Twin of kernels/device/selftest.cl. */
 #include "base/report.h"
 #include "base/scalar.h"
 #include "device/program.h"
@@ -26,7 +26,7 @@ static clspai_status prove(struct device *device, clspai_scalar scalar, struct p
     }
     memcpy(&word, bytes, sizeof word);
     memcpy(&facts[BYTE_ORDER_SEEN], bytes, sizeof bytes);
-    TRY(program_find(device, "selftest.cl", scalar, &program, NO_DEFINES));
+    TRY(program_find(device, "device/selftest.cl", scalar, &program, NO_DEFINES));
     TRY(buffer_upload(device, facts, sizeof facts, &fact_buffer));
     TRY(buffer_upload_values(device, scalar, VALUES, CLSPAI_COMPLEX_DOUBLE, given, &values));
     TRY(LAUNCH(program, "selftest", VALUES, INT(word), LONG(-((int64_t)3 << 40)), REAL(0.375), BUFFER(fact_buffer),

@@ -5,7 +5,7 @@
  * For side right the problem holds the transposes of B and W. */
 #pragma once
 
-#include "precond/options.h"
+#include "options/options.h"
 #include "sparse/scaling.h"
 
 /* A zeroed struct owns nothing. */

@@ -1,7 +1,7 @@
 /* The reference: every method again on the host, in double, with CXSparse. It shares no code with the kernels. */
 #pragma once
 
-#include "precond/options.h"
+#include "options/options.h"
 
 /* A matrix to be judged: M, or G for fsai. */
 struct reference_subject {

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "precond/preconditioner.h"
+#include "inverse/inverse.h"
 #include "solver/system.h"
 
 enum outcome {

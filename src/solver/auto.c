@@ -1,8 +1,8 @@
 #include "solver/auto.h"
 
 #include "base/scalar.h"
-#include "precond/auto.h"
-#include "precond/survey.h"
+#include "inverse/auto.h"
+#include "inverse/statistics.h"
 #include "solver/effort.h"
 
 #include <float.h>
@@ -214,7 +214,7 @@ clspai_status solve_automatically(struct solve *solve)
 
     ladder.defaults.method = METHOD_AUTO;
     TRY(options_resolve(solve->system.device->log, &ladder.defaults));
-    TRY(survey_definiteness(solve->system.given.a, &ladder.seems_definite));
+    TRY(statistics_definiteness(solve->system.given.a, &ladder.seems_definite));
     ladder.effort_left = effort_allowed(&solve->system, &ladder.defaults);
     for (int pass = 0; pass < 2; pass++)
         for (int k = 0; k < COUNT(steps) && !ladder.has_ended; k++) {

@@ -90,7 +90,7 @@ clspai_status cycle_allocate_vectors(struct cycle *cycle, int count)
 clspai_status cycle_multiply(struct cycle *cycle, const struct buffer *x, struct buffer *y, struct sums *sums,
                              const struct buffer *w)
 {
-    return product_run(&cycle->system->a, (struct operands){x, y, sums, w, cycle->progress});
+    return spmv_run(&cycle->system->a, (struct operands){x, y, sums, w, cycle->progress});
 }
 
 clspai_status cycle_precondition(struct cycle *cycle, const struct buffer *x, struct buffer *y, struct sums *sums)

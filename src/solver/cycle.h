@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "precond/apply.h"
+#include "inverse/apply.h"
 #include "solver/constants.cl"
 #include "solver/system.h"
 

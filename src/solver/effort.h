@@ -1,7 +1,7 @@
 /* What the steps of auto cost, roughly in nanoseconds of one CPU core. No clock is read, so a run repeats. */
 #pragma once
 
-#include "precond/options.h"
+#include "options/options.h"
 #include "solver/system.h"
 
 /* All that auto may spend on this system. The options here and below are resolved. */

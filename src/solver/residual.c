@@ -8,7 +8,7 @@
 typedef double scalar;
 #define INLINE static inline
 #define EPSILON DBL_EPSILON
-#include "long_sum.cl"
+#include "common/double_double.cl"
 
 /* Real number k of the array. */
 static double part_at(clspai_scalar type, const void *values, size_t k)
@@ -23,17 +23,17 @@ double residual_on_host(const struct csr *a, clspai_scalar type, const void *b, 
 
     for (size_t i = 0; i < (size_t)a->rows; i++)
         for (size_t part = 0; part < parts; part++) {
-            struct long_sum sum = long_sum_of(0, 0);
+            struct double_double sum = dd_of(0, 0);
             double wanted = part_at(type, b, i * parts + part);
 
             for (int32_t p = a->start[i]; p < a->start[i + 1]; p++) {
                 const double *entry = a->value + (size_t)p * csr_parts(a);
                 size_t j = (size_t)a->column[p] * parts;
-                struct long_sum term = long_add_product(long_sum_of(0, 0), entry[0], part_at(type, x, j + part));
+                struct double_double term = dd_add_product(dd_of(0, 0), entry[0], part_at(type, x, j + part));
 
                 if (a->is_complex)
-                    term = long_add_product(term, part ? entry[1] : -entry[1], part_at(type, x, j + 1 - part));
-                sum = long_add(sum, term);
+                    term = dd_add_product(term, part ? entry[1] : -entry[1], part_at(type, x, j + 1 - part));
+                sum = dd_add(sum, term);
             }
             b_norm = hypot(b_norm, wanted);
             r_norm = hypot(r_norm, cautious_difference(wanted, sum));

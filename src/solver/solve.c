@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/scalar.h"
-#include "precond/survey.h"
+#include "inverse/statistics.h"
 #include "solver/auto.h"
 
 #include <stdio.h>
@@ -21,7 +21,7 @@ static clspai_status choose_solver(const struct solve *solve, enum solver *out)
     clspai_status status = CLSPAI_OK;
 
     if (allows_cg && !(solve->built && solve->built->is_factor)) /* else building it has judged A */
-        status = survey_definiteness(solve->system.given.a, &allows_cg);
+        status = statistics_definiteness(solve->system.given.a, &allows_cg);
     *out = allows_cg ? SOLVER_CG : SOLVER_BICGSTAB;
     return status;
 }

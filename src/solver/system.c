@@ -53,7 +53,7 @@ clspai_status system_create(const struct equations *given, bool packs, struct sy
     TRY(program_find(device, "solver/system.cl", given->scalar, &system.program, NO_DEFINES));
     TRY(measure_input(&system, given->b, "the right-hand side", &system.b_norm));
     TRY(measure_input(&system, given->guess, "the initial guess", &system.guess_norm));
-    TRY(product_create(given->a, packs ? PACK_EXACTLY : PACK_NOTHING, given->scalar, &system.a));
+    TRY(spmv_create(given->a, packs ? PACK_EXACTLY : PACK_NOTHING, given->scalar, &system.a));
     *out = system;
 done:
     return status;
@@ -61,7 +61,7 @@ done:
 
 void system_free(struct system *system)
 {
-    product_free(&system->a);
+    spmv_free(&system->a);
     *system = (struct system){0};
 }
 

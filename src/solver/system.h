@@ -1,7 +1,7 @@
 /* A x = b on the device, ready for any number of attempts. */
 #pragma once
 
-#include "precond/product.h"
+#include "linalg/spmv.h"
 
 /* All of it is borrowed. */
 struct equations {
@@ -19,7 +19,7 @@ struct system {
     size_t vector_bytes;
     int64_t items; /* for a kernel that walks a vector */
     bool packs;    /* A is large enough for packed copies to pay */
-    struct product a;
+    struct spmv a;
     struct program *program;
     double b_norm, guess_norm;
 };

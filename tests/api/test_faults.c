@@ -2,7 +2,7 @@
 #include "api/handles.h"
 #include "base/scalar.h"
 #include "clspai_opencl.h"
-#include "precond/product.h"
+#include "linalg/spmv.h"
 #include "support/faults.h"
 #include "support/folder.h"
 #include "support/test.h"
@@ -160,15 +160,15 @@ static clspai_status multiply_packed(void *data)
 {
     struct job *job = data;
     struct on_device held = {0};
-    struct product product = {0};
+    struct spmv product = {0};
     clspai_status status;
 
     TRY(upload_job(job, sizeof job->x, &held));
-    TRY(product_create(&held.a, job->packing, CLSPAI_DOUBLE, &product));
-    TRY(product_run(&product, (struct operands){.x = held.b, .y = held.x}));
+    TRY(spmv_create(&held.a, job->packing, CLSPAI_DOUBLE, &product));
+    TRY(spmv_run(&product, (struct operands){.x = held.b, .y = held.x}));
     TRY(buffer_read(held.x, 0, sizeof job->x, job->x));
 done:
-    product_free(&product);
+    spmv_free(&product);
     on_device_free(&held);
     return status;
 }

@@ -46,9 +46,9 @@ def test_benchmark_fails_when_a_row_does(python, root):
         ("src/sparse/a.c", '#include "io/io.h"', "sparse may not include"),
         ("src/device/a.c", '#include "../io/io.h"', "device may not include"),
         ("src/cli/a.c", '#include "io/io.h"', "public headers only"),
-        ("src/precond/a.c", "clFinish(queue);", "only src/device"),
+        ("src/inverse/a.c", "clFinish(queue);", "only src/device"),
         ("src/api/a.c", "cs_di_free(x);", "only src/reference"),
-        ("src/precond/a.c", '#include "io/io.h" /* not clFinish() */', ""),
+        ("src/inverse/a.c", '#include "io/io.h" /* not clFinish() */', ""),
     ],
 )
 def test_layer_check_finds_what_points_the_wrong_way(python, root, tmp_path, file, line, fault):

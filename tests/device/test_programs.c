@@ -57,7 +57,8 @@ TEST(a_kernel_that_fails_to_build_gives_its_log_and_leaves_the_device_usable)
     const struct program *programs = test_device->programs;
     struct program *program;
 
-    assert_fails(&test_log, program_find(test_device, "scan.cl", CLSPAI_FLOAT, &program, "-DITEMS=no_such_constant"),
+    assert_fails(&test_log,
+                 program_find(test_device, "linalg/scan.cl", CLSPAI_FLOAT, &program, "-DITEMS=no_such_constant"),
                  CLSPAI_ERROR_COMPILE, "update the driver");
     assert_non_null(strstr(strstr(test_log.message, "Build log"), "no_such_constant"));
     assert_ptr_equal(test_device->programs, programs);

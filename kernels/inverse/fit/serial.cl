@@ -1,0 +1,142 @@
+/* Short and medium rows of M on a CPU, where the best team is one work-item with its own cache and vector unit.
+ *
+ * Computes  the common form of guard.cl
+ * Mapping   a work-item takes ROWS rows in turn, with the array in private memory
+ * Limits    fewer than ORDER unknowns, a multiple of PANEL; for spai, A(J,:) within MOST_COLUMNS and MOST_ENTRIES
+ * Twin      src/reference/
+ */
+#define EACH(k, from, to) for (int k = (from); k < (to); k++)
+#define ALONG_ROW(c, to)                                                                                               \
+    _Pragma("unroll 1") for (int c##_first = 0; c##_first < (to); c##_first += 4) UNROLLED (c, c##_first, c##_first + 4)
+#include "inverse/fit/sweep.cl"
+
+enum { MOST_COLUMNS = 2048, MOST_ENTRIES = 16384, SLOTS = 2 * MOST_COLUMNS, PANEL = 8 };
+
+/* The columns of A(J,:), numbered through a hash table. Between rows, `number` is -1 and `panel` is zero. */
+struct columns {
+    short number[SLOTS];
+    int key[MOST_COLUMNS + 1];
+    short slot[MOST_COLUMNS + 1];
+    int count, zeroed;
+    short of_entry[MOST_ENTRIES];
+    scalar panel[MOST_COLUMNS + 1][PANEL]; /* a few rows of A, by column number */
+};
+
+INLINE int number_of(struct columns *columns, int column)
+{
+    int slot = first_slot(column, SLOTS);
+
+    while (columns->number[slot] >= 0 && columns->key[columns->number[slot]] != column)
+        slot = (slot + 1) % SLOTS;
+    if (columns->number[slot] < 0) {
+        columns->key[columns->count] = column;
+        columns->slot[columns->count] = slot;
+        columns->number[slot] = columns->count++;
+    }
+    return columns->number[slot];
+}
+
+/* Column i gets the number 0, and the entries of row r those from begin[r] on. False if they are too many. */
+INLINE bool number_columns(FIT, int i, global const int *j, int n, int begin[ORDER], struct columns *columns)
+{
+    EACH (k, 0, columns->count)
+        columns->number[columns->slot[k]] = -1;
+    columns->count = begin[0] = 0;
+    number_of(columns, i);
+    EACH (r, 0, n) {
+        int first = a_start[j[r]], length = a_start[j[r] + 1] - first;
+
+        if (length > MOST_ENTRIES - begin[r] || length > MOST_COLUMNS - columns->count)
+            return false;
+        EACH (q, 0, length)
+            columns->of_entry[begin[r] + q] = number_of(columns, a_column[first + q]);
+        begin[r + 1] = begin[r] + length;
+    }
+    for (; columns->zeroed < columns->count; columns->zeroed++)
+        UNROLLED (c, 0, PANEL)
+            columns->panel[columns->zeroed][c] = ZERO;
+    return true;
+}
+
+/* PANEL rows at a time are made dense. Every row below then meets them with one vector operation an entry. */
+INLINE void gather_gram(FIT, global const int *j, const real w[ORDER], int n, const int begin[ORDER],
+                        struct columns *columns, scalar h[ORDER][ORDER])
+{
+    for (int first = 0; first < n; first += PANEL) {
+        int last = min(first + PANEL, n);
+
+        EACH (r, first, last)
+            EACH (q, begin[r], begin[r + 1])
+                columns->panel[columns->of_entry[q]][r - first] =
+                    conjugate(a_value[a_start[j[r]] + (q - begin[r])]) * w[r];
+        EACH (r, first, n) {
+            global const scalar *value = a_value + a_start[j[r]];
+            scalar sum[PANEL];
+
+            UNROLLED (c, 0, PANEL)
+                sum[c] = ZERO;
+            EACH (q, begin[r], begin[r + 1]) {
+                scalar entry = value[q - begin[r]] * w[r];
+
+                UNROLLED (c, 0, PANEL)
+                    sum[c] = multiply_add(entry, columns->panel[columns->of_entry[q]][c], sum[c]);
+            }
+            UNROLLED (c, 0, PANEL)
+                h[r][first + c] = sum[c];
+        }
+        UNROLLED (c, 0, PANEL)
+            h[n][first + c] = columns->panel[0][c];
+        EACH (r, first, last)
+            EACH (q, begin[r], begin[r + 1])
+                columns->panel[columns->of_entry[q]][r - first] = ZERO;
+    }
+}
+
+INLINE void gather_square(FIT, int i, global const int *j, const real w[ORDER], int n, scalar h[ORDER][ORDER])
+{
+    int entries = n + (METHOD == FSAI);
+
+    EACH (r, 0, entries) {
+        for (int p = a_start[j[r]], end = end_of_row(PASS_FIT, j[r]), c = 0; p < end && c < entries;) {
+            int column = a_column[p], wanted = j[c];
+
+            if (column == wanted)
+                h[r][c] = METHOD == FSAI ? a_value[p] * (sign * w[r]) * w[c] : a_value[p] * w[r];
+            p += column <= wanted;
+            c += column >= wanted;
+        }
+        if (METHOD == ISAI)
+            h[n][r] = from_real(j[r] == i);
+    }
+}
+
+KERNEL_OF(1) fit(FIT)
+{
+    struct columns columns;
+    int begin[ORDER];
+    real w[ORDER];
+    scalar h[ORDER][ORDER];
+
+    columns.count = columns.zeroed = 0;
+    EACH (slot, 0, (METHOD == SPAI ? SLOTS : 0))
+        columns.number[slot] = -1;
+    for (long slot = get_global_id(0) * ROWS, end = min(slot + ROWS, (long)count); slot < end; slot++) {
+        int i = row_in_slot(PASS_FIT, slot), entries = m_start[i + 1] - m_start[i], n = entries - (METHOD == FSAI);
+        global const int *j = m_column + m_start[i];
+
+        EACH (r, 0, n + 1) {
+            w[r] = r < entries ? weight[j[r]] : 0;
+            ALONG_ROW(c, (HERMITIAN ? r + 1 : n + 1))
+            h[r][c] = ZERO;
+        }
+        if (METHOD == SPAI && !number_columns(PASS_FIT, i, j, n, begin, &columns)) {
+            reject(PASS_FIT, i);
+            continue;
+        }
+        if (METHOD == SPAI)
+            gather_gram(PASS_FIT, j, w, n, begin, &columns, h);
+        else
+            gather_square(PASS_FIT, i, j, w, n, h);
+        solve(PASS_FIT, i, h, w, n, n);
+    }
+}

@@ -1,0 +1,81 @@
+/* A team gathers the array of isai or fsai from A(J,J), a strip of SIDE rows at a time. */
+#include "inverse/fit/team_shared.cl"
+
+enum {
+    READERS = LANES < 16 ? LANES : 16,                  /* work-items that read one row of A together */
+    READS = SIDE * READERS / LANES,                     /* rows that each reads for one strip */
+    CHUNKS = METHOD == ISAI && ORDER > READERS ? 2 : 1, /* entries of each that it reads at once */
+    BATCH = READS * CHUNKS
+};
+
+/* For each column, the last place in J that is not past it, by bisection. The first steps compare with J's quartiles,
+ * held in registers. The searches go side by side, so that their reads overlap. */
+INLINE void search_pattern(local const int *j, int3 quartile, const int column[BATCH], int place[BATCH])
+{
+    UNROLLED (k, 0, BATCH) {
+        bool is_upper = column[k] >= quartile.y;
+
+        place[k] = (is_upper ? SEARCH / 2 : 0) + (column[k] >= (is_upper ? quartile.z : quartile.x) ? SEARCH / 4 : 0);
+    }
+#pragma unroll
+    for (int step = SEARCH / 8; step > 0; step /= 2) {
+        UNROLLED (k, 0, BATCH)
+            place[k] += j[place[k] + step] <= column[k] ? step : 0;
+    }
+}
+
+/* Scatters rows t SIDE, ..., t SIDE + SIDE - 1 of A(J,J) into the strip. */
+INLINE void fill_strip(FIT, int i, int lane, int t, int3 quartile, local struct shared *shared)
+{
+    int first_read = lane / READERS * READS, longest = 0;
+    int2 span[READS];
+
+    UNROLLED (k, 0, READS) {
+        span[k] = shared->span[t * SIDE + first_read + k];
+        longest = max(longest, span[k].y - span[k].x);
+    }
+#pragma unroll 1
+    for (int offset = lane % READERS; offset < longest; offset += CHUNKS * READERS) {
+        int column[BATCH], place[BATCH];
+        scalar value[BATCH];
+
+        UNROLLED (k, 0, BATCH) {
+            int2 row = span[k / CHUNKS];
+            int q = offset + k % CHUNKS * READERS;
+
+            column[k] = q < row.y - row.x ? a_column[row.x + q] : -1;
+            value[k] = q < row.y - row.x ? a_value[row.x + q] : ZERO;
+        }
+        search_pattern(shared->j, quartile, column, place);
+        UNROLLED (k, 0, BATCH) {
+            bool is_own = METHOD == FSAI && column[k] == i;
+
+            if (is_own | (shared->j[place[k]] == column[k]))
+                shared->reused.strip[first_read + k / CHUNKS][is_own ? LAST : place[k]] = value[k];
+        }
+    }
+}
+
+INLINE void gather_square(FIT, int i, struct seat seat, local struct shared *shared, scalar h[TILES][TILES])
+{
+    int3 quartile = (int3)(shared->j[SEARCH / 4], shared->j[SEARCH / 2], shared->j[SEARCH / 4 * 3]);
+
+    UNROLLED (t, 0, TILES) {
+        real w = sign * shared->w[t * SIDE + seat.p];
+
+        UNROLLED (s, 0, (HERMITIAN ? t + 1 : TILES))
+            shared->reused.strip[seat.p][s * SIDE + seat.q] = ZERO;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        fill_strip(PASS_FIT, i, seat.lane, t, quartile, shared);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        UNROLLED (s, 0, (HERMITIAN ? t + 1 : TILES)) {
+            int c = s * SIDE + seat.q;
+
+            h[t][s] = shared->reused.strip[seat.p][c] * w;
+            if (METHOD == FSAI)
+                h[t][s] *= shared->w[c];
+            else if (t * SIDE + seat.p == LAST)
+                h[t][s] = from_real(shared->j[c] == i);
+        }
+    }
+}

@@ -1,0 +1,138 @@
+/* Medium rows of spai in real double precision, on a device with instructions for small matrix products.
+ *
+ * Computes  the common form of guard.cl. The Gram matrix takes the columns of A(J,:) four at a time. It leaves out
+ *           those with a single entry, which add only to the diagonal, and the weights make that 1.
+ * Mapping   a work-group of one warp or a few a row: see blocks.cl and window.cl
+ * Limits    fewer than ORDER unknowns, a multiple of 8; no very long row of A in J
+ * Twin      src/reference/spai.c
+ */
+#include "inverse/fit/window.cl"
+
+struct shared {
+    union {
+        struct window window;
+        struct crossing crossing;
+    } phase;
+    real w[ORDER];
+    struct evidence evidence[WARPS];
+    int numbered;
+};
+
+/* A warp that has a row to itself has the registers to keep its members' addresses and weights. */
+INLINE void add_window(local struct warps *warps, global const real *restrict a_value,
+                       local const struct shared *shared, int numbered, array h)
+{
+    local const struct window *window = &shared->phase.window;
+    global const real *entries[BLOCKS];
+    real w[BLOCKS];
+
+    UNROLLED (t, 0, BLOCKS) {
+        entries[t] = a_value + window->next[8 * t + G];
+        w[t] = shared->w[8 * t + G];
+    }
+#pragma unroll 1
+    for (int first = 0; first < numbered; first += 4) {
+        real panel[BLOCKS];
+
+        UNROLLED (t, 0, BLOCKS) {
+            int r = 8 * t + G, place = window->place[r][first + K];
+            bool is_last = t == BLOCKS - 1 && G == 7;
+
+            panel[t] = is_last & (place != 0);
+            if (!is_last & (place != 0))
+                panel[t] = WARPS == 1 ? entries[t][place - 1L] : a_value[window->next[r] + (place - 1)];
+        }
+        UNROLLED (t, 0, BLOCKS)
+            panel[t] *= WARPS == 1 ? w[t] : shared->w[8 * t + G];
+        add_panels(warps, panel, panel, h);
+    }
+}
+
+/* A window that holds too much is tried again at half the depth. At a depth of 1 it cannot. Now and then the depth
+ * grows back, so that one crowded window does not slow all the rest. */
+INLINE void gather_gram(local struct warps *warps, MATRIX(a), int i, int n, local struct shared *shared, array h)
+{
+    local struct window *window = &shared->phase.window;
+
+    for (int depth = 32, passed = 0;;) {
+        int end = end_of_window(warps, PASS_PATTERN(a), window, depth), numbered = 0;
+
+        clear_window(window);
+        group_barrier();
+        if (WARP == 0 || !WARP_REDUCES) /* the plain versions need every warp */
+            numbered = fill_window(warps, PASS_PATTERN(a), i, n, end, window);
+        if (WARPS > 1) {
+            if (get_local_id(0) == 0)
+                shared->numbered = numbered;
+            group_barrier();
+            numbered = warp_min(warps, shared->numbered);
+        }
+        add_window(warps, a_value, shared, numbered, h);
+        group_barrier();
+        if (numbered >= 0 && end == NO_COLUMN)
+            return;
+        if (numbered >= 0)
+            pass_window(PASS_PATTERN(a), window, depth, end);
+        group_barrier();
+        depth = numbered < 0 ? depth / 2 : ++passed % 16 ? depth : min(2 * depth, 32);
+    }
+}
+
+/* Adds what this work-item's entries show, and then the whole work-group's evidence. */
+INLINE struct evidence judge(local struct warps *warps, array h, int n, struct evidence own,
+                             local struct shared *shared)
+{
+    struct evidence all = {0, 0, 0};
+
+    EACH_DIAGONAL_ENTRY (t, e) {
+        if (8 * t + G < n)
+            note_inverse(&own, h[t][t / WARPS][e], true);
+        own.corner = 8 * t + G == LAST ? h[t][t / WARPS][e] : own.corner;
+    }
+    UNROLLED (o, 0, OWN)
+        UNROLLED (e, 0, 2)
+            if (G == 7 && own_column(o, e) < n)
+                note_solution(&own, h[BLOCKS - 1][o][e], shared->w[own_column(o, e)]);
+    own = (struct evidence){warp_sum(warps, own.inverse), warp_sum(warps, own.solution), own.corner};
+    if (LANE == 31)
+        shared->evidence[WARP] = own;
+    group_barrier();
+    UNROLLED (warp, 0, WARPS) {
+        all.inverse += shared->evidence[warp].inverse;
+        all.solution += shared->evidence[warp].solution;
+        all.corner += shared->evidence[warp].corner;
+    }
+    return all;
+}
+
+KERNEL_OF(THREADS) fit(FIT)
+{
+    local struct warps warps;
+    local struct shared shared;
+    int i = row_in_slot(PASS_FIT, get_group_id(0)), begin = m_start[i];
+    int n = warp_min(&warps, m_start[i + 1] - begin); /* which shows the compiler that all lanes have the same */
+    array h;
+
+    EACH_OWN_ROW (turn) {
+        int r = own_row(turn), j = r < n ? m_column[begin + r] : -1;
+
+        shared.w[r] = j < 0 ? r == LAST : weight[j];
+        shared.phase.window.next[r] = j < 0 ? 0 : a_start[j];
+        shared.phase.window.end[r] = j < 0 ? 0 : a_start[j + 1];
+    }
+    UNROLLED (t, 0, BLOCKS)
+        UNROLLED (o, 0, OWN)
+            h[t][o][0] = h[t][o][1] = 0;
+    group_barrier();
+    gather_gram(&warps, PASS(a), i, n, &shared, h);
+    EACH_DIAGONAL_ENTRY (t, e)
+        h[t][t / WARPS][e] = shared.w[8 * t + G] > 0;
+    struct evidence evidence = judge(&warps, h, n, sweep(&warps, h, n, &shared.phase.crossing), &shared);
+
+    UNROLLED (o, 0, OWN)
+        UNROLLED (e, 0, 2)
+            if (G == 7 && own_column(o, e) < n && is_trusted(evidence))
+                m_value[begin + own_column(o, e)] = h[BLOCKS - 1][o][e] * shared.w[own_column(o, e)];
+    if (get_local_id(0) == 0)
+        conclude(PASS_FIT, i, evidence);
+}

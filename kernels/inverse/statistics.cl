@@ -1,0 +1,175 @@
+/* What the other kernels need to know about A.
+ *
+ * Computes  weight[i] = 1 / ||a_i|| (for fsai, 1 / sqrt|a_ii|), or 0 where there is none; lower_end[i], the position
+ *           after the last entry of row i up to the diagonal; and the findings listed in constants.cl
+ * Mapping   2^shift work-items a row; see long_rows.cl
+ * Limits    an empty row outside [first, last) stands for a row that the caller does not hold, and is not judged
+ */
+#include "common/long_rows.cl"
+#include "common/scalar.cl"
+#include "inverse/constants.cl"
+
+INLINE bool is_held(global const int *start, int first, int last, int i)
+{
+    return (i >= first && i < last) || start[i] < start[i + 1];
+}
+
+/* Every work-item gives its own findings, and the work-group makes at most one atomic update of each. */
+INLINE void record(const int own[FOUND_COUNT], local int *shared, global int *found)
+{
+    int lane = get_local_id(0);
+
+    for (int k = lane; k < FOUND_COUNT; k += GROUP)
+        shared[k] = 0;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED (k, 0, FOUND_COUNT) {
+        if (own[k] && (k == FOUND_MISSING_DIAGONALS || k == FOUND_UNPAIRED))
+            atomic_add(&shared[k], own[k]);
+        else if (own[k])
+            atomic_max(&shared[k], own[k]);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = lane; k < FOUND_COUNT; k += GROUP) {
+        if (shared[k] && (k == FOUND_MISSING_DIAGONALS || k == FOUND_UNPAIRED))
+            atomic_add(&found[k], shared[k]);
+        else if (shared[k])
+            atomic_max(&found[k], shared[k]);
+    }
+}
+
+/* 1 / ||a_i||, for a row whose squares leave the range. */
+INLINE real weigh_carefully(MATRIX(a), int i)
+{
+    real largest = 0, sum = 0;
+
+    for (int p = a_start[i]; p < a_start[i + 1]; p++)
+        largest = fmax(largest, largest_part(a_value[p]));
+    if (!(largest >= REAL_MIN))
+        return 0;
+    for (int p = a_start[i]; p < a_start[i + 1]; p++)
+        sum += square(a_value[p] / largest);
+    return rsqrt(sum) / largest;
+}
+
+struct shares {
+    real sum[GROUP];
+    int diagonal[GROUP];
+};
+
+/* `lanes` neighbouring work-items read row i, if `is_due`, and the first of them weighs it. */
+INLINE void weigh_row(MATRIX(a), long i, bool is_due, int lanes, local struct shares *shares,
+                      global real *restrict weight, int own[FOUND_COUNT])
+{
+    int item = get_local_id(0), lane = item & (lanes - 1), diagonal = 0;
+    real sum = 0;
+
+    if (is_due)
+        EACH_IN_ROW (p, a_start, i, lane, lanes) {
+            sum += square(a_value[p]);
+            diagonal |= a_column[p] == i;
+        }
+    shares->sum[item] = sum;
+    shares->diagonal[item] = diagonal;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (is_due && lane == 0) {
+        int length = a_start[i + 1] - a_start[i];
+
+        for (int k = 1; k < lanes; k++) {
+            sum += shares->sum[item + k];
+            diagonal |= shares->diagonal[item + k];
+        }
+        weight[i] = sum > REAL_MIN / EPSILON && sum < REAL_MAX ? 1 / sqrt(sum) : weigh_carefully(PASS(a), i);
+        own[FOUND_LONGEST] = max(own[FOUND_LONGEST], length);
+        own[FOUND_LONGEST_SPARSE] = max(own[FOUND_LONGEST_SPARSE], length > DENSE_ROW ? 0 : length);
+        own[FOUND_MISSING_DIAGONALS] += !diagonal;
+    }
+}
+
+KERNEL weigh_by_norm(int rows, int shift, MATRIX(a), global real *restrict weight, global int *found)
+{
+    local struct shares shares;
+    local int shared[FOUND_COUNT];
+    long i = lanes_row(shift);
+    int own[FOUND_COUNT] = {0};
+
+    weigh_row(PASS(a), i, is_short_row(a_start, rows, i), 1 << shift, &shares, weight, own);
+#if !SERIAL
+    EACH_LONG_ROW (row, a_start, rows, shift) {
+        barrier(CLK_LOCAL_MEM_FENCE);
+        weigh_row(PASS(a), row, true, GROUP, &shares, weight, own);
+    }
+#endif
+    record(own, shared, found);
+}
+
+/* Whether entry p, at (i, j), is the conjugate of its mirror image to rounding. */
+INLINE bool is_mirrored(MATRIX(a), int i, int j, int p, bool *has_mirror)
+{
+    /* Where the rows look alike, the image is as far from its row's end as p is from its row's start. */
+    int begin = a_start[j], q = a_start[j + 1] - 1 - (p - a_start[i]);
+
+    if (q < begin || a_column[q] != i)
+        q = find_entry(PASS_PATTERN(a), j, i);
+    *has_mirror = q >= 0;
+    real gap = largest_part(a_value[p] - conjugate(q >= 0 ? a_value[q] : ZERO));
+
+    return gap == 0 || gap <= BY_PRECISION(256.0, 8.0) * EPSILON *
+                                  fmax(largest_part(a_value[p]), sqrt(largest_part(entry_of(PASS(a), i, i))) *
+                                                                     sqrt(largest_part(entry_of(PASS(a), j, j))));
+}
+
+/* One of `lanes` shares of row i. Compares only the lower triangle with its image, unless `both`. That is enough if no
+ * entry is left unpaired. */
+INLINE void compare_row(int rows, MATRIX(a), int first, int last, bool both, int i, int lane, int lanes,
+                        int own[FOUND_COUNT])
+{
+    EACH_IN_ROW (p, a_start, i, lane, lanes) {
+        int j = a_column[p];
+        bool has_mirror = false;
+
+        if ((j < i || (COMPLEX && j == i) || both) && is_held(a_start, first, last, j) &&
+            !is_mirrored(PASS(a), i, j, p, &has_mirror))
+            own[FOUND_NOT_HERMITIAN] = max(own[FOUND_NOT_HERMITIAN], rows - i);
+        own[FOUND_UNPAIRED] += (j > i) - (j < i && has_mirror);
+    }
+}
+
+KERNEL weigh_by_diagonal(int rows, int shift, MATRIX(a), int first, int last, int both, global real *restrict weight,
+                         global int *restrict lower_end, global int *found)
+{
+    local int shared[FOUND_COUNT];
+    long i = lanes_row(shift);
+    int own[FOUND_COUNT] = {0};
+
+    if (is_short_row(a_start, rows, i))
+        compare_row(rows, PASS(a), first, last, both, i, lanes_lane(shift), 1 << shift, own);
+    EACH_LONG_ROW (row, a_start, rows, shift)
+        compare_row(rows, PASS(a), first, last, both, row, get_local_id(0), GROUP, own);
+    if (i < rows && lanes_lane(shift) == 0) {
+        int begin = a_start[i], end = lower_bound(a_column, begin, a_start[i + 1], i + 1);
+        bool stored = end > begin && a_column[end - 1] == i;
+        real diagonal = stored ? real_part(a_value[end - 1]) : 0;
+
+        lower_end[i] = end;
+        weight[i] = diagonal != 0 ? 1 / sqrt(fabs(diagonal)) : 0;
+        own[FOUND_LONGEST] = a_start[i + 1] - begin;
+        own[FOUND_MISSING_DIAGONALS] = !stored;
+        if (is_held(a_start, first, last, i)) {
+            own[FOUND_NOT_POSITIVE] = diagonal > 0 ? 0 : rows - i;
+            own[FOUND_NOT_NEGATIVE] = diagonal < 0 ? 0 : rows - i;
+        }
+    }
+    record(own, shared, found);
+}
+
+/* The baselines, on the pattern of the diagonal. */
+KERNEL invert_diagonal(int rows, MATRIX(a), int identity, global scalar *restrict value)
+{
+    size_t i = get_global_id(0);
+
+    if (i >= rows)
+        return;
+    scalar inverse = identity ? ONE : reciprocal(entry_of(PASS(a), i, i));
+
+    value[i] = is_finite(inverse) ? inverse : ONE;
+}

@@ -1,0 +1,78 @@
+/* The sparse product on the slices of src/linalg/pack.h.
+ *
+ * Computes  y = factor A x and its sums, as in spmv.cl
+ * Mapping   32 work-items a slice, each with HEIGHT / 32 of its rows
+ * Limits    padding multiplies some entry of x by zero, so x must be finite
+ */
+#include "linalg/spmv.cl"
+
+#define DEPTH (HEIGHT / 32)
+
+/* A matrix is read once a product, so it should not push the vectors out of the cache. */
+INLINE stored read_once(global const stored *value)
+{
+#if NVIDIA && !STORED_COMPLEX
+    stored loaded;
+
+#if STORED_SINGLE
+    asm("ld.global.cs.f32 %0, [%1];" : "=f"(loaded) : "l"(value));
+#else
+    asm("ld.global.cs.f64 %0, [%1];" : "=d"(loaded) : "l"(value));
+#endif
+    return loaded;
+#else
+    return *value;
+#endif
+}
+
+/* Adds to `sum` the slots [first, last) of rows i, i + 32, ... The padding's columns are clamped into the matrix. */
+INLINE void sum_slots(scalar sum[DEPTH], bool is_scattered, uint i, uint rows, int first, int last,
+                      global const int *restrict offset, global const int *restrict column,
+                      global const stored *restrict value, real turn, global const scalar *restrict x)
+{
+    for (int slot = first; slot < last; slot += BURST) {
+        size_t place = (size_t)slot * HEIGHT + i % 32;
+        stored a[BURST][DEPTH];
+        uint j[BURST][DEPTH];
+
+        UNROLLED (k, 0, BURST) {
+            bool exists = slot + k < last;
+            uint diagonal = exists && !is_scattered ? offset[slot + k] : 0;
+
+            UNROLLED (d, 0, DEPTH) {
+                size_t p = place + k * HEIGHT + 32 * d;
+
+                a[k][d] = exists ? read_once(value + p) : 0;
+                j[k][d] = is_scattered ? (exists ? column[p] : 0) : min(i + 32 * d + diagonal, rows - 1);
+            }
+        }
+        UNROLLED (k, 0, BURST)
+            UNROLLED (d, 0, DEPTH)
+                sum[d] = add_entry(sum[d], a[k][d], turn, x[j[k][d]]);
+    }
+}
+
+TEAM_KERNEL multiply_slices(int rows, int rounds, global const int *restrict start, global const int *restrict offset,
+                            global const int *restrict column, global const stored *restrict value, OPERANDS)
+{
+    local struct exchange exchange;
+    sum_pair sums = 0;
+
+    for (int round = halt && *halt ? rounds : 0; round < rounds; round++) {
+        uint item = (get_group_id(0) * rounds + round) * GROUP + get_local_id(0), slice = item / 32;
+        uint i = slice * HEIGHT + item % 32;
+        int first = i < rows ? start[slice] : 0, last = i < rows ? start[slice + 1] : 0;
+        scalar sum[DEPTH];
+
+        UNROLLED (d, 0, DEPTH)
+            sum[d] = ZERO;
+        if (first < last && offset[first] == SCATTERED)
+            sum_slots(sum, true, i, rows, first, last, offset, column, value, turn, x);
+        else
+            sum_slots(sum, false, i, rows, first, last, offset, column, value, turn, x);
+        UNROLLED (d, 0, DEPTH)
+            if (i + 32 * d < rows)
+                sums = finish_row(sums, i + 32 * d, factor * sum[d], y, w);
+    }
+    leave_part(sums, parts, &exchange);
+}

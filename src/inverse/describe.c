@@ -1,0 +1,51 @@
+/* What a preconditioner says about itself. */
+#include "base/report.h"
+#include "inverse/inverse.h"
+
+#include <inttypes.h>
+
+void preconditioner_warn(const struct preconditioner *preconditioner)
+{
+    const struct row_counts *rows = &preconditioner->rows;
+    const char *line = preconditioner->options.side == SIDE_RIGHT ? "column" : "row";
+
+    if (rows->capped > 0)
+        log_notice(preconditioner->device->log,
+                   "%" PRId64
+                   " %s%s of M had more than %lld %s and kept only the largest; --max-entries raises that cap",
+                   rows->capped, line, rows->capped > 1 ? "s" : "",
+                   COUNTED(preconditioner->options.max_entries, "entry", "entries"));
+    if (rows->zero > 0)
+        log_notice(preconditioner->device->log,
+                   "%" PRId64 " %s%s of M came out zero, which makes M singular and useless in a solver; %s",
+                   rows->zero, line, rows->zero > 1 ? "s" : "",
+                   preconditioner->is_chosen ? "A may be singular too" : "try --method auto");
+}
+
+void preconditioner_describe(const struct preconditioner *preconditioner, const struct device_csr *a,
+                             clspai_report *report)
+{
+    static const char *const tiers[TIER_COUNT] = {"item", "team", "scratch"};
+    const struct row_counts *rows = &preconditioner->rows;
+
+    report_text(report, preconditioner->device->info.name, "device");
+    options_report(&preconditioner->options, report);
+    if (preconditioner->is_factor)
+        report_boolean(report, preconditioner->is_negative, "negative_definite");
+    report_integer(report, preconditioner->m.rows, "rows");
+    report_integer(report, preconditioner->m.entries, "entries");
+    if (a && a->entries > 0)
+        report_real(report, (double)preconditioner->m.entries / a->entries, "fill");
+    for (int tier = 0; tier < TIER_COUNT; tier++)
+        report_integer(report, rows->by_tier[tier], "rows_by_kernel.%s", tiers[tier]);
+    report_integer(report, rows->capped, "rows_capped");
+    report_integer(report, rows->fallback, "rows_fallback");
+    report_integer(report, rows->zero, "rows_zero");
+    report_integer(report, rows->unconverged, "rows_unconverged");
+    report_integer(report, rows->bounded, "rows_bounded");
+    if (a && a->entries > 0)
+        report_integer(report, (int64_t)device_csr_bytes(a), "memory.matrix");
+    report_integer(report, (int64_t)device_csr_bytes(&preconditioner->m), "memory.preconditioner");
+    report_integer(report, (int64_t)preconditioner->workspace_bytes, "memory.workspace");
+    report_real(report, preconditioner->setup_seconds, "seconds.setup");
+}

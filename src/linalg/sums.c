@@ -1,0 +1,48 @@
+#include "linalg/sums.h"
+
+enum {
+    PART_BYTES = 4 * sizeof(double), /* of the largest sum_pair */
+    MOST_PARTS = 512,                /* past this, a launch to fold them costs less than every reader adding them */
+    FOLDED_PARTS = 32,
+    GROUPS_A_UNIT = 8,
+    SERIAL_SHARE = 8192 /* a shorter share does not repay waking another thread */
+};
+
+int team_count(const struct device *device, int64_t length)
+{
+    int64_t share = device->serial ? SERIAL_SHARE : device->group;
+    int64_t most = (int64_t)MAX(device->info.compute_units, 1) * GROUPS_A_UNIT;
+
+    return (int)MAX(1, MIN((length + share - 1) / share, most));
+}
+
+clspai_status sums_open(struct sums *sums, struct device *device, int groups)
+{
+    sums->count = groups;
+    return buffer_ensure(device, (size_t)groups * PART_BYTES, &sums->written);
+}
+
+clspai_status sums_close(struct sums *sums, clspai_scalar scalar)
+{
+    struct device *device = sums->written->device;
+    struct program *program;
+    clspai_status status;
+
+    sums->parts = sums->written;
+    if (sums->count <= MOST_PARTS)
+        return CLSPAI_OK;
+    TRY(program_find(device, "linalg/fold.cl", scalar, &program, NO_DEFINES));
+    TRY(buffer_ensure(device, (size_t)FOLDED_PARTS * PART_BYTES, &sums->folded));
+    TRY(LAUNCH(program, "fold", FOLDED_PARTS * team_size(device), SUMS(sums), BUFFER(sums->folded)));
+    sums->parts = sums->folded;
+    sums->count = FOLDED_PARTS;
+done:
+    return status;
+}
+
+void sums_free(struct sums *sums)
+{
+    buffer_release(sums->written);
+    buffer_release(sums->folded);
+    *sums = (struct sums){0};
+}

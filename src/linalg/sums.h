@@ -1,0 +1,29 @@
+/* Sums over a vector that stay on the device, as one part for each work-group: see kernels/linalg/sums.cl. */
+#pragma once
+
+#include "device/program.h"
+
+/* A zeroed struct owns nothing. */
+struct sums {
+    struct buffer *written; /* where a kernel leaves its parts */
+    struct buffer *folded;
+    const struct buffer *parts; /* after sums_close: whichever of those two is to be read */
+    int count;
+};
+
+/* As arguments of LAUNCH, to match SUMS in the kernels. */
+#define SUMS(sums) BUFFER((sums)->parts), INT((sums)->count)
+
+/* The size of a work-group of a TEAM_KERNEL. */
+static inline int team_size(const struct device *device)
+{
+    return device->serial ? 1 : device->group;
+}
+
+/* How many work-groups should share a walk over `length` values. */
+int team_count(const struct device *device, int64_t length);
+
+/* These go around the launch of a kernel that sums in `groups` work-groups. */
+clspai_status sums_open(struct sums *sums, struct device *device, int groups);
+clspai_status sums_close(struct sums *sums, clspai_scalar scalar);
+void sums_free(struct sums *sums);

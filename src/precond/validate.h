@@ -1,7 +1,0 @@
-/* Validating CSR that never was on the host. */
-#pragma once
-
-#include "precond/device_csr.h"
-
-/* Refuses, naming the row, what breaks the conventions of struct csr. Waits for the device. */
-clspai_status device_csr_validate(const struct device_csr *a);

@@ -1,0 +1,187 @@
+/* The sparse product against a plain loop, in every mapping and format. */
+#include "base/scalar.h"
+#include "linalg/spmv.h"
+#include "support/device.h"
+#include "support/vectors.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+struct setting {
+    bool serial;
+    clspai_scalar matrix, vectors;
+    enum packing packing;
+};
+
+static const struct setting on_cpu = {true, CLSPAI_DOUBLE, CLSPAI_DOUBLE, PACK_NOTHING};
+static const struct setting on_gpu = {false, CLSPAI_DOUBLE, CLSPAI_DOUBLE, PACK_NOTHING};
+static const struct setting packed = {false, CLSPAI_DOUBLE, CLSPAI_DOUBLE, PACK_EXACTLY};
+static const struct setting narrowed = {false, CLSPAI_DOUBLE, CLSPAI_DOUBLE, PACK_IN_SINGLE};
+
+struct format {
+    bool is_sliced, is_narrowed;
+};
+
+static void expect_sums(const struct sums *sums, clspai_scalar scalar, int32_t rows, const double complex *w,
+                        const double complex *y)
+{
+    /* A part is the dot and then the square. */
+    double complex *parts = vector_download((struct buffer *)sums->parts, scalar, 2 * sums->count), dot = 0;
+    double square = 0, size = 0;
+
+    for (int k = 0; k < sums->count; k++) {
+        dot += parts[2 * k];
+        square += creal(parts[2 * k + 1]);
+    }
+    for (int32_t i = 0; i < rows; i++) {
+        dot -= conj(w[i]) * y[i];
+        size += creal(conj(y[i]) * y[i]);
+    }
+    assert_near(square / size, 1, scalar_is_single(scalar) ? 1e-4 : 1e-11);
+    assert_near(cabs(dot) / sqrt(size * rows), 0, scalar_is_single(scalar) ? 1e-4 : 1e-11);
+    free(parts);
+}
+
+/* Frees `a`. */
+static struct format expect_product(struct csr a, struct setting setting)
+{
+    bool is_complex = scalar_is_complex(setting.vectors);
+    double complex *x = random_vector(a.rows, is_complex, 1), *expected = host_product(&a, CLSPAI_PLAIN, x), *y;
+    struct buffer *from = vector_upload(test_device, setting.vectors, a.rows, x);
+    struct buffer *to = vector_upload(test_device, setting.vectors, a.rows, x);
+    struct device_csr uploaded;
+    struct spmv product;
+    struct sums sums = {0};
+    struct format format;
+
+    test_device->serial = setting.serial;
+    assert_done(device_csr_upload(test_device, &a, setting.matrix, &uploaded));
+    assert_done(spmv_create(&uploaded, setting.packing, setting.vectors, &product));
+    assert_done(spmv_run(&product, (struct operands){.x = from, .y = to, .sums = &sums, .w = from}));
+    y = vector_download(to, setting.vectors, a.rows);
+    assert_near(vector_error(a.rows, y, expected), 0,
+                scalar_is_single(product.matrix.csr.scalar) || scalar_is_single(setting.vectors) ? 1e-5 : 1e-13);
+    expect_sums(&sums, setting.vectors, a.rows, x, y);
+    format = (struct format){product.matrix.slices.start != NULL, product.matrix.csr.scalar != setting.matrix};
+    sums_free(&sums);
+    spmv_free(&product);
+    device_csr_free(&uploaded);
+    buffer_release(from);
+    buffer_release(to);
+    free(x);
+    free(y);
+    free(expected);
+    csr_free(&a);
+    return format;
+}
+
+static int every_length(int32_t i)
+{
+    return i % 131;
+}
+
+static int short_rows(int32_t i)
+{
+    return i % 4;
+}
+
+static int eight_or_nine(int32_t i)
+{
+    return 8 + (i % 5 == 0);
+}
+
+static int some_dense(int32_t i)
+{
+    return i == 0 || i == 5 || i == 700 ? INT32_MAX : 2;
+}
+
+static int one(int32_t i)
+{
+    (void)i;
+    return 1;
+}
+
+TEST(rows_of_every_length_are_right_and_so_are_empty_ones)
+{
+    for (int k = 0; k < 2; k++) {
+        expect_product(random_rows(1, one, false, 2), k ? on_gpu : on_cpu);
+        expect_product(random_rows(300, short_rows, false, 3), k ? on_gpu : on_cpu);
+        expect_product(random_rows(is_simulated() ? 140 : 3000, every_length, false, 4), k ? on_gpu : on_cpu);
+    }
+}
+
+TEST(dense_rows_among_short_ones_are_right)
+{
+    int32_t rows = is_simulated() ? 800 : 200000;
+
+    expect_product(random_rows(rows, some_dense, false, 5), on_cpu);
+    assert_false(expect_product(random_rows(rows, some_dense, false, 5), packed).is_sliced);
+}
+
+TEST(even_rows_are_sliced_whether_or_not_they_lie_on_diagonals)
+{
+    int32_t rows = is_simulated() ? 1021 : 100003;
+
+    assert_true(expect_product(random_band(rows, 17, 0.3, 1, false, 6), packed).is_sliced);
+    assert_true(expect_product(random_rows(rows, eight_or_nine, false, 7), packed).is_sliced);
+}
+
+TEST(a_row_off_its_neighbours_diagonals_keeps_its_columns)
+{
+    struct csr a = random_band(1021, 17, 0.3, 1, false, 8);
+
+    a.column[a.start[500]] = 3;
+    a.column[a.start[1020]] = 0;
+    assert_true(expect_product(a, packed).is_sliced);
+}
+
+TEST(values_are_narrowed_in_slices_and_in_rows)
+{
+    struct format sliced = expect_product(random_band(1021, 17, 0.3, 1, false, 9), narrowed);
+    struct format ragged = expect_product(random_rows(300, short_rows, false, 10), narrowed);
+
+    assert_true(sliced.is_sliced && sliced.is_narrowed);
+    assert_true(!ragged.is_sliced && ragged.is_narrowed);
+}
+
+TEST(a_value_outside_the_range_of_single_keeps_the_matrix_double)
+{
+    for (int k = 0; k < 2; k++) {
+        struct csr a = k ? random_band(1021, 17, 0.3, 1, false, 11) : random_rows(300, short_rows, false, 12);
+
+        a.value[77] = k ? 1e-60 : 1e60;
+        assert_false(expect_product(a, narrowed).is_narrowed);
+    }
+}
+
+TEST(matrix_and_vectors_may_differ_in_type)
+{
+    const struct setting settings[] = {{false, CLSPAI_COMPLEX_DOUBLE, CLSPAI_COMPLEX_DOUBLE, PACK_IN_SINGLE},
+                                       {false, CLSPAI_DOUBLE, CLSPAI_COMPLEX_FLOAT, PACK_NOTHING}};
+
+    for (int k = 0; k < COUNT(settings); k++)
+        expect_product(random_band(1021, 17, 0.3, 1, scalar_is_complex(settings[k].matrix), 13), settings[k]);
+}
+
+TEST(complex_rows_short_and_dense_are_right_in_both_mappings)
+{
+    for (int serial = 0; serial < 2; serial++)
+        expect_product(random_rows(800, some_dense, true, 14),
+                       (struct setting){serial, CLSPAI_COMPLEX_DOUBLE, CLSPAI_COMPLEX_DOUBLE, PACK_NOTHING});
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rows_of_every_length_are_right_and_so_are_empty_ones),
+        cmocka_unit_test(dense_rows_among_short_ones_are_right),
+        cmocka_unit_test(even_rows_are_sliced_whether_or_not_they_lie_on_diagonals),
+        cmocka_unit_test(a_row_off_its_neighbours_diagonals_keeps_its_columns),
+        cmocka_unit_test(values_are_narrowed_in_slices_and_in_rows),
+        cmocka_unit_test(a_value_outside_the_range_of_single_keeps_the_matrix_double),
+        cmocka_unit_test(matrix_and_vectors_may_differ_in_type),
+        cmocka_unit_test(complex_rows_short_and_dense_are_right_in_both_mappings),
+    };
+
+    return cmocka_run_group_tests(tests, device_set_up, device_tear_down);
+}

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 install(TARGETS clspai)
 install(TARGETS clspai_shared clspai_static EXPORT clspai-targets)
 install(DIRECTORY include/ TYPE INCLUDE)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 
 # What the static library needs, by the linker's names.

@@ -6,9 +6,10 @@
  * order, so that the high part of its sum has the very errors of the plain loop that a user checks x with. Twin
  * src/solver/residual.c
  */
-#include "common/double_double.cl"
 #include "common/long_rows.cl"
 #include "linalg/sums.cl"
+
+#include "common/double_double.cl"
 
 /* The values of A are reals, or with `is_complex` pairs of them. */
 #define TERMS PATTERN(a), global const real *restrict a_value, int is_complex, global const scalar *restrict x

@@ -3,6 +3,7 @@ project(clspai VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "Sparse approximate inverse preconditioners on OpenCL devices")
 include(GNUInstallDirs)
 
+option(CLSPAI_PROGRAM "Build the program, where GLib, json-c and cairo are installed" ON)
 option(CLSPAI_TESTS "Build the tests, where cmocka is installed" ON)
 option(CLSPAI_BENCH "Build the benchmarks' peers, where CUDA is installed" ON)
 option(CLSPAI_PETSC "Build the plug-in for PETSc, where that is installed" ON)
@@ -31,9 +32,9 @@ endif()
 
 include(cmake/library.cmake)
 
-file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.c)
-add_executable(clspai ${program_sources})
-target_link_libraries(clspai PRIVATE clspai_static Threads::Threads m)
+if(CLSPAI_PROGRAM)
+  include(cmake/program.cmake)
+endif()
 
 if(SKBUILD)
   add_subdirectory(bindings/python)
@@ -45,7 +46,7 @@ if(CLSPAI_PETSC AND NOT SKBUILD)
   add_subdirectory(bindings/petsc)
 endif()
 
-if(CLSPAI_BENCH)
+if(CLSPAI_BENCH AND TARGET clspai)
   add_subdirectory(bench)
 endif()
 

@@ -1,7 +1,9 @@
 # What `cmake --install` and `cpack` lay out. No installed file names the prefix, so the tree may be moved.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS clspai)
+if(TARGET clspai)
+  install(TARGETS clspai)
+endif()
 install(TARGETS clspai_shared clspai_static EXPORT clspai-targets)
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md TYPE DOC)
@@ -9,6 +11,9 @@ install(DIRECTORY docs TYPE DOC)
 
 # What the static library needs, by the linker's names.
 set(static_needs OpenCL archive z cxsparse pthread m)
+if(NOT Iconv_IS_BUILT_IN)
+  list(APPEND static_needs iconv)
+endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/clspai)
 configure_file(cmake/clspai-config.cmake.in package/clspai-config.cmake @ONLY)
@@ -24,7 +29,7 @@ list(JOIN pc_private " " pc_private)
 configure_file(cmake/clspai.pc.in package/clspai.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/package/clspai.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-if(NOT CMAKE_CROSSCOMPILING AND NOT CLSPAI_SANITIZE)
+if(TARGET clspai AND NOT CMAKE_CROSSCOMPILING AND NOT CLSPAI_SANITIZE)
   add_custom_command(
     OUTPUT clspai.1
     COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:clspai> -DVERSION=${PROJECT_VERSION} -DOUTPUT=clspai.1

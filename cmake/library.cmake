@@ -3,6 +3,7 @@
 find_package(OpenCL REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(Threads REQUIRED)
 find_path(CXSPARSE_INCLUDE_DIR cs.h PATH_SUFFIXES suitesparse REQUIRED)
 find_library(CXSPARSE_LIBRARY cxsparse REQUIRED)
@@ -17,7 +18,7 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/src/cli/.*\\.c$")
-set(dependencies OpenCL::OpenCL LibArchive::LibArchive ZLIB::ZLIB Threads::Threads ${CXSPARSE_LIBRARY} m)
+set(dependencies OpenCL::OpenCL LibArchive::LibArchive ZLIB::ZLIB Iconv::Iconv Threads::Threads ${CXSPARSE_LIBRARY} m)
 
 add_library(clspai_objects OBJECT ${sources} kernel_sources.c)
 target_include_directories(clspai_objects PUBLIC include src kernels)

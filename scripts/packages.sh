@@ -3,11 +3,11 @@
 
 # make is for a build by hand, since CMake does not turn to Ninja unasked.
 build_packages=(gcc g++ libc6-dev cmake make ninja-build ocl-icd-opencl-dev pocl-opencl-icd libsuitesparse-dev
-  libarchive-dev zlib1g-dev)
+  libarchive-dev zlib1g-dev pkg-config libglib2.0-dev libjson-c-dev libcairo2-dev)
 test_packages=(libcmocka-dev oclgrind python3 python3-pytest python3-scipy)
-archive_packages=(pkg-config groff-base)
+archive_packages=(groff-base)
 wheel_packages=(git python3-venv)
-petsc_packages=(libpetsc-real-dev openmpi-bin pkg-config)
+petsc_packages=(libpetsc-real-dev openmpi-bin)
 lint_packages=(shellcheck python3-venv)
 
 # Each release of these has its own opinions, so the versions are fixed.

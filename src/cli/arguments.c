@@ -3,6 +3,7 @@
 #include "spelling.h"
 
 #include <ctype.h>
+#include <getopt.h>
 #include <string.h>
 
 static clspai_status refuse_unknown_flag(struct run *run, const char *word, size_t length)
@@ -18,31 +19,58 @@ static clspai_status refuse_unknown_flag(struct run *run, const char *word, size
     return complain(run, CLSPAI_ERROR_ARGUMENT, "unknown flag '%.*s'", (int)length, word);
 }
 
-/* Takes the flag at words[*position], and the next word too if that is its value. */
-static clspai_status take_flag(struct run *run, int count, char **words, int *position)
+/* getopt_long also takes abbreviations, which a new flag could make ambiguous, and reads -output as -o utput. */
+static bool is_spelled_out(const struct flag *flag, const char *word, size_t length)
 {
-    const char *word = words[*position], *value = strchr(word, '=');
-    size_t length = strcspn(word, "=");
-    struct flag *flag = flags_find(&run->flags, word, length);
-    bool needs_value;
+    return length == (word[1] == '-' ? strlen("--") + strlen(flag->name) : strlen("-o"));
+}
 
-    if (!flag)
-        return refuse_unknown_flag(run, word, length);
-    if (value && !*flag->value && !flag->is_option)
+/* `word` named the flag, and getopt_long has left what follows it in optarg. */
+static clspai_status take_value(struct run *run, const struct flag *flag, char *word, char **value)
+{
+    char *equals = strchr(word, '=');
+    int length = (int)strcspn(word, "=");
+
+    *value = equals ? equals + 1 : optarg && !g_str_has_prefix(optarg, "--") ? optarg : "";
+    if (equals && !*flag->value && !flag->is_option)
         return complain(run, CLSPAI_ERROR_ARGUMENT, "--%s takes no value", flag->name);
-    needs_value = value || (*flag->value && *flag->value != '[');
-    if (value)
-        flag->given = value + 1;
-    else if (needs_value && *position + 1 < count && strncmp(words[*position + 1], "--", 2) != 0)
-        flag->given = words[++*position];
-    else
-        flag->given = "";
-    if (value && !*flag->given && *flag->value == '[')
+    if (equals && !**value && *flag->value == '[')
         return complain(run, CLSPAI_ERROR_ARGUMENT, "%s needs a value, or no =", word);
-    if (needs_value && !*flag->given)
-        return complain(run, CLSPAI_ERROR_ARGUMENT, "%.*s needs a value: %s", (int)length, word,
+    if (!**value && (equals || flag_needs_value(flag)))
+        return complain(run, CLSPAI_ERROR_ARGUMENT, "%.*s needs a value: %s", length, word,
                         *flag->value ? flag->value : "true or false");
     return CLSPAI_OK;
+}
+
+clspai_status arguments_split(struct run *run, char **words, argument_handler take, void *data)
+{
+    enum { OPERAND = 1, FIRST_FLAG = 256 };
+    struct flag *flags = run->flags.all;
+    struct option *options = g_new0(struct option, run->flags.count + 1);
+    int count = (int)g_strv_length(words), code;
+    clspai_status status = CLSPAI_OK;
+
+    for (int k = 0; k < run->flags.count; k++)
+        options[k] = (struct option){flags[k].name, flag_needs_value(&flags[k]) ? required_argument : optional_argument,
+                                     NULL, flags[k].letter ? flags[k].letter : FIRST_FLAG + k};
+    optind = 0;
+    for (int at = 1; (code = getopt_long(count, words, "-:" FLAG_LETTERS, options, NULL)) != -1; at = optind) {
+        size_t length = strcspn(words[at], "=");
+        struct flag *flag = NULL;
+        char *value = optarg;
+
+        for (int k = 0; k < run->flags.count; k++)
+            if (options[k].val == (code == ':' ? optopt : code) && is_spelled_out(&flags[k], words[at], length))
+                flag = &flags[k];
+        if (code != OPERAND)
+            TRY(flag ? take_value(run, flag, words[at], &value) : refuse_unknown_flag(run, words[at], length));
+        TRY(take(run, flag, value, data));
+    }
+    for (int at = optind; at < count; at++)
+        TRY(take(run, NULL, words[at], data));
+done:
+    g_free(options);
+    return status;
 }
 
 static clspai_status take_command(struct run *run, const char *word)
@@ -61,26 +89,24 @@ static clspai_status take_command(struct run *run, const char *word)
     return complain(run, CLSPAI_ERROR_ARGUMENT, "unknown command '%s'", word);
 }
 
-clspai_status arguments_parse(struct run *run, int count, char **words)
+static clspai_status take_argument(struct run *run, struct flag *flag, char *value, void *data)
 {
-    bool flags_ended = false;
-    clspai_status status = CLSPAI_OK;
+    (void)data;
+    if (flag)
+        flag->given = value;
+    else if (run->command)
+        run->operands[run->operand_count++] = value;
+    else if (strcmp(value, "help") == 0)
+        flags_find(&run->flags, "help")->given = "";
+    else
+        return take_command(run, value);
+    return CLSPAI_OK;
+}
 
+clspai_status arguments_parse(struct run *run, char **words)
+{
     run->operands = words;
-    for (int k = 0; k < count; k++) {
-        if (!flags_ended && strcmp(words[k], "--") == 0)
-            flags_ended = true;
-        else if (!flags_ended && words[k][0] == '-' && words[k][1])
-            TRY(take_flag(run, count, words, &k));
-        else if (run->command)
-            run->operands[run->operand_count++] = words[k];
-        else if (strcmp(words[k], "help") == 0)
-            flags_find(&run->flags, "-h", 2)->given = "";
-        else
-            TRY(take_command(run, words[k]));
-    }
-done:
-    return status;
+    return arguments_split(run, words, take_argument, NULL);
 }
 
 static clspai_status refuse_operand(struct run *run, const char *word)

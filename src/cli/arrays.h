@@ -3,7 +3,6 @@
 
 #include "command.h"
 
-/* A zeroed struct owns nothing. */
 struct arrays {
     int64_t rows, cols;
     size_t parts; /* the doubles in a value: 2 if it is complex */
@@ -11,6 +10,5 @@ struct arrays {
     double *values;
 };
 
-/* The caller frees them, even on failure. */
-clspai_status arrays_export(struct run *run, const clspai_matrix *matrix, struct arrays *arrays);
+struct arrays arrays_export(struct run *run, const clspai_matrix *matrix);
 void arrays_free(struct arrays *arrays);

@@ -19,7 +19,7 @@ struct bench {
     struct table table;
     struct journal journal;
     struct runner runner;
-    int named; /* the first subjects of the table, which the operands name */
+    int named; /* the first problems of the table, which the operands name */
 };
 
 static clspai_status parse_timeout(struct run *run, double *seconds)
@@ -34,13 +34,13 @@ static clspai_status parse_timeout(struct run *run, double *seconds)
 }
 
 /* One line on a terminal, short enough not to wrap. The cursor goes back, so that a notice overwrites the line. */
-static void show_progress(const struct bench *bench, const struct subject *subject, const char *doing)
+static void show_progress(const struct bench *bench, const struct problem *problem, const char *doing)
 {
-    const char *slash = strrchr(subject->name, '/');
+    const char *slash = strrchr(problem->name, '/');
 
     if (isatty(STDERR_FILENO))
-        fprintf(stderr, "\033[K[%d/%d] %.*s: %.24s\r", (int)(subject - bench->table.subjects) + 1, bench->named,
-                SHOWN_BYTES, slash ? slash + 1 : subject->name, doing);
+        fprintf(stderr, "\033[K[%d/%d] %.*s: %.24s\r", (int)(problem - bench->table.problems) + 1, bench->named,
+                SHOWN_BYTES, slash ? slash + 1 : problem->name, doing);
 }
 
 static void erase_progress(void)
@@ -50,24 +50,24 @@ static void erase_progress(void)
 }
 
 /* Moves the row into the table, by way of the CSV and the text. */
-static clspai_status record(struct bench *bench, struct subject *subject, struct result *row, bool is_first)
+static clspai_status record(struct bench *bench, struct problem *problem, struct result *row, bool is_first)
 {
     FILE *out = outputs_for_results(bench->run);
     clspai_status status;
 
-    result_set_text(row, "matrix", subject->name);
+    result_set_text(row, "matrix", problem->name);
     result_set_text(row, "flags", bench->configurations.common);
     erase_progress();
     TRY(journal_append(bench->run, &bench->journal, row));
     if (!flags_given(&bench->run->flags, "json"))
         listing_print_row(out, &bench->configurations, row, is_first);
     fflush(out);
-    TRY(subject_add_row(bench->run, subject, row));
+    problem_add_row(problem, row);
 done:
     return status;
 }
 
-static void copy_survey(const struct result *from, struct result *to)
+static void copy_description(const struct result *from, struct result *to)
 {
     result_set_number(to, "rows", CLSPAI_INTEGER, result_number(from, "rows"));
     result_set_number(to, "entries", CLSPAI_INTEGER, result_number(from, "entries"));
@@ -75,54 +75,54 @@ static void copy_survey(const struct result *from, struct result *to)
 }
 
 /* Finds the size and the kind, or else accounts for the matrix: with one row, or as skipped. */
-static clspai_status take_survey(struct bench *bench, struct subject *subject, struct result *survey)
+static clspai_status describe(struct bench *bench, struct problem *problem, struct result *description)
 {
     clspai_status status = CLSPAI_OK;
 
-    if (subject_is_system(subject))
-        copy_survey(&subject->rows[0].values, survey);
-    if (subject->row_count > 0 || subject->skipped)
+    if (problem_is_system(problem))
+        copy_description(&problem->rows[0].values, description);
+    if (problem->row_count > 0 || problem->skipped)
         goto done;
-    show_progress(bench, subject, "reading");
-    TRY(runner_read(&bench->runner, subject, survey));
-    if (subject->was_found && result_says(survey, "outcome", "unsuitable"))
-        subject->skipped = "not a square matrix with entries";
-    else if (!result_has(survey, "kind"))
-        TRY(record(bench, subject, survey, true));
+    show_progress(bench, problem, "reading");
+    TRY(runner_read(&bench->runner, problem, description));
+    if (problem->was_found && result_says(description, "outcome", "unsuitable"))
+        problem->skipped = "not a square matrix with entries";
+    else if (!result_has(description, "kind"))
+        TRY(record(bench, problem, description, true));
 done:
     return status;
 }
 
-static clspai_status run_subject(struct bench *bench, struct subject *subject)
+static clspai_status run_problem(struct bench *bench, struct problem *problem)
 {
     const struct configurations *configurations = &bench->configurations;
-    struct result survey = {0}, row = {0};
-    int resumed = subject->row_count;
+    struct result description = {0}, row = {0};
+    int resumed = problem->row_count;
     clspai_status status;
 
-    TRY(take_survey(bench, subject, &survey));
+    TRY(describe(bench, problem, &description));
     erase_progress();
-    if (subject->skipped)
-        fprintf(stderr, "clspai: skipped %s: %s\n", subject->name, subject->skipped);
-    for (int k = 0; k < configurations->count && result_has(&survey, "kind"); k++) {
+    if (problem->skipped)
+        fprintf(stderr, "clspai: skipped %s: %s\n", problem->name, problem->skipped);
+    for (int k = 0; k < configurations->count && result_has(&description, "kind"); k++) {
         const struct configuration *configuration = &configurations->all[k];
 
-        if (subject_find_row(subject, configuration->name) ||
-            (configuration->needs_definite && !result_says(&survey, "kind", "definite")))
+        if (problem_find_row(problem, configuration->name) ||
+            (configuration->needs_definite && !result_says(&description, "kind", "definite")))
             continue;
-        show_progress(bench, subject, configuration->name);
-        copy_survey(&survey, &row);
+        show_progress(bench, problem, configuration->name);
+        copy_description(&description, &row);
         result_set_text(&row, "configuration", configuration->name);
-        TRY(runner_solve(&bench->runner, subject, configurations, k, &row));
-        TRY(record(bench, subject, &row, subject->row_count == resumed));
+        TRY(runner_solve(&bench->runner, problem, configurations, k, &row));
+        TRY(record(bench, problem, &row, problem->row_count == resumed));
     }
-    if (subject_is_system(subject) && flags_given(&bench->run->flags, "html")) {
-        show_progress(bench, subject, "drawing");
-        TRY(runner_draw(&bench->runner, subject));
+    if (problem_is_system(problem) && flags_given(&bench->run->flags, "html")) {
+        show_progress(bench, problem, "drawing");
+        TRY(runner_draw(&bench->runner, problem));
         erase_progress();
     }
 done:
-    result_free(&survey);
+    result_free(&description);
     result_free(&row);
     return status;
 }
@@ -130,9 +130,9 @@ done:
 /* Whether some matrix was read, or ran out of time in reading. */
 static bool had_input(const struct table *table)
 {
-    for (const struct subject *subject = table->subjects; subject < table->subjects + table->count; subject++)
-        if (subject_is_system(subject) ||
-            (subject->row_count > 0 && result_says(&subject->rows[0].values, "outcome", "timeout")))
+    for (const struct problem *problem = table->problems; problem < table->problems + table->count; problem++)
+        if (problem_is_system(problem) ||
+            (problem->row_count > 0 && result_says(&problem->rows[0].values, "outcome", "timeout")))
             return true;
     return false;
 }
@@ -142,19 +142,12 @@ static clspai_status conclude(struct bench *bench)
     struct run *run = bench->run;
     const char *page = flags_given(&run->flags, "html");
     struct scores scores;
-    clspai_status status = CLSPAI_OK;
 
     if (!had_input(&bench->table))
-        TRY(complain(run, CLSPAI_ERROR_INPUT, "found no square matrix that could be read"));
+        return complain(run, CLSPAI_ERROR_INPUT, "found no square matrix that could be read");
     listing_score(&bench->table, &bench->configurations, &scores);
-    if (page)
-        TRY(page_write(run, &bench->table, &scores, page));
-    if (flags_given(&run->flags, "json"))
-        listing_print_json(outputs_for_results(run), &bench->table, &scores);
-    else
-        listing_print_scores(outputs_for_results(run), &scores);
-done:
-    return status;
+    listing_report(&bench->table, &scores, &run->result);
+    return page ? page_write(run, &bench->table, &scores, page) : CLSPAI_OK;
 }
 
 static clspai_status execute(struct run *run)
@@ -168,13 +161,13 @@ static clspai_status execute(struct run *run)
     bench.named = bench.table.count;
     TRY(journal_open(run, bench.configurations.common, &bench.table, &bench.journal));
     for (int k = 0; k < bench.named; k++)
-        TRY(run_subject(&bench, &bench.table.subjects[k]));
+        TRY(run_problem(&bench, &bench.table.problems[k]));
     TRY(conclude(&bench));
 done:
     runner_free(&bench.runner);
     journal_close(&bench.journal);
     table_free(&bench.table);
-    configurations_free(&bench.configurations);
+    g_free(bench.configurations.common);
     return status;
 }
 
@@ -190,4 +183,5 @@ const struct command bench_command = {
     .rereads = true,
     .takes = "configs csv resume html timeout device solver preconditioner run",
     .execute = execute,
+    .print = listing_print_scores,
 };

@@ -66,7 +66,7 @@ done:
 static void print(FILE *out, const struct result *result)
 {
     text_preconditioner(out, result);
-    text_group(out, "time", result, "seconds.", text_seconds);
+    text_group(out, "time", result, "seconds", text_seconds);
     text_check(out, result);
 }
 

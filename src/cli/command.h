@@ -3,6 +3,7 @@
 
 #include "clspai.h"
 #include "flags.h"
+#include "memory.h"
 #include "report/result.h"
 
 #include <stdio.h>
@@ -18,6 +19,8 @@
 /* Prints the cause of a failure that is not in the run's context, and is the status. */
 #define complain(run, code, ...) (run_complain(run, __VA_ARGS__), (clspai_status)(code))
 
+enum exit_code { EXIT_DONE, EXIT_FELL_SHORT, EXIT_USAGE, EXIT_INPUT, EXIT_DEVICE };
+
 struct run;
 
 struct command {
@@ -29,7 +32,7 @@ struct command {
     const char *ignores;    /* accepted but not shown, so that one list of flags can serve several commands */
     clspai_contents writes; /* to the file of -o */
     clspai_status (*execute)(struct run *run);
-    void (*print)(FILE *out, const struct result *result); /* NULL if it prints as it goes */
+    void (*print)(FILE *out, const struct result *result);
 };
 
 extern const struct command devices_command, info_command, gen_command, build_command, check_command, solve_command,
@@ -52,12 +55,10 @@ struct run {
 
 void run_complain(struct run *run, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-#define out_of_memory(run) complain(run, CLSPAI_ERROR_MEMORY, "out of memory")
-
 void run_print_notice(void *data, const char *text);
 
 /* A context whose notices go to standard error. */
-clspai_status run_create_context(struct run *run, clspai_context **out);
+clspai_context *run_create_context(void);
 
 /* Opens the device of --device, unless it is open. */
 clspai_status run_open_device(struct run *run);

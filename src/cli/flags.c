@@ -1,7 +1,8 @@
 #include "flags.h"
 
+#include "memory.h"
+
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const struct flag own[] = {
@@ -25,8 +26,6 @@ static const struct flag own[] = {
     {.name = "version", .value = "", .group = "general", .help = "show the version"},
 };
 
-enum { OWN_COUNT = sizeof own / sizeof *own };
-
 static const char *option_field(const clspai_report *table, int option, const char *field)
 {
     char name[64];
@@ -35,70 +34,53 @@ static const char *option_field(const clspai_report *table, int option, const ch
     return clspai_report_text(table, name);
 }
 
-clspai_status flags_create(clspai_context *context, struct flags *flags)
+void flags_create(clspai_context *context, struct flags *flags)
 {
-    int options = 0;
+    GArray *all = g_array_new(false, false, sizeof(struct flag));
 
-    if (clspai_options_list(context, &flags->table) != CLSPAI_OK)
-        return CLSPAI_ERROR_MEMORY;
-    while (option_field(flags->table, options, "name"))
-        options++;
-    flags->all = calloc((size_t)options + OWN_COUNT, sizeof *flags->all);
-    if (!flags->all)
-        return CLSPAI_ERROR_MEMORY;
-    memcpy(flags->all, own, sizeof own);
-    flags->count = OWN_COUNT;
-    for (int k = 0; k < options; k++)
-        flags->all[flags->count++] = (struct flag){.name = option_field(flags->table, k, "name"),
-                                                   .value = option_field(flags->table, k, "value"),
-                                                   .group = option_field(flags->table, k, "group"),
-                                                   .help = option_field(flags->table, k, "help"),
-                                                   .is_option = true};
-    return CLSPAI_OK;
+    require_memory(clspai_options_list(context, &flags->table) == CLSPAI_OK);
+    g_array_append_vals(all, own, G_N_ELEMENTS(own));
+    for (int k = 0; option_field(flags->table, k, "name"); k++) {
+        struct flag flag = {.name = option_field(flags->table, k, "name"),
+                            .value = option_field(flags->table, k, "value"),
+                            .group = option_field(flags->table, k, "group"),
+                            .help = option_field(flags->table, k, "help"),
+                            .is_option = true};
+
+        g_array_append_val(all, flag);
+    }
+    flags->count = (int)all->len;
+    flags->all = (struct flag *)g_array_free(all, false);
 }
 
 void flags_free(struct flags *flags)
 {
-    free(flags->all);
+    g_free(flags->all);
     clspai_report_destroy(flags->table);
-    *flags = (struct flags){0};
 }
 
-static bool is_named(const struct flag *flag, const char *name, size_t length)
+struct flag *flags_find(const struct flags *flags, const char *name)
 {
-    return strlen(flag->name) == length && strncmp(flag->name, name, length) == 0;
-}
-
-struct flag *flags_find(const struct flags *flags, const char *word, size_t length)
-{
-    for (int k = 0; k < flags->count && length >= 2; k++)
-        if (word[1] == '-' ? is_named(&flags->all[k], word + 2, length - 2)
-                           : length == 2 && word[1] == flags->all[k].letter)
+    for (int k = 0; k < flags->count; k++)
+        if (strcmp(flags->all[k].name, name) == 0)
             return &flags->all[k];
     return NULL;
 }
 
 const char *flags_given(const struct flags *flags, const char *name)
 {
-    for (int k = 0; k < flags->count; k++)
-        if (strcmp(flags->all[k].name, name) == 0)
-            return flags->all[k].given;
-    return NULL;
-}
+    const struct flag *flag = flags_find(flags, name);
 
-static bool holds_word(const char *words, const char *word)
-{
-    while (words && word && *words) {
-        size_t length = strcspn(words, " ");
-
-        if (strlen(word) == length && strncmp(word, words, length) == 0)
-            return true;
-        words += length + (words[length] == ' ');
-    }
-    return false;
+    return flag ? flag->given : NULL;
 }
 
 bool flag_is_among(const struct flag *flag, const char *words)
 {
-    return holds_word(words, flag->name) || holds_word(words, flag->group);
+    char **list = g_strsplit(words ? words : "", " ", 0);
+    bool is_among = false;
+
+    for (char **word = list; *word; word++)
+        is_among |= g_strcmp0(*word, flag->name) == 0 || g_strcmp0(*word, flag->group) == 0;
+    g_strfreev(list);
+    return is_among;
 }

@@ -4,7 +4,6 @@
 #include "clspai.h"
 
 #include <stdbool.h>
-#include <stddef.h>
 
 struct flag {
     const char *name;
@@ -15,18 +14,25 @@ struct flag {
     const char *given; /* NULL if it is not on the line, "" if it came with no value; the last one counts */
 };
 
+/* The flags that have a letter, as getopt lists them. */
+#define FLAG_LETTERS "o:h::"
+
+static inline bool flag_needs_value(const struct flag *flag)
+{
+    return *flag->value && *flag->value != '[';
+}
+
 struct flags {
     struct flag *all;
     int count;
     clspai_report *table; /* holds the text of the library's options */
 };
 
-/* Fails only when memory runs out. */
-clspai_status flags_create(clspai_context *context, struct flags *flags);
+void flags_create(clspai_context *context, struct flags *flags);
 void flags_free(struct flags *flags);
 
-/* `word` is "--name" or "-x", and `length` characters long. NULL if there is no such flag. */
-struct flag *flags_find(const struct flags *flags, const char *word, size_t length);
+/* NULL if there is no such flag. */
+struct flag *flags_find(const struct flags *flags, const char *name);
 const char *flags_given(const struct flags *flags, const char *name);
 
 /* Whether the flag's name or group is among these words. NULL holds none. */

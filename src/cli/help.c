@@ -36,7 +36,7 @@ static void print_flag(FILE *out, const struct flag *flag)
 {
     int used = flag->letter ? fprintf(out, "  -%c, ", flag->letter) : fprintf(out, "  ");
 
-    used += fprintf(out, "--%s%s%s", flag->name, *flag->value && *flag->value != '[' ? " " : "", flag->value);
+    used += fprintf(out, "--%s%s%s", flag->name, flag_needs_value(flag) ? " " : "", flag->value);
     print_explanation(out, used, flag->help);
 }
 

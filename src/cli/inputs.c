@@ -8,7 +8,7 @@ static bool is_standard(const char *path)
     return path && strcmp(path, "-") == 0;
 }
 
-clspai_status inputs_vet(struct run *run)
+clspai_status inputs_validate(struct run *run)
 {
     static const char *const flags[] = {"rhs", "x0", "precond", "pattern", NULL};
     int readers = 0;
@@ -53,7 +53,7 @@ clspai_status inputs_read_and_open_device(struct run *run, clspai_matrix **out)
 
     if (!flags_given(&run->flags, "precond"))
         TRY(clspai_preconditioner_validate(run->context, NULL, run->options));
-    TRY(run_create_context(run, &reading.context));
+    reading.context = run_create_context();
     threaded = pthread_create(&thread, NULL, read_matrix, &reading) == 0;
     (void)run_open_device(run); /* a failure waits for the caller to ask again */
     if (threaded)

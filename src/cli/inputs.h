@@ -4,7 +4,7 @@
 #include "command.h"
 
 /* Refuses a run that would read standard input twice. */
-clspai_status inputs_vet(struct run *run);
+clspai_status inputs_validate(struct run *run);
 
 /* Reads the first operand, a system to precondition, while the run's context opens its device, and notes
  * "seconds.read". The user's mistakes come before a fault of the device, which is left for run_open_device to report

@@ -3,7 +3,6 @@
 #include "inputs.h"
 #include "outputs.h"
 #include "plot/plot.h"
-#include "report/json.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -13,8 +12,6 @@
 
 const struct command *const commands[] = {&devices_command, &info_command,  &gen_command,   &build_command,
                                           &check_command,   &solve_command, &bench_command, NULL};
-
-enum exit_code { EXIT_DONE, EXIT_FELL_SHORT, EXIT_USAGE, EXIT_INPUT, EXIT_DEVICE };
 
 static enum exit_code exit_code(const struct run *run, clspai_status status)
 {
@@ -38,28 +35,21 @@ static clspai_status execute(struct run *run)
     clspai_status status;
 
     TRY(arguments_apply(run));
-    TRY(inputs_vet(run));
-    TRY(plot_vet(run));
-    TRY(outputs_vet(run));
+    TRY(inputs_validate(run));
+    TRY(plot_validate(run));
+    TRY(outputs_validate(run));
     status = run->command->execute(run);
-    if (run->result.incomplete)
-        TRY(out_of_memory(run));
-    if (status != CLSPAI_OK && !run->fell_short)
-        goto done;
-    if (run->command->print)
-        (flags_given(&run->flags, "json") ? json_print : run->command->print)(out, &run->result);
+    if (status == CLSPAI_OK || run->fell_short)
+        (flags_given(&run->flags, "json") ? result_print_json : run->command->print)(out, &run->result);
 done:
     return status;
 }
 
-static clspai_status dispatch(struct run *run, int count, char **words)
+static clspai_status dispatch(struct run *run, char **words)
 {
     clspai_status status;
 
-    TRY(run_create_context(run, &run->context));
-    if (flags_create(run->context, &run->flags) != CLSPAI_OK)
-        TRY(out_of_memory(run));
-    TRY(arguments_parse(run, count, words));
+    TRY(arguments_parse(run, words));
     if (flags_given(&run->flags, "version"))
         printf("clspai %s\n", clspai_version());
     else if (flags_given(&run->flags, "help") && run->command)
@@ -87,6 +77,17 @@ static void occupy_closed_streams(void)
             (void)open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+/* Running out of memory is the one error that GLib raises here. */
+static void exit_out_of_memory(const char *domain, GLogLevelFlags level, const char *message, void *data)
+{
+    if (!(level & G_LOG_LEVEL_ERROR)) {
+        g_log_default_handler(domain, level, message, data);
+        return;
+    }
+    fputs("clspai: error: out of memory\n", stderr);
+    _exit(EXIT_DEVICE);
+}
+
 int main(int argc, char **argv)
 {
     struct run run = {0};
@@ -95,7 +96,10 @@ int main(int argc, char **argv)
     occupy_closed_streams();
     /* Past a limit on file size, a write then fails and cleans up, where the signal would leave half a file. */
     signal(SIGXFSZ, SIG_IGN);
-    status = dispatch(&run, argc - 1, argv + 1);
+    g_log_set_default_handler(exit_out_of_memory, NULL);
+    run.context = run_create_context();
+    flags_create(run.context, &run.flags);
+    status = dispatch(&run, argv);
     if (status != CLSPAI_OK && !run.complained)
         run_complain(&run, "%s", clspai_context_message(run.context));
     if (status == CLSPAI_ERROR_ARGUMENT && argc > 1)

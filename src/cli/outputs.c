@@ -36,12 +36,7 @@ static int obstacle_to_writing(const char *path)
 
 bool output_is_standard(const char *path)
 {
-    static const char *const names[] = {"-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1", NULL};
-
-    for (const char *const *name = names; path && *name; name++)
-        if (strcmp(path, *name) == 0)
-            return true;
-    return false;
+    return path && g_strv_contains((const char *[]){"-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1", NULL}, path);
 }
 
 bool output_is_regular(const char *path)
@@ -115,7 +110,7 @@ static clspai_status protect_contents(struct run *run, const struct output *outp
                     new == CLSPAI_CONTENTS_VECTORS ? "a vector" : "another kind of file");
 }
 
-static clspai_status vet(struct run *run, const struct output *output, const char *path)
+static clspai_status validate(struct run *run, const struct output *output, const char *path)
 {
     int obstacle = output_is_standard(path) ? 0 : obstacle_to_writing(path);
 
@@ -134,7 +129,7 @@ static clspai_status vet(struct run *run, const struct output *output, const cha
     return protect_contents(run, output, path);
 }
 
-clspai_status outputs_vet(struct run *run)
+clspai_status outputs_validate(struct run *run)
 {
     clspai_status status;
 
@@ -145,7 +140,7 @@ clspai_status outputs_vet(struct run *run)
         TRY(outputs_protect(run, run->operands[k]));
     for (const struct output *output = outputs; output->name; output++)
         if (flags_given(&run->flags, output->name))
-            TRY(vet(run, output, flags_given(&run->flags, output->name)));
+            TRY(validate(run, output, flags_given(&run->flags, output->name)));
 done:
     return status;
 }

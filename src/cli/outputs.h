@@ -5,7 +5,7 @@
 
 /* Refuses an output that cannot be written or that would replace an input, a Matrix Market file with another
  * kind of file, or a matrix with a vector; before any work is done. */
-clspai_status outputs_vet(struct run *run);
+clspai_status outputs_validate(struct run *run);
 
 /* Refuses an output that would replace this input, which may be "-" or NULL. */
 clspai_status outputs_protect(struct run *run, const char *input);

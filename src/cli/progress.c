@@ -32,19 +32,13 @@ static int observe(void *data, int attempt, int iteration, double residual)
     return 0;
 }
 
-clspai_status progress_start(struct run *run, struct progress *progress)
+void progress_start(struct run *run, struct progress *progress)
 {
-    clspai_status status = CLSPAI_OK;
-
     progress->shows = isatty(STDERR_FILENO);
-    if (flags_given(&run->flags, "history")) {
-        TRY(document_begin(run, &progress->history));
-        fputs("attempt,iteration,relative_residual\n", progress->history.out);
-    }
+    if (flags_given(&run->flags, "history"))
+        fputs("attempt,iteration,relative_residual\n", document_begin(&progress->history));
     clspai_context_set_progress_handler(run->context, observe, progress);
     clspai_context_set_notice_handler(run->context, print_notice, progress);
-done:
-    return status;
 }
 
 clspai_status progress_write_history(struct run *run, struct progress *progress)
@@ -61,5 +55,4 @@ void progress_free(struct run *run, struct progress *progress)
     clspai_context_set_progress_handler(run->context, NULL, NULL);
     clspai_context_set_notice_handler(run->context, run_print_notice, NULL);
     document_free(&progress->history);
-    *progress = (struct progress){0};
 }

@@ -14,7 +14,7 @@ struct progress {
 };
 
 /* Watches the solves of the run's context, until progress_free. */
-clspai_status progress_start(struct run *run, struct progress *progress);
+void progress_start(struct run *run, struct progress *progress);
 
 /* Writes the file of --history, if that is given. */
 clspai_status progress_write_history(struct run *run, struct progress *progress);

@@ -1,7 +1,6 @@
 #include "command.h"
 
 #include <stdarg.h>
-#include <time.h>
 
 void run_complain(struct run *run, const char *format, ...)
 {
@@ -23,12 +22,13 @@ void run_print_notice(void *data, const char *text)
     fprintf(stderr, "clspai: %s\n", text);
 }
 
-clspai_status run_create_context(struct run *run, clspai_context **out)
+clspai_context *run_create_context(void)
 {
-    if (clspai_context_create(out) != CLSPAI_OK)
-        return out_of_memory(run);
-    clspai_context_set_notice_handler(*out, run_print_notice, NULL);
-    return CLSPAI_OK;
+    clspai_context *context;
+
+    require_memory(clspai_context_create(&context) == CLSPAI_OK);
+    clspai_context_set_notice_handler(context, run_print_notice, NULL);
+    return context;
 }
 
 clspai_status run_open_device(struct run *run)
@@ -44,7 +44,7 @@ clspai_status run_open_device(struct run *run)
 clspai_status run_keep(struct run *run, clspai_status status, clspai_report **report)
 {
     if (status == CLSPAI_OK) {
-        result_add_report(&run->result, "", *report);
+        result_add_report(&run->result, *report);
         clspai_report_destroy(*report);
         *report = NULL;
     }
@@ -53,10 +53,7 @@ clspai_status run_keep(struct run *run, clspai_status status, clspai_report **re
 
 double run_clock(void)
 {
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
 }
 
 void run_add_seconds(struct run *run, const char *name, double start)

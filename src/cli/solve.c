@@ -3,8 +3,6 @@
 #include "progress.h"
 #include "report/text.h"
 
-#include <stdlib.h>
-
 /* Those that no flag names are NULL. */
 struct inputs {
     clspai_matrix *a, *m, *b, *guess;
@@ -62,8 +60,7 @@ static clspai_status make_vector(struct run *run, const struct inputs *inputs, c
 {
     size_t rows = (size_t)clspai_matrix_rows(inputs->a), parts = scalar_for(inputs) == CLSPAI_DOUBLE ? 1 : 2;
 
-    if (!(*values = calloc(rows * parts + 1, sizeof **values)))
-        return out_of_memory(run);
+    *values = g_new0(double, rows *parts);
     if (column)
         return clspai_vector_export(run->context, column, scalar_for(inputs), *values);
     for (size_t i = 0; i < rows; i++)
@@ -148,7 +145,7 @@ static clspai_status solve(struct run *run)
     TRY(make_vector(run, &inputs, inputs.guess, 0, &x));
     if (inputs.m)
         TRY(clspai_preconditioner_load(run->context, inputs.m, run->options, &saved));
-    TRY(progress_start(run, &progress));
+    progress_start(run, &progress);
     TRY(run_keep(run, clspai_solve(run->context, inputs.a, saved, run->options, scalar_for(&inputs), b, x, &report),
                  &report));
     if (saved)
@@ -165,8 +162,8 @@ static clspai_status solve(struct run *run)
 done:
     progress_free(run, &progress);
     clspai_preconditioner_destroy(saved);
-    free(b);
-    free(x);
+    g_free(b);
+    g_free(x);
     clspai_matrix_destroy(inputs.guess);
     clspai_matrix_destroy(inputs.b);
     clspai_matrix_destroy(inputs.m);
@@ -194,7 +191,7 @@ static void print(FILE *out, const struct result *result)
     text_line(out, "residual", "%.3g = ||b - A x|| / ||b||", result_number(result, "relative_residual"));
     if (!last_is_best(result))
         text_line(out, "last attempt", "%s after %s", result_text(result, "outcome"), iterations_of(result).text);
-    text_group(out, "time", result, "seconds.", text_seconds);
+    text_group(out, "time", result, "seconds", text_seconds);
 }
 
 const struct command solve_command = {

@@ -1,14 +1,9 @@
 #include "spelling.h"
 
-#include <ctype.h>
+#include <glib.h>
 #include <string.h>
 
 enum { LONGEST = 32 };
-
-static size_t smaller(size_t a, size_t b)
-{
-    return a < b ? a : b;
-}
 
 /* Insertions, deletions, replacements and swaps of neighbours (Damerau), with no regard to the case of `typed`. */
 static size_t edit_distance(const char *typed, size_t m, const char *word, size_t n)
@@ -21,10 +16,10 @@ static size_t edit_distance(const char *typed, size_t m, const char *word, size_
                 d[i][j] = i + j;
                 continue;
             }
-            d[i][j] = smaller(smaller(d[i - 1][j], d[i][j - 1]) + 1,
-                              d[i - 1][j - 1] + (tolower((unsigned char)typed[i - 1]) != word[j - 1]));
+            d[i][j] = MIN(d[i - 1][j], d[i][j - 1]) + 1;
+            d[i][j] = MIN(d[i][j], d[i - 1][j - 1] + (g_ascii_tolower(typed[i - 1]) != word[j - 1]));
             if (i > 1 && j > 1 && typed[i - 1] == word[j - 2] && typed[i - 2] == word[j - 1])
-                d[i][j] = smaller(d[i][j], d[i - 2][j - 2] + 1);
+                d[i][j] = MIN(d[i][j], d[i - 2][j - 2] + 1);
         }
     return d[m][n];
 }
@@ -37,7 +32,7 @@ void guess_consider(struct guess *guess, const char *word)
         return;
     distance = edit_distance(guess->typed, guess->length, word, length);
     if (guess->length >= 3 && strncmp(guess->typed, word, guess->length) == 0)
-        distance = smaller(distance, 1); /* an abbreviation */
+        distance = MIN(distance, 1); /* an abbreviation */
     if (distance <= (length + 1) / 3 && (!guess->best || distance < guess->distance)) {
         guess->best = word;
         guess->distance = distance;

@@ -1,18 +1,18 @@
-/* Each block of text is cut into pieces, and each piece is given one place among the triplets for each of its lines.
- * The pieces are parsed at once, while the calling thread fetches the next block. They are then accepted in order,
+/* Each block of text is cut into chunks, and each chunk is given one place among the triplets for each of its lines.
+ * The chunks are parsed at once, while the calling thread fetches the next block. They are then accepted in order,
  * which closes the holes that comments left and finds the first fault. No cut depends on the number of threads. */
 #include "io/entries.h"
 
 #include "base/memory.h"
 #include "base/parallel.h"
-#include "io/piece.h"
+#include "io/chunk.h"
 
 #include <string.h>
 
-enum { PIECE_SIZE = TEXT_BLOCK_SIZE / 64, MOST_PIECES = TEXT_BLOCK_SIZE / PIECE_SIZE + 2 };
+enum { CHUNK_SIZE = TEXT_BLOCK_SIZE / 64, MOST_CHUNKS = TEXT_BLOCK_SIZE / CHUNK_SIZE + 2 };
 
 struct batch {
-    struct piece pieces[MOST_PIECES];
+    struct chunk chunks[MOST_CHUNKS];
     int count;
     int64_t lines;
 };
@@ -22,21 +22,21 @@ struct reading {
     const struct header *header;
     struct triplets *triplets;
     struct batch batches[2], *current, *next;
-    struct sightings sightings;
+    struct first_lines first_lines;
 };
 
-/* Cuts the cursor's block, or else the next one, into pieces. */
+/* Cuts the cursor's block, or else the next one, into chunks. */
 static void fetch(struct cursor *cursor, struct batch *batch)
 {
     struct span block = span_size(cursor->block) > 0 ? cursor->block : text_next(&cursor->text);
 
     batch->lines = 0;
     for (batch->count = 0; block.begin < block.end; batch->count++) {
-        char *cut = block.begin + MIN(span_size(block), PIECE_SIZE) - 1;
+        char *cut = block.begin + MIN(span_size(block), CHUNK_SIZE) - 1;
         struct span lines = {block.begin, (char *)memchr(cut, '\n', block.end - cut) + 1};
         int64_t count = text_count_lines(lines);
 
-        batch->pieces[batch->count] = (struct piece){lines, cursor->line + 1, batch->lines, .room = count};
+        batch->chunks[batch->count] = (struct chunk){lines, cursor->line + 1, batch->lines, .capacity = count};
         batch->lines += count;
         cursor->line += count;
         block.begin = lines.end;
@@ -51,17 +51,17 @@ static void fetch_or_parse(void *data, int task)
     if (task == 0)
         fetch(reading->cursor, reading->next);
     else
-        piece_parse(&reading->current->pieces[task - 1], reading->header, reading->triplets);
+        chunk_parse(&reading->current->chunks[task - 1], reading->header, reading->triplets);
 }
 
 /* The arrays grow with what the file holds. The size line only stops them from growing too far. */
-static clspai_status make_room(struct log *log, struct reading *reading)
+static clspai_status reserve(struct log *log, struct reading *reading)
 {
     struct triplets *triplets = reading->triplets;
     int64_t needed = triplets->count + reading->current->lines;
 
     for (int k = 0; k < reading->current->count; k++)
-        reading->current->pieces[k].offset += triplets->count;
+        reading->current->chunks[k].offset += triplets->count;
     if (needed <= triplets->capacity)
         return CLSPAI_OK;
     return triplets_resize(log, triplets, MAX(needed, MIN(needed + needed / 2, reading->header->entries)));
@@ -73,14 +73,14 @@ static void keep_first(int64_t *line, int64_t later)
         *line = later;
 }
 
-static clspai_status merge_sightings(struct log *log, struct sightings *all, const struct sightings *piece)
+static clspai_status merge_first_lines(struct log *log, struct first_lines *all, const struct first_lines *chunk)
 {
     int64_t point, comma;
 
-    keep_first(&all->lower, piece->lower);
-    keep_first(&all->upper, piece->upper);
+    keep_first(&all->lower, chunk->lower);
+    keep_first(&all->upper, chunk->upper);
     for (int mark = 0; mark < MARK_COUNT; mark++)
-        keep_first(&all->mark[mark], piece->mark[mark]);
+        keep_first(&all->mark[mark], chunk->mark[mark]);
     if (all->lower && all->upper)
         return fault_at(log, MAX(all->lower, all->upper),
                         "entries in both triangles (below the diagonal on line %" PRId64 ", above it on line %" PRId64
@@ -97,16 +97,16 @@ static clspai_status merge_sightings(struct log *log, struct sightings *all, con
     return CLSPAI_OK;
 }
 
-/* The line of a piece's entry number k, from 0: parsing it again with no room for that entry stops there. */
-static int64_t line_of_entry(const struct reading *reading, struct piece piece, int64_t k)
+/* The line of a chunk's entry number k, from 0: parsing it again with no room for that entry stops there. */
+static int64_t line_of_entry(const struct reading *reading, struct chunk chunk, int64_t k)
 {
-    piece.room = k;
-    piece_parse(&piece, reading->header, reading->triplets);
-    return piece.fault_line;
+    chunk.capacity = k;
+    chunk_parse(&chunk, reading->header, reading->triplets);
+    return chunk.fault_line;
 }
 
 /* An array goes down its columns, from the diagonal or below it if only a triangle is stored. */
-static clspai_status place_array_entries(struct log *log, const struct reading *reading, const struct piece *piece)
+static clspai_status place_array_entries(struct log *log, const struct reading *reading, const struct chunk *chunk)
 {
     const struct triplets *triplets = reading->triplets;
     int32_t below = triplets->symmetry == SYMMETRY_SKEW, i = below - 1, j = 0;
@@ -115,7 +115,7 @@ static clspai_status place_array_entries(struct log *log, const struct reading *
         i = triplets->row[triplets->count - 1];
         j = triplets->column[triplets->count - 1];
     }
-    for (int64_t k = piece->offset; k < piece->offset + piece->count; k++) {
+    for (int64_t k = chunk->offset; k < chunk->offset + chunk->count; k++) {
         const char *cause;
 
         if (++i == triplets->rows) {
@@ -126,31 +126,31 @@ static clspai_status place_array_entries(struct log *log, const struct reading *
         triplets->column[k] = j;
         if (i == j && triplets->is_complex &&
             (cause = diagonal_fault(triplets->symmetry, triplets->value[2 * k], triplets->value[2 * k + 1])))
-            return fault_at(log, line_of_entry(reading, *piece, k - piece->offset), "%s", cause);
+            return fault_at(log, line_of_entry(reading, *chunk, k - chunk->offset), "%s", cause);
     }
     return CLSPAI_OK;
 }
 
-static clspai_status accept_piece(struct log *log, struct reading *reading, struct piece *piece)
+static clspai_status accept_chunk(struct log *log, struct reading *reading, struct chunk *chunk)
 {
     struct triplets *triplets = reading->triplets;
     int64_t room = reading->header->entries - triplets->count, *gap = &reading->cursor->gap;
     clspai_status status;
 
-    if (piece->count > room) {
-        piece->room = room;
-        piece_parse(piece, reading->header, triplets);
+    if (chunk->count > room) {
+        chunk->capacity = room;
+        chunk_parse(chunk, reading->header, triplets);
     }
-    TRY(merge_sightings(log, &reading->sightings, &piece->sightings));
-    if (piece->fault_line)
-        TRY(fault_at(log, piece->fault_line, "%s", piece->cause));
-    if (*gap + piece->leading > LONGEST_GAP)
-        TRY(fault_at(log, piece->first_line, LONG_GAP_CAUSE));
-    *gap = (piece->count > 0 ? 0 : *gap) + piece->trailing;
+    TRY(merge_first_lines(log, &reading->first_lines, &chunk->first_lines));
+    if (chunk->fault_line)
+        TRY(fault_at(log, chunk->fault_line, "%s", chunk->cause));
+    if (*gap + chunk->leading > LONGEST_GAP)
+        TRY(fault_at(log, chunk->first_line, LONG_GAP_CAUSE));
+    *gap = (chunk->count > 0 ? 0 : *gap) + chunk->trailing;
     if (reading->header->indices == 0)
-        TRY(place_array_entries(log, reading, piece));
-    triplets_move(triplets, piece->offset, triplets->count, piece->count);
-    triplets->count += piece->count;
+        TRY(place_array_entries(log, reading, chunk));
+    triplets_move(triplets, chunk->offset, triplets->count, chunk->count);
+    triplets->count += chunk->count;
 done:
     return status;
 }
@@ -159,7 +159,7 @@ static clspai_status check_ending(struct log *log, const struct reading *reading
 {
     const struct cursor *cursor = reading->cursor;
     const struct header *header = reading->header;
-    const int64_t *mark = reading->sightings.mark;
+    const int64_t *mark = reading->first_lines.mark;
 
     if (cursor->text.stream->status != CLSPAI_OK)
         return locate(log, cursor->line + 1, cursor->text.stream->status);
@@ -193,10 +193,10 @@ clspai_status entries_read(struct log *log, struct cursor *cursor, const struct 
     for (int turn = 0; reading->batches[turn].count > 0; turn = !turn) {
         reading->current = &reading->batches[turn];
         reading->next = &reading->batches[!turn];
-        TRY(make_room(log, reading));
+        TRY(reserve(log, reading));
         parallel_tasks(1 + reading->current->count, fetch_or_parse, reading);
         for (int k = 0; k < reading->current->count; k++)
-            TRY(accept_piece(log, reading, &reading->current->pieces[k]));
+            TRY(accept_chunk(log, reading, &reading->current->chunks[k]));
     }
     TRY(check_ending(log, reading));
     if (header->is_plain)

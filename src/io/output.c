@@ -1,7 +1,7 @@
 #include "io/output.h"
 
 #include "base/memory.h"
-#include "io/draft.h"
+#include "io/temporary.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -25,7 +25,7 @@ static const struct compression {
 struct output {
     struct log *log;
     const char *path;
-    struct draft draft;
+    struct temporary file;
     struct archive *archive; /* NULL for a plain file */
     int error;               /* the errno of a write for the archive that failed */
 };
@@ -49,7 +49,7 @@ static la_ssize_t take_compressed(struct archive *archive, void *data, const voi
     struct output *output = data;
 
     (void)archive;
-    if (!output->error && !draft_write(&output->draft, bytes, size))
+    if (!output->error && !temporary_write(&output->file, bytes, size))
         output->error = errno;
     return (la_ssize_t)size;
 }
@@ -98,7 +98,7 @@ clspai_status output_open(struct log *log, const char *path, struct output **out
     TRY(allocate(log, &output, 1));
     output->log = log;
     output->path = path;
-    if (!draft_open(&output->draft, path))
+    if (!temporary_open(&output->file, path))
         TRY(cannot_write(output, strerror(errno)));
     if (compression)
         TRY(start_compression(output, compression));
@@ -114,7 +114,7 @@ clspai_status output_write(struct output *output, const void *bytes, size_t size
     enum { LARGEST_WRITE = 1 << 30 }; /* the compressors count in 32 bits */
 
     if (!output->archive)
-        return draft_write(&output->draft, bytes, size) ? CLSPAI_OK : cannot_write(output, strerror(errno));
+        return temporary_write(&output->file, bytes, size) ? CLSPAI_OK : cannot_write(output, strerror(errno));
     for (size_t at = 0; at < size; at += LARGEST_WRITE)
         if (archive_write_data(output->archive, (const char *)bytes + at, MIN(size - at, LARGEST_WRITE)) < 0 ||
             output->error)
@@ -126,7 +126,7 @@ clspai_status output_commit(struct output *output)
 {
     if (output->archive && (archive_write_close(output->archive) != ARCHIVE_OK || output->error))
         return archive_failure(output);
-    return draft_commit(&output->draft) ? CLSPAI_OK : cannot_write(output, strerror(errno));
+    return temporary_commit(&output->file) ? CLSPAI_OK : cannot_write(output, strerror(errno));
 }
 
 void output_close(struct output *output)
@@ -137,6 +137,6 @@ void output_close(struct output *output)
     output->error = ECANCELED;
     if (output->archive)
         archive_write_free(output->archive);
-    draft_close(&output->draft);
+    temporary_close(&output->file);
     free(output);
 }

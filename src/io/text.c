@@ -2,31 +2,35 @@
 
 #include "base/memory.h"
 
+#include <errno.h>
 #include <string.h>
 
-/* By the byte order mark; without one, by the zero bytes that ASCII characters have in UTF-16. */
-static void detect_encoding(struct text *text)
-{
-    const struct stream *stream = text->stream;
-    const unsigned char *head = stream->head;
-    bool has_two_units = stream->head_size >= 4;
+enum { LONGEST_CHARACTER = 4 }; /* in UTF-8 */
 
-    text->unit_size = 1;
+/* By the byte order mark; without one, by the zero bytes that ASCII has in UTF-16. NULL for a superset of ASCII. */
+static const char *wide_encoding(const struct stream *stream)
+{
+    const unsigned char *head = stream->head;
+
     if (stream_shows(stream, 0, "\xff\xfe\0\0") || stream_shows(stream, 0, "\0\0\xfe\xff"))
-        text->unit_size = 4;
-    else if (stream_shows(stream, 0, "\xff\xfe") || stream_shows(stream, 0, "\xfe\xff") ||
-             (has_two_units && head[0] && !head[1] && head[2] && !head[3]) ||
-             (has_two_units && !head[0] && head[1] && !head[2] && head[3]))
-        text->unit_size = 2;
-    text->is_big_endian = head[0] == 0 || head[0] == 0xfe;
+        return "UTF-32";
+    if (stream_shows(stream, 0, "\xff\xfe") || stream_shows(stream, 0, "\xfe\xff"))
+        return "UTF-16";
+    if (stream->head_size >= 4 && !head[0] != !head[1] && !head[0] == !head[2] && !head[1] == !head[3])
+        return head[0] ? "UTF-16LE" : "UTF-16BE";
+    return NULL;
 }
 
 clspai_status text_open(struct stream *stream, struct text *text)
 {
+    const char *encoding = wide_encoding(stream);
+    iconv_t decoder = encoding ? iconv_open("UTF-8", encoding) : NULL;
     clspai_status status = CLSPAI_OK;
 
     *text = (struct text){.stream = stream};
-    detect_encoding(text);
+    if ((intptr_t)decoder == -1)
+        FAIL(stream->log, CLSPAI_ERROR_INPUT, "cannot decode %s: %s", encoding, strerror(errno));
+    text->decoder = decoder;
     for (int k = 0; k < COUNT(text->buffers); k++)
         TRY(reallocate(stream->log, &text->buffers[k], TEXT_BLOCK_SIZE + 1));
     text->rest = (struct span){text->buffers[1], text->buffers[1]};
@@ -36,43 +40,31 @@ done:
 
 void text_close(struct text *text)
 {
+    if (text->decoder)
+        iconv_close(text->decoder);
     free(text->buffers[0]);
     free(text->buffers[1]);
     *text = (struct text){0};
 }
 
-/* Outside comments only a byte order mark, a no-break space and a minus sign have a meaning beyond ASCII. */
-static char narrow(uint32_t code)
+/* Leaves room for another character only where the stream ends or fails. */
+static size_t decode(struct text *text, char *to, size_t size)
 {
-    if (code == 0xfeff || code == 0xa0)
-        return ' ';
-    if (code == 0x2212)
-        return '-';
-    return (char)(code < 0x80 ? code : '?');
-}
+    struct stream *stream = text->stream;
+    size_t *pending = &text->undecoded_size, left = size;
 
-/* Gives fewer than `size` characters only where the stream ends. */
-static size_t read_characters(struct text *text, char *characters, size_t size)
-{
-    size_t unit = (size_t)text->unit_size, count = 0;
-    unsigned char bytes[1 << 14];
+    while (left >= LONGEST_CHARACTER && stream->status == CLSPAI_OK &&
+           (*pending += stream_read(stream, text->undecoded + *pending, sizeof text->undecoded - *pending)) > 0) {
+        char *from = text->undecoded;
 
-    if (unit == 1)
-        return stream_read(text->stream, characters, size);
-    for (size_t got = 1; got > 0 && count < size;) {
-        got = stream_read(text->stream, bytes, MIN(sizeof bytes, (size - count) * unit));
-        for (size_t at = 0; at + unit <= got; at += unit) {
-            uint32_t code = 0;
-
-            for (size_t k = 0; k < unit; k++)
-                code = code << 8 | bytes[at + (text->is_big_endian ? k : unit - 1 - k)];
-            characters[count++] = narrow(code);
-        }
-        if (got % unit && text->stream->status == CLSPAI_OK)
-            text->stream->status =
-                failure(text->stream->log, CLSPAI_ERROR_INPUT, "the file is truncated in the middle of a character");
+        iconv(text->decoder, &from, pending, &to, &left);
+        if (from == text->undecoded && stream->status == CLSPAI_OK)
+            stream->status =
+                failure(stream->log, CLSPAI_ERROR_INPUT, "the file is %s %s character",
+                        errno == EINVAL ? "truncated in a" : "damaged: it has an invalid", wide_encoding(stream));
+        memmove(text->undecoded, from, *pending);
     }
-    return count;
+    return size - left;
 }
 
 /* A CR before a line feed becomes a space, and one alone a line feed. */
@@ -102,12 +94,13 @@ struct span text_next(struct text *text)
 {
     char *buffer = text->buffers[text->turn];
     struct span block = {buffer, buffer + span_size(text->rest)};
+    size_t left = TEXT_BLOCK_SIZE - span_size(block);
     bool is_last;
 
     text->turn = !text->turn;
     memcpy(buffer, text->rest.begin, span_size(text->rest));
-    block.end += read_characters(text, block.end, TEXT_BLOCK_SIZE - span_size(block));
-    is_last = span_size(block) < TEXT_BLOCK_SIZE && text->stream->status == CLSPAI_OK;
+    block.end += text->decoder ? decode(text, block.end, left) : stream_read(text->stream, block.end, left);
+    is_last = span_size(block) + LONGEST_CHARACTER <= TEXT_BLOCK_SIZE && text->stream->status == CLSPAI_OK;
     text->rest = (struct span){end_of_lines(block), block.end};
     if (span_size(text->rest) > (is_last ? 0 : LONGEST_LINE + 1)) {
         text->rest.begin = text->rest.end;

@@ -3,6 +3,8 @@
 
 #include "io/stream.h"
 
+#include <iconv.h>
+
 /* The fuzzer shrinks it, so that its short inputs span blocks and reach the limits. */
 #ifndef TEXT_MEBIBYTE
 #define TEXT_MEBIBYTE (1 << 20)
@@ -24,8 +26,9 @@ struct span {
 
 struct text {
     struct stream *stream;
-    int unit_size; /* 1, or 2 and 4 for UTF-16 and UTF-32 */
-    bool is_big_endian;
+    iconv_t decoder; /* to UTF-8; NULL where the bytes serve as they are */
+    char undecoded[1 << 12];
+    size_t undecoded_size;
     char *buffers[2];
     int turn;
     struct span rest; /* the unfinished line after the last block */

@@ -1,4 +1,4 @@
-/* Entries are formatted in batches of pieces on all cores, while the calling thread writes the batch before. */
+/* Entries are formatted in batches of chunks on all cores, while the calling thread writes the batch before. */
 #include "io/market.h"
 
 #include "base/decimal.h"
@@ -10,16 +10,16 @@
 #include <string.h>
 
 enum {
-    PIECE_ENTRIES = 4096,
-    BATCH_PIECES = 64,
-    BATCH_ENTRIES = BATCH_PIECES * PIECE_ENTRIES,
+    CHUNK_ENTRIES = 4096,
+    BATCH_CHUNKS = 64,
+    BATCH_ENTRIES = BATCH_CHUNKS * CHUNK_ENTRIES,
     LINE_SIZE = 3 * DECIMAL_SIZE, /* two indices of 10 digits and two values, with their separators */
     HEADER_SIZE = 512 + MARKET_SETTINGS_SIZE
 };
 
 struct batch {
-    char *text; /* piece k begins at k * PIECE_ENTRIES * LINE_SIZE */
-    size_t sizes[BATCH_PIECES];
+    char *text; /* chunk k begins at k * CHUNK_ENTRIES * LINE_SIZE */
+    size_t sizes[BATCH_CHUNKS];
     int count;
 };
 
@@ -34,9 +34,9 @@ struct writing {
     clspai_status status;
 };
 
-static char *piece_text(const struct batch *batch, int piece)
+static char *chunk_text(const struct batch *batch, int chunk)
 {
-    return batch->text + (size_t)piece * PIECE_ENTRIES * LINE_SIZE;
+    return batch->text + (size_t)chunk * CHUNK_ENTRIES * LINE_SIZE;
 }
 
 static int32_t row_of_entry(const struct csr *a, int64_t entry)
@@ -54,12 +54,12 @@ static int32_t row_of_entry(const struct csr *a, int64_t entry)
     return low;
 }
 
-static void format_piece(const struct writing *writing, int piece)
+static void format_chunk(const struct writing *writing, int chunk)
 {
     const struct csr *a = writing->a;
-    int64_t first = writing->first + (int64_t)piece * PIECE_ENTRIES;
-    int64_t last = MIN(first + PIECE_ENTRIES, writing->entries);
-    char *text = piece_text(writing->formatting, piece), *at = text;
+    int64_t first = writing->first + (int64_t)chunk * CHUNK_ENTRIES;
+    int64_t last = MIN(first + CHUNK_ENTRIES, writing->entries);
+    char *text = chunk_text(writing->formatting, chunk), *at = text;
     int32_t i = a ? row_of_entry(a, first) : 0;
 
     for (int64_t p = first; p < last; p++) {
@@ -77,7 +77,7 @@ static void format_piece(const struct writing *writing, int piece)
         }
         at[-1] = '\n';
     }
-    writing->formatting->sizes[piece] = (size_t)(at - text);
+    writing->formatting->sizes[chunk] = (size_t)(at - text);
 }
 
 static void write_or_format(void *data, int task)
@@ -85,10 +85,10 @@ static void write_or_format(void *data, int task)
     struct writing *writing = data;
 
     if (task > 0)
-        format_piece(writing, task - 1);
+        format_chunk(writing, task - 1);
     else
         for (int k = 0; k < writing->ready->count && writing->status == CLSPAI_OK; k++)
-            writing->status = output_write(writing->output, piece_text(writing->ready, k), writing->ready->sizes[k]);
+            writing->status = output_write(writing->output, chunk_text(writing->ready, k), writing->ready->sizes[k]);
 }
 
 static clspai_status write_file(struct log *log, const char *path, const char *header, struct writing *writing)
@@ -104,7 +104,7 @@ static clspai_status write_file(struct log *log, const char *path, const char *h
 
         writing->formatting = &writing->batches[turn];
         writing->ready = &writing->batches[!turn];
-        writing->formatting->count = (int)((entries + PIECE_ENTRIES - 1) / PIECE_ENTRIES);
+        writing->formatting->count = (int)((entries + CHUNK_ENTRIES - 1) / CHUNK_ENTRIES);
         parallel_tasks(1 + writing->formatting->count, write_or_format, writing);
         TRY(writing->status);
         writing->first += BATCH_ENTRIES;

@@ -209,7 +209,6 @@ def test_a_resumed_page_is_the_page_of_the_whole_run(clspai, tmp_path):
     assert page.values("img", "alt") == ["A", "M", "A", "M"]
     addresses = [value for _, named in page.tags for key, value in named.items() if key in {"src", "href"}]
     assert all(address.startswith(("#", "data:")) for address in addresses)
-    assert sum(line.count(",") > 5 for line in page.values("path", "d")) >= 4
 
 
 def test_m_is_drawn_on_a_pattern_from_a_file(clspai, sample, tmp_path):

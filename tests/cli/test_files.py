@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import resource
 import tarfile
 
 import pytest
@@ -52,6 +53,18 @@ def test_json_numbers_read_back_exactly(deviceless, number):
 )
 def test_any_file_name_gives_valid_json(deviceless, name, text):
     assert deviceless.json("gen", "gen:grid7:2", "-o", os.fsdecode(name))["output"] == text
+
+
+def test_running_out_of_memory_exits_with_4(deviceless):
+    def limit_memory():
+        resource.setrlimit(resource.RLIMIT_AS, (1 << 28, 1 << 28))
+
+    if b"libasan" in deviceless.path.read_bytes():
+        pytest.skip("AddressSanitizer needs more address space")
+    deviceless.environment["CLSPAI_THREADS"] = "1"
+    command = ["info", "gen:grid27:76"]  # it fits once, and the plot takes a copy
+    deviceless(*command, preexec_fn=limit_memory)
+    assert "out of memory" in deviceless.error(*command, "--plot", "a.svg", code=4, preexec_fn=limit_memory)
 
 
 def test_scipy_reads_what_gen_writes(deviceless, tmp_path):

@@ -40,6 +40,11 @@ def test_help_lists_only_the_flags_of_its_command(clspai):
         ("build A --mehtod spai", "did you mean --method?"),
         ("build A --max_entries=3", "did you mean --max-entries?"),
         ("build A --thresh 1", "did you mean --threshold?"),
+        ("build A --js", "unknown flag '--js'"),
+        ("build A --m=spai", "unknown flag '--m'"),
+        ("build A -output M", "did you mean --output?"),
+        ("build A -help", "did you mean --help?"),
+        ("build A --thresh", "did you mean --threshold?"),
         ("build A -json", "did you mean --json?"),
         ("build A --" + "x" * 100, "unknown flag"),
         ("build A -x", "unknown flag '-x'"),
@@ -81,6 +86,7 @@ def test_help_lists_only_the_flags_of_its_command(clspai):
         ("bench A --configs ,", "no configuration"),
         ("bench A --configs spai,ilu", "configuration 'ilu'"),
         ("bench A --configs=--json", "'--json' in --configs"),
+        ("bench A --configs=--adapt", "did you mean --adaptive?"),
         ("bench A --configs spai --method isai", "give one of them"),
         ("bench A --configs adaptive --power 2", "both choose the pattern"),
         ("bench A --adaptive --power 2", "both choose the pattern"),
@@ -110,7 +116,8 @@ def test_flags_stand_anywhere_in_either_form(clspai, tmp_path):
     clspai("--output=b", "gen", MODEL)
     clspai("--output", "c", "gen", "--", MODEL)
     clspai("gen", "-o", "unused", MODEL, "-o", "d")
-    assert sorted(path.name for path in tmp_path.iterdir()) == list("abcd")
+    clspai("gen", MODEL, "-o=e")
+    assert sorted(path.name for path in tmp_path.iterdir()) == list("abcde")
     assert len({path.read_text() for path in tmp_path.iterdir()}) == 1
 
 

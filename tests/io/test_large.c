@@ -74,6 +74,25 @@ TEST(a_crlf_that_straddles_two_blocks_is_one_line_end)
     }
 }
 
+TEST(wide_characters_may_straddle_blocks)
+{
+    static const char clean[] = CLEAN;
+    static const uint16_t comment[] = {'%', 0x20ac, 0xd83d, 0xde00, '\n'};
+    FILE *file = fopen("a.mtx", "w");
+
+    assert_non_null(file);
+    fwrite(&(uint16_t){0xfeff}, 2, 1, file);
+    for (size_t k = 0; clean[k]; k++) {
+        fwrite(&(uint16_t){(uint16_t)clean[k]}, 2, 1, file);
+        for (int line = 0; clean[k] == '\n' && line < TEXT_BLOCK_SIZE / 12; line++)
+            fwrite(comment, sizeof comment, 1, file);
+    }
+    assert_int_equal(fclose(file), 0);
+    assert_clean("a.mtx");
+    file_put("a.mtx", (uint16_t[]){0xfeff, '%', 0xd83d, '\n'}, 8);
+    assert_refused("a.mtx", "line 1: the file is damaged");
+}
+
 TEST(a_line_may_have_one_mebibyte_and_no_more)
 {
     put_padded("%", "x", LONGEST_LINE - 1, "\r\n" CLEAN);
@@ -105,6 +124,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         folder_test(the_matrix_and_the_first_fault_do_not_depend_on_the_threads),
         folder_test(a_crlf_that_straddles_two_blocks_is_one_line_end),
+        folder_test(wide_characters_may_straddle_blocks),
         folder_test(a_line_may_have_one_mebibyte_and_no_more),
         folder_test(sixty_four_mebibytes_may_pass_with_no_entry_and_no_more),
     };

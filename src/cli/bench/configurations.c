@@ -1,14 +1,13 @@
 #include "configurations.h"
 
 #include "../arguments.h"
-#include "../report/unicode.h"
+#include "../report/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 bool configuration_is_adaptive(const char *name)
 {
-    return strcmp(name, "adaptive") == 0 || strncmp(name, "adaptive ", strlen("adaptive ")) == 0;
+    return strcmp(name, "adaptive") == 0 || g_str_has_prefix(name, "adaptive ");
 }
 
 void configuration_flags(const char *name, bool is_definite, char flags[FLAGS_SIZE])
@@ -19,36 +18,29 @@ void configuration_flags(const char *name, bool is_definite, char flags[FLAGS_SI
         snprintf(flags, FLAGS_SIZE, "%s%s", *name == '-' ? "" : "--method ", name);
 }
 
-static clspai_status set_flags(struct run *run, const char *flags, clspai_options *options)
+static clspai_status set_option(struct run *run, struct flag *flag, char *value, void *options)
 {
-    char words[FLAGS_SIZE], *rest = NULL;
-    clspai_status status = CLSPAI_OK;
-
-    snprintf(words, sizeof words, "%s", flags);
-    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
-        const struct flag *flag = *word == '-' ? flags_find(&run->flags, word, strcspn(word, "=")) : NULL;
-        const char *value = strchr(word, '=');
-
-        if (!flag || !flag->is_option)
-            TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "'%s' in --configs is no flag for M or for the solver", word));
-        value = value ? value + 1 : *flag->value ? strtok_r(NULL, " ", &rest) : NULL;
-        /* That is how the settings of an M speak of a pattern that was given before. */
-        if (strcmp(flag->name, "pattern") != 0 || !value || strcmp(value, "own") != 0)
-            TRY(clspai_options_set(run->context, options, flag->name, value));
-    }
-done:
-    return status;
+    if (!flag || !flag->is_option)
+        return complain(run, CLSPAI_ERROR_ARGUMENT, "'%s%s' in --configs is no flag for M or for the solver",
+                        flag ? "--" : "", flag ? flag->name : value);
+    /* That is how the settings of an M speak of a pattern that was given before. */
+    if (strcmp(flag->name, "pattern") == 0 && strcmp(value, "own") == 0)
+        return CLSPAI_OK;
+    return clspai_options_set(run->context, options, flag->name, *value ? value : NULL);
 }
 
 clspai_status configuration_options(struct run *run, const char *flags, clspai_options **options)
 {
+    char *line = g_strconcat("bench ", flags, NULL), **words = g_strsplit(line, " ", 0);
     clspai_status status;
 
     TRY(clspai_options_create(run->context, options));
     TRY(clspai_options_set(run->context, *options, "method", "auto"));
     TRY(arguments_set_options(run, *options));
-    TRY(set_flags(run, flags, *options));
+    TRY(arguments_split(run, words, set_option, *options));
 done:
+    g_strfreev(words);
+    g_free(line);
     return status;
 }
 
@@ -96,17 +88,16 @@ static char *squeeze(char *text)
 
 static clspai_status add_list(struct run *run, struct configurations *configurations, const char *list)
 {
-    char *copy = strdup(list), *rest = NULL;
-    clspai_status status;
+    char **names = g_strsplit(list, ",", 0);
+    clspai_status status = CLSPAI_OK;
 
-    TRY(copy ? CLSPAI_OK : out_of_memory(run));
-    for (char *name = strtok_r(copy, ",", &rest); name; name = strtok_r(NULL, ",", &rest))
-        if (*squeeze(name))
-            TRY(add(run, configurations, name));
+    for (char **name = names; *name; name++)
+        if (*squeeze(*name))
+            TRY(add(run, configurations, *name));
     if (configurations->count == 0)
         TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "--configs names no configuration"));
 done:
-    free(copy);
+    g_strfreev(names);
     return status;
 }
 
@@ -122,39 +113,25 @@ static clspai_status add_defaults(struct run *run, struct configurations *config
     return configurations->count > 0 ? CLSPAI_OK : status;
 }
 
-static clspai_status describe_common(struct run *run, struct configurations *configurations)
+static char *describe_common(const struct flags *flags)
 {
-    char *text = NULL;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
+    GString *text = g_string_new("");
+    char *printable;
 
-    for (int k = 0; out && k < run->flags.count; k++) {
-        const struct flag *flag = &run->flags.all[k];
-
+    for (const struct flag *flag = flags->all; flag < flags->all + flags->count; flag++)
         if (flag->is_option && flag->given && strcmp(flag->name, "method") != 0)
-            fprintf(out, "--%s%s%s ", flag->name, *flag->given ? "=" : "", flag->given);
-    }
-    if (out && fclose(out) == 0)
-        configurations->common = unicode_printable(squeeze(text));
-    free(text);
-    return configurations->common ? CLSPAI_OK : out_of_memory(run);
+            g_string_append_printf(text, "--%s%s%s ", flag->name, *flag->given ? "=" : "", flag->given);
+    printable = text_printable(squeeze(text->str));
+    g_string_free(text, true);
+    return printable;
 }
 
 clspai_status configurations_create(struct run *run, struct configurations *configurations)
 {
     const char *list = flags_given(&run->flags, "configs"), *method = flags_given(&run->flags, "method");
-    clspai_status status;
 
     if (list && method)
-        TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "--configs and --method both choose the methods; give one of them"));
-    TRY(describe_common(run, configurations));
-    TRY(list || method ? add_list(run, configurations, list ? list : method) : add_defaults(run, configurations));
-done:
-    return status;
-}
-
-void configurations_free(struct configurations *configurations)
-{
-    free(configurations->common);
-    configurations->common = NULL;
+        return complain(run, CLSPAI_ERROR_ARGUMENT, "--configs and --method both choose the methods; give one of them");
+    configurations->common = describe_common(&run->flags);
+    return list || method ? add_list(run, configurations, list ? list : method) : add_defaults(run, configurations);
 }

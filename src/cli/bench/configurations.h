@@ -13,12 +13,11 @@ struct configuration {
 struct configurations {
     struct configuration all[MOST_CONFIGURATIONS];
     int count;
-    char *common; /* the options on the line, which hold for all of them, as printable text */
+    char *common; /* the options on the line, which hold for all of them, as printable text; for g_free */
 };
 
 /* Those of --configs, else the one of --method, else the defaults that the flags on the line allow. */
 clspai_status configurations_create(struct run *run, struct configurations *configurations);
-void configurations_free(struct configurations *configurations);
 
 /* Whether its first word is "adaptive", which is fsai for a definite matrix and spai for others. */
 bool configuration_is_adaptive(const char *name);

@@ -29,29 +29,26 @@ static clspai_status open_alone(struct run *run, struct journal *journal, const 
 /* Reads past the header, or as much of one as the file holds. */
 static clspai_status read_header(struct run *run, struct journal *journal)
 {
-    char header[512] = {0};
-    FILE *out = fmemopen(header, sizeof header - 1, "w");
+    char *header = csv_header(row_columns);
     const char *expected = header;
     int found;
+    clspai_status status = CLSPAI_OK;
 
-    if (!out)
-        return out_of_memory(run);
-    csv_print_header(out, row_columns);
-    fclose(out);
     while (*expected && (found = fgetc(journal->file)) != EOF)
         if ((found != '\r' || *expected != '\n') && found != *expected++)
-            return complain(run, CLSPAI_ERROR_INPUT, "%s is no CSV of clspai bench, so it cannot be resumed",
-                            journal->path);
+            TRY(complain(run, CLSPAI_ERROR_INPUT, "%s is no CSV of clspai bench, so it cannot be resumed",
+                         journal->path));
     journal->kept = *expected ? 0 : ftello(journal->file);
-    return CLSPAI_OK;
+done:
+    g_free(header);
+    return status;
 }
 
 static clspai_status take_row(struct run *run, const struct journal *journal, const char *common, char *line,
                               int number, struct table *table)
 {
     struct result values = {0};
-    struct subject *subject;
-    clspai_status status;
+    clspai_status status = CLSPAI_OK;
 
     if (!csv_parse_row(line, row_columns, &values))
         TRY(complain(run, CLSPAI_ERROR_INPUT, "%s: line %d: this is no row of clspai bench; mend or delete the line",
@@ -59,8 +56,7 @@ static clspai_status take_row(struct run *run, const struct journal *journal, co
     if (!result_says(&values, "flags", common))
         TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "%s was begun with %s; give the same flags, or another --csv",
                      journal->path, result_has(&values, "flags") ? result_text(&values, "flags") : "the defaults"));
-    TRY(table_subject(run, table, result_text(&values, "matrix"), &subject));
-    TRY(subject_add_row(run, subject, &values));
+    problem_add_row(table_problem(table, result_text(&values, "matrix")), &values);
 done:
     result_free(&values);
     return status;
@@ -109,8 +105,12 @@ static clspai_status begin(struct run *run, struct journal *journal)
         return refuse(run, journal, "write");
     if (!journal->file && open_alone(run, journal, "a") != CLSPAI_OK)
         return CLSPAI_ERROR_FILE;
-    if (journal->kept == 0)
-        csv_print_header(journal->file, row_columns);
+    if (journal->kept == 0) {
+        char *header = csv_header(row_columns);
+
+        fputs(header, journal->file);
+        g_free(header);
+    }
     journal->has_begun = true;
     return CLSPAI_OK;
 }
@@ -135,5 +135,4 @@ void journal_close(struct journal *journal)
 {
     if (journal->file && journal->file != stdout)
         fclose(journal->file);
-    *journal = (struct journal){0};
 }

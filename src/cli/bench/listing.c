@@ -1,6 +1,5 @@
 #include "listing.h"
 
-#include "../report/json.h"
 #include "../report/text.h"
 
 #include <math.h>
@@ -15,16 +14,16 @@ static void enter(struct scores *scores, const char *name)
         scores->all[scores->count++].name = name;
 }
 
-static void score_subject(const struct subject *subject, struct scores *scores)
+static void score_problem(const struct problem *problem, struct scores *scores)
 {
-    double best = subject_best_seconds(subject);
+    double best = problem_best_seconds(problem);
 
-    for (int r = 0; r < subject->row_count; r++)
-        enter(scores, result_text(&subject->rows[r].values, "configuration"));
+    for (int r = 0; r < problem->row_count; r++)
+        enter(scores, result_text(&problem->rows[r].values, "configuration"));
     scores->systems++;
     scores->solved += isfinite(best) != 0;
     for (struct score *score = scores->all; score < scores->all + scores->count; score++) {
-        const struct row *row = subject_find_row(subject, score->name);
+        const struct row *row = problem_find_row(problem, score->name);
 
         score->tried += row != NULL;
         score->solved += isfinite(row_seconds(row)) != 0;
@@ -40,8 +39,8 @@ void listing_score(const struct table *table, const struct configurations *confi
     for (int k = 0; k < configurations->count; k++)
         enter(scores, configurations->all[k].name);
     for (int k = 0; k < table->count; k++)
-        if (subject_is_system(&table->subjects[k]))
-            score_subject(&table->subjects[k], scores);
+        if (problem_is_system(&table->problems[k]))
+            score_problem(&table->problems[k], scores);
     for (int k = 0; k < scores->count; k++)
         if (scores->all[k].tried > 0)
             scores->all[kept++] = scores->all[k];
@@ -73,48 +72,50 @@ void listing_print_row(FILE *out, const struct configurations *configurations, c
         fprintf(out, "%41s  %s: %s\n", "", result_text(row, "outcome"), result_text(row, "message"));
 }
 
-void listing_print_scores(FILE *out, const struct scores *scores)
+void listing_print_scores(FILE *out, const struct result *result)
 {
-    fprintf(out, "\n%d of %s solved\n  %6s %7s %8s\n", scores->solved,
-            text_counted(scores->systems, "system", "systems").text, "tried", "solved", "fastest");
-    for (const struct score *score = scores->all; score < scores->all + scores->count; score++)
-        fprintf(out, "  %6d %7d %8d  %s\n", score->tried, score->solved, score->fastest, score->name);
+    struct result score;
+
+    fprintf(out, "\n%.0f of %s solved\n  %6s %7s %8s\n", result_number(result, "solved"),
+            text_counted(result_number(result, "systems"), "system", "systems").text, "tried", "solved", "fastest");
+    for (int k = 0; (score = result_item(result, "configurations", k)).root; k++)
+        fprintf(out, "  %6.0f %7.0f %8.0f  %s\n", result_number(&score, "tried"), result_number(&score, "solved"),
+                result_number(&score, "fastest"), result_text(&score, "name"));
 }
 
 /* Every row has every key. */
-static void print_json_row(FILE *out, const struct result *values)
+static void report_row(const struct result *values, struct result row)
 {
-    struct result whole = {0};
-
     for (const struct column *column = row_columns; column->name; column++)
         if (column->kind == CLSPAI_TEXT)
-            result_set_text(&whole, column->name, result_text(values, column->name));
+            result_set_text(&row, column->name, result_text(values, column->name));
         else
-            result_set_number(&whole, column->name, column->kind, result_number(values, column->name));
-    json_print_object(out, &whole);
-    result_free(&whole);
+            result_set_number(&row, column->name, column->kind, result_number(values, column->name));
 }
 
-void listing_print_json(FILE *out, const struct table *table, const struct scores *scores)
+void listing_report(const struct table *table, const struct scores *scores, struct result *result)
 {
-    fputs("{\"results\": [", out);
-    for (int k = 0, printed = 0; k < table->count; k++)
-        for (int r = 0; r < table->subjects[k].row_count; r++) {
-            fputs(printed++ ? ", " : "", out);
-            print_json_row(out, &table->subjects[k].rows[r].values);
+    result_set_empty_list(result, "results");
+    result_set_empty_list(result, "skipped");
+    for (const struct problem *problem = table->problems; problem < table->problems + table->count; problem++) {
+        for (int r = 0; r < problem->row_count; r++)
+            report_row(&problem->rows[r].values, result_append(result, "results"));
+        if (problem->skipped) {
+            struct result note = result_append(result, "skipped");
+
+            result_set_text(&note, "file", problem->name);
+            result_set_text(&note, "reason", problem->skipped);
         }
-    fputs("], \"skipped\": [", out);
-    for (int k = 0, printed = 0; k < table->count; k++)
-        if (table->subjects[k].skipped) {
-            fprintf(out, "%s{\"file\": ", printed++ ? ", " : "");
-            json_print_string(out, table->subjects[k].name);
-            fprintf(out, ", \"reason\": \"%s\"}", table->subjects[k].skipped);
-        }
-    fprintf(out, "], \"systems\": %d, \"solved\": %d, \"configurations\": [", scores->systems, scores->solved);
-    for (const struct score *score = scores->all; score < scores->all + scores->count; score++) {
-        fprintf(out, "%s{\"name\": ", score > scores->all ? ", " : "");
-        json_print_string(out, score->name);
-        fprintf(out, ", \"tried\": %d, \"solved\": %d, \"fastest\": %d}", score->tried, score->solved, score->fastest);
     }
-    fputs("]}\n", out);
+    result_set_number(result, "systems", CLSPAI_INTEGER, scores->systems);
+    result_set_number(result, "solved", CLSPAI_INTEGER, scores->solved);
+    result_set_empty_list(result, "configurations");
+    for (const struct score *score = scores->all; score < scores->all + scores->count; score++) {
+        struct result item = result_append(result, "configurations");
+
+        result_set_text(&item, "name", score->name);
+        result_set_number(&item, "tried", CLSPAI_INTEGER, score->tried);
+        result_set_number(&item, "solved", CLSPAI_INTEGER, score->solved);
+        result_set_number(&item, "fastest", CLSPAI_INTEGER, score->fastest);
+    }
 }

@@ -20,5 +20,7 @@ void listing_score(const struct table *table, const struct configurations *confi
 
 /* `is_first` puts the matrix and the names of the columns above the row. */
 void listing_print_row(FILE *out, const struct configurations *configurations, const struct result *row, bool is_first);
-void listing_print_scores(FILE *out, const struct scores *scores);
-void listing_print_json(FILE *out, const struct table *table, const struct scores *scores);
+
+/* Makes the result of the command, and prints its summary. */
+void listing_report(const struct table *table, const struct scores *scores, struct result *result);
+void listing_print_scores(FILE *out, const struct result *result);

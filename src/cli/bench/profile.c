@@ -19,11 +19,11 @@ static int find_factors(const struct table *table, const char *configuration, do
 {
     int count = 0;
 
-    for (const struct subject *subject = table->subjects; subject < table->subjects + table->count; subject++) {
-        double seconds = row_seconds(subject_find_row(subject, configuration));
+    for (const struct problem *problem = table->problems; problem < table->problems + table->count; problem++) {
+        double seconds = row_seconds(problem_find_row(problem, configuration));
 
         if (isfinite(seconds))
-            factors[count++] = fmin(fmax(seconds / subject_best_seconds(subject), 1), 1e9);
+            factors[count++] = fmin(fmax(seconds / problem_best_seconds(problem), 1), 1e9);
     }
     qsort(factors, (size_t)count, sizeof *factors, compare);
     return count;
@@ -45,24 +45,21 @@ static int make_stairs(const double *factors, int count, int systems, struct poi
     return corner;
 }
 
-clspai_status profile_print(struct run *run, FILE *out, const struct table *table, const struct scores *scores)
+void profile_print(FILE *out, const struct table *table, const struct scores *scores)
 {
-    double *factors = calloc((size_t)table->count + 1, sizeof *factors);
-    struct point *corners = calloc(2 * (size_t)table->count + 2, sizeof *corners);
+    double *factors = g_new(double, table->count);
+    struct point *corners = g_new(struct point, 2 * table->count + 2);
     struct axis x = {"total time over that of the fastest configuration", 1, 2, true};
-    struct canvas canvas;
+    struct canvas canvas = canvas_begin(out, FORMAT_INLINE_SVG, WIDTH, HEIGHT);
     struct chart chart;
     double top, spread = fmin(1.5 * scores->count, MOST_SPREAD);
-    clspai_status status;
 
-    TRY(factors && corners ? CLSPAI_OK : out_of_memory(run));
     for (int k = 0; k < scores->count; k++) {
         int count = find_factors(table, scores->all[k].name, factors);
 
         if (count > 0)
             x.high = fmax(x.high, 1.2 * factors[count - 1]);
     }
-    canvas_begin(out, FORMAT_INLINE_SVG, WIDTH, HEIGHT, &canvas);
     chart = chart_begin(&canvas, WIDTH, HEIGHT, x, (struct axis){"% of the systems solved", 0, 100, false});
     top = chart.box.top;
     for (int k = 0; k < scores->count; k++) {
@@ -73,8 +70,6 @@ clspai_status profile_print(struct run *run, FILE *out, const struct table *tabl
         chart_line(&chart, corners, make_stairs(factors, count, scores->systems, corners), k);
     }
     canvas_end(&canvas);
-done:
-    free(factors);
-    free(corners);
-    return status;
+    g_free(factors);
+    g_free(corners);
 }

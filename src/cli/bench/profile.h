@@ -5,4 +5,4 @@
 
 /* For each configuration, the share of all systems that it solves within a factor of the fastest, against that factor;
  * as inline SVG, with configuration k in ink k. */
-clspai_status profile_print(struct run *run, FILE *out, const struct table *table, const struct scores *scores);
+void profile_print(FILE *out, const struct table *table, const struct scores *scores);

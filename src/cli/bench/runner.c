@@ -1,6 +1,6 @@
 #include "runner.h"
 
-#include "../report/unicode.h"
+#include "../report/text.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -23,18 +23,17 @@ static clspai_status ask(struct runner *runner, enum task_kind kind, const char 
 {
     bool is_timed = kind == TASK_READ || kind == TASK_SOLVE;
     struct task task = {.kind = kind};
-    clspai_status status;
+    clspai_status status = CLSPAI_OK;
 
     snprintf(task.path, sizeof task.path, "%s", path);
     snprintf(task.flags, sizeof task.flags, "%s", flags);
     if (!runner->worker.process)
         TRY(worker_start(runner->run, runner->has_had_device, &runner->worker));
-    TRY(worker_ask(runner->run, &runner->worker, &task, fmax(runner->timeout, is_timed ? 0 : untimed_seconds),
-                   &runner->answer));
+    worker_ask(&runner->worker, &task, fmax(runner->timeout, is_timed ? 0 : untimed_seconds), &runner->answer);
     /* A driver that has failed once may fail ever after. */
     if (runner->answer.status == CLSPAI_ERROR_DEVICE || runner->answer.status == CLSPAI_ERROR_MEMORY) {
         worker_stop(&runner->worker);
-        runner->experience = (struct experience){0};
+        runner->history = (struct worker_history){0};
     }
 done:
     return status;
@@ -57,53 +56,53 @@ static const char *failure_word(const struct answer *answer)
     }
 }
 
-static clspai_status take_answer(struct runner *runner, struct result *row)
+static void take_answer(struct runner *runner, struct result *row)
 {
     char *text = runner->answer.text, *message;
 
     if (!has_failed(runner) && csv_parse_row(text, row_columns, row))
-        return CLSPAI_OK;
+        return;
     text[strnlen(text, MESSAGE_LIMIT)] = '\0';
-    if (!(message = unicode_printable(text)))
-        return out_of_memory(runner->run);
+    message = text_printable(text);
     result_set_text(row, "outcome", failure_word(&runner->answer));
     result_set_number(row, "converged", CLSPAI_BOOLEAN, false);
     result_set_text(row, "message", message);
-    free(message);
-    return CLSPAI_OK;
+    g_free(message);
 }
 
-static clspai_status load(struct runner *runner, const struct subject *subject)
+static clspai_status load(struct runner *runner, const struct problem *problem)
 {
-    clspai_status status = ask(runner, TASK_READ, subject->path, "");
+    clspai_status status = ask(runner, TASK_READ, problem->path, "");
 
-    runner->experience.subject = has_failed(runner) ? NULL : subject;
+    runner->history.problem = has_failed(runner) ? NULL : problem;
     return status;
 }
 
-clspai_status runner_read(struct runner *runner, const struct subject *subject, struct result *row)
+clspai_status runner_read(struct runner *runner, const struct problem *problem, struct result *row)
 {
-    clspai_status status = load(runner, subject);
+    clspai_status status = load(runner, problem);
 
-    return status == CLSPAI_OK ? take_answer(runner, row) : status;
+    if (status == CLSPAI_OK)
+        take_answer(runner, row);
+    return status;
 }
 
 /* Gives the worker the matrix and the device, unless the answer tells why not. No row can do without a device. */
-static clspai_status prepare(struct runner *runner, const struct subject *subject, bool needs_device)
+static clspai_status prepare(struct runner *runner, const struct problem *problem, bool needs_device)
 {
     clspai_status status = CLSPAI_OK;
 
     runner->answer.status = CLSPAI_OK;
-    if (runner->experience.subject != subject)
-        TRY(load(runner, subject));
-    if (has_failed(runner) || runner->experience.has_device || !needs_device)
+    if (runner->history.problem != problem)
+        TRY(load(runner, problem));
+    if (has_failed(runner) || runner->history.has_device || !needs_device)
         goto done;
     TRY(ask(runner, TASK_OPEN, "", ""));
     if (has_failed(runner) && (runner->answer.ending == ANSWERED || !runner->has_had_device))
         TRY(complain(runner->run, runner->answer.status, "%s%s",
                      runner->answer.ending == ANSWERED ? "" : "the device did not start: ", runner->answer.text));
     runner->has_had_device = true;
-    runner->experience.has_device = !has_failed(runner);
+    runner->history.has_device = !has_failed(runner);
 done:
     return status;
 }
@@ -118,7 +117,7 @@ static bool repeats_itself(const struct runner *runner)
 
 /* The library leaves building programs out of its times, but a driver may compile a kernel at its first launch, and
  * again for a launch of another size. A solve is therefore run again wherever that may have happened. */
-static clspai_status solve(struct runner *runner, const struct subject *subject, const char *name, bool is_definite,
+static clspai_status solve(struct runner *runner, const struct problem *problem, const char *name, bool is_definite,
                            uint32_t *sizes_seen, uint32_t size)
 {
     char flags[FLAGS_SIZE];
@@ -126,7 +125,7 @@ static clspai_status solve(struct runner *runner, const struct subject *subject,
     clspai_status status;
 
     configuration_flags(name, is_definite, flags);
-    TRY(prepare(runner, subject, true));
+    TRY(prepare(runner, problem, true));
     if (!has_failed(runner) && !*sizes_seen && isfinite(runner->timeout)) {
         TRY(ask(runner, TASK_WARM_UP, is_definite ? "gen:grid7:4" : "gen:grid7:4:0.3", flags));
         if (runner->worker.process)
@@ -145,57 +144,54 @@ done:
     return status;
 }
 
-clspai_status runner_solve(struct runner *runner, const struct subject *subject,
+clspai_status runner_solve(struct runner *runner, const struct problem *problem,
                            const struct configurations *configurations, int k, struct result *row)
 {
     const char *name = configurations->all[k].name;
     bool is_definite = result_says(row, "kind", "definite");
-    uint32_t *sizes = runner->experience.sizes[k];
+    uint32_t *sizes = runner->history.sizes[k];
     uint32_t size = 1U << ilogb(fmin(fmax(result_number(row, "entries"), 1), INT32_MAX));
     clspai_status status;
 
-    TRY(solve(runner, subject, name, is_definite, &sizes[is_definite], size));
+    TRY(solve(runner, problem, name, is_definite, &sizes[is_definite], size));
     /* Only fsai itself finds out that a matrix is not definite after all. */
     if (is_definite && configuration_is_adaptive(name) &&
         (runner->answer.status == CLSPAI_ERROR_UNSUITABLE || runner->answer.status == CLSPAI_ERROR_ARGUMENT))
-        TRY(solve(runner, subject, name, false, &sizes[false], size));
-    TRY(take_answer(runner, row));
+        TRY(solve(runner, problem, name, false, &sizes[false], size));
+    take_answer(runner, row);
 done:
     return status;
 }
 
-static clspai_status draw(struct runner *runner, const struct subject *subject, const char *flags, char **picture)
+static clspai_status draw(struct runner *runner, const struct problem *problem, const char *flags, char **picture)
 {
     clspai_status status;
 
-    TRY(prepare(runner, subject, *flags));
+    TRY(prepare(runner, problem, *flags));
     if (!has_failed(runner))
         TRY(ask(runner, TASK_DRAW, "", flags));
-    if (!has_failed(runner)) {
-        *picture = runner->answer.text;
-        runner->answer.text = NULL;
-    }
+    if (!has_failed(runner))
+        *picture = g_strdup(runner->answer.text);
 done:
     return status;
 }
 
-clspai_status runner_draw(struct runner *runner, struct subject *subject)
+clspai_status runner_draw(struct runner *runner, struct problem *problem)
 {
     clspai_status status;
 
-    TRY(draw(runner, subject, "", &subject->picture));
-    for (struct row *row = subject->rows; subject->picture && row < subject->rows + subject->row_count; row++) {
+    TRY(draw(runner, problem, "", &problem->picture));
+    for (struct row *row = problem->rows; problem->picture && row < problem->rows + problem->row_count; row++) {
         const char *settings = result_text(&row->values, "settings");
         char flags[FLAGS_SIZE];
-        size_t length;
 
         if (!*settings || strstr(settings, "--method jacobi") || strstr(settings, "--method none"))
             continue;
         /* The configuration names the file of a pattern, and the settings say what was chosen. */
         configuration_flags(result_text(&row->values, "configuration"), false, flags);
-        length = strlen(flags);
-        snprintf(flags + length, sizeof flags - length, " %s", settings);
-        TRY(draw(runner, subject, flags, &row->picture));
+        g_strlcat(flags, " ", sizeof flags);
+        g_strlcat(flags, settings, sizeof flags);
+        TRY(draw(runner, problem, flags, &row->picture));
     }
 done:
     return status;
@@ -204,6 +200,5 @@ done:
 void runner_free(struct runner *runner)
 {
     worker_stop(&runner->worker);
-    free(runner->answer.text);
-    runner->answer.text = NULL;
+    g_free(runner->answer.text);
 }

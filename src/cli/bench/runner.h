@@ -5,9 +5,9 @@
 #include "worker.h"
 
 /* What the present worker has done so far. */
-struct experience {
+struct worker_history {
     bool has_device;
-    const struct subject *subject;          /* the matrix that it holds */
+    const struct problem *problem;          /* the matrix that it holds */
     uint32_t sizes[MOST_CONFIGURATIONS][2]; /* bit k: it has solved a general, or a definite, one of 2^k entries */
 };
 
@@ -16,7 +16,7 @@ struct runner {
     struct run *run;
     double timeout; /* for one task; may be infinite */
     struct worker worker;
-    struct experience experience;
+    struct worker_history history;
     struct answer answer; /* the last one */
     bool has_had_device;
 };
@@ -24,13 +24,13 @@ struct runner {
 /* These fail only where the whole run must end. A task's own failure is an outcome and a message in the row. */
 
 /* Adds the size and the kind of the matrix to the row. */
-clspai_status runner_read(struct runner *runner, const struct subject *subject, struct result *row);
+clspai_status runner_read(struct runner *runner, const struct problem *problem, struct result *row);
 
 /* Adds the figures of configuration `k` to a row that has the size and the kind. */
-clspai_status runner_solve(struct runner *runner, const struct subject *subject,
+clspai_status runner_solve(struct runner *runner, const struct problem *problem,
                            const struct configurations *configurations, int k, struct result *row);
 
-/* Gives the subject its picture of A, and each row with a fitted M its picture, by building M again from its settings.
+/* Gives the problem its picture of A, and each row with a fitted M its picture, by building M again from its settings.
  * A resumed row is thus like any other. What cannot be drawn is left out. */
-clspai_status runner_draw(struct runner *runner, struct subject *subject);
+clspai_status runner_draw(struct runner *runner, struct problem *problem);
 void runner_free(struct runner *runner);

@@ -1,7 +1,7 @@
 #include "sources.h"
 
 #include "../outputs.h"
-#include "../report/unicode.h"
+#include "../report/text.h"
 
 #include <dirent.h>
 #include <stdlib.h>
@@ -23,22 +23,17 @@ static bool is_named_like_a_matrix(const char *name)
 static clspai_status add_file(struct run *run, struct table *table, const char *path, bool was_found,
                               const char *skipped)
 {
-    char *name = unicode_printable(strncmp(path, "./", 2) == 0 ? path + 2 : path);
-    struct subject *subject;
-    clspai_status status;
+    char *name = text_printable(g_str_has_prefix(path, "./") ? path + 2 : path);
+    struct problem *problem = table_problem(table, name);
 
-    TRY(name ? CLSPAI_OK : out_of_memory(run));
-    TRY(skipped ? CLSPAI_OK : outputs_protect(run, path));
-    TRY(table_subject(run, table, name, &subject));
-    if (!subject->path || !was_found) {
-        subject->was_found = was_found;
-        subject->skipped = skipped;
+    if (!problem->path || !was_found) {
+        problem->was_found = was_found;
+        problem->skipped = skipped;
     }
-    if (!subject->path && !(subject->path = strdup(path)))
-        status = out_of_memory(run);
-done:
-    free(name);
-    return status;
+    if (!problem->path)
+        problem->path = g_strdup(path);
+    g_free(name);
+    return skipped ? CLSPAI_OK : outputs_protect(run, path);
 }
 
 static clspai_status add_folder(struct run *run, struct table *table, const char *folder);
@@ -55,22 +50,6 @@ static clspai_status add_found(struct run *run, struct table *table, const char 
     return add_file(run, table, path, true, is_named_like_a_matrix(name) ? NULL : "not named like a matrix file");
 }
 
-static clspai_status add_entry(struct run *run, struct table *table, const char *folder, const char *name)
-{
-    size_t length = strlen(folder), size = length + strlen(name) + 2;
-    char *path = malloc(size);
-    clspai_status status;
-
-    if (!path)
-        return out_of_memory(run);
-    while (length > 0 && folder[length - 1] == '/')
-        length--;
-    snprintf(path, size, "%.*s/%s", (int)length, folder, name);
-    status = add_found(run, table, path, name);
-    free(path);
-    return status;
-}
-
 static clspai_status add_folder(struct run *run, struct table *table, const char *folder)
 {
     struct dirent **entries = NULL;
@@ -80,8 +59,11 @@ static clspai_status add_folder(struct run *run, struct table *table, const char
     if (count < 0)
         return add_file(run, table, folder, true, "a folder that cannot be read");
     for (int k = 0; k < count; k++) {
+        char *path = g_build_filename(folder, entries[k]->d_name, NULL);
+
         if (status == CLSPAI_OK && entries[k]->d_name[0] != '.')
-            status = add_entry(run, table, folder, entries[k]->d_name);
+            status = add_found(run, table, path, entries[k]->d_name);
+        g_free(path);
         free(entries[k]);
     }
     free(entries);
@@ -94,9 +76,8 @@ clspai_status sources_list(struct run *run, struct table *table)
 
     for (int k = 0; k < run->operand_count; k++) {
         const char *path = run->operands[k];
-        struct stat file;
 
-        if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
+        if (g_file_test(path, G_FILE_TEST_IS_DIR))
             TRY(add_folder(run, table, path));
         else
             TRY(add_file(run, table, path, false, NULL));

@@ -1,7 +1,6 @@
 #include "table.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 const struct column row_columns[] = {
@@ -28,66 +27,51 @@ const struct column row_columns[] = {
     {0},
 };
 
-clspai_status table_subject(struct run *run, struct table *table, const char *name, struct subject **out)
+struct problem *table_problem(struct table *table, const char *name)
 {
-    struct subject *subjects;
-
     for (int k = table->count - 1; k >= 0; k--)
-        if (strcmp(table->subjects[k].name, name) == 0) {
-            *out = &table->subjects[k];
-            return CLSPAI_OK;
-        }
-    if (!(subjects = realloc(table->subjects, (size_t)(table->count + 1) * sizeof *subjects)))
-        return out_of_memory(run);
-    table->subjects = subjects;
-    subjects[table->count] = (struct subject){.name = strdup(name)};
-    if (!subjects[table->count].name)
-        return out_of_memory(run);
-    *out = &subjects[table->count++];
-    return CLSPAI_OK;
+        if (strcmp(table->problems[k].name, name) == 0)
+            return &table->problems[k];
+    table->problems = g_renew(struct problem, table->problems, table->count + 1);
+    table->problems[table->count] = (struct problem){.name = g_strdup(name)};
+    return &table->problems[table->count++];
 }
 
 void table_free(struct table *table)
 {
     for (int k = 0; k < table->count; k++) {
-        struct subject *subject = &table->subjects[k];
+        struct problem *problem = &table->problems[k];
 
-        for (int r = 0; r < subject->row_count; r++) {
-            result_free(&subject->rows[r].values);
-            free(subject->rows[r].picture);
+        for (int r = 0; r < problem->row_count; r++) {
+            result_free(&problem->rows[r].values);
+            g_free(problem->rows[r].picture);
         }
-        free(subject->rows);
-        free(subject->picture);
-        free(subject->path);
-        free(subject->name);
+        g_free(problem->rows);
+        g_free(problem->picture);
+        g_free(problem->path);
+        g_free(problem->name);
     }
-    free(table->subjects);
-    *table = (struct table){0};
+    g_free(table->problems);
 }
 
-clspai_status subject_add_row(struct run *run, struct subject *subject, struct result *values)
+void problem_add_row(struct problem *problem, struct result *values)
 {
-    struct row *rows;
-
-    if (values->incomplete || !(rows = realloc(subject->rows, (size_t)(subject->row_count + 1) * sizeof *rows)))
-        return out_of_memory(run);
-    subject->rows = rows;
-    rows[subject->row_count++] = (struct row){.values = *values};
+    problem->rows = g_renew(struct row, problem->rows, problem->row_count + 1);
+    problem->rows[problem->row_count++] = (struct row){.values = *values};
     *values = (struct result){0};
-    return CLSPAI_OK;
 }
 
-struct row *subject_find_row(const struct subject *subject, const char *configuration)
+struct row *problem_find_row(const struct problem *problem, const char *configuration)
 {
-    for (int r = 0; r < subject->row_count; r++)
-        if (result_says(&subject->rows[r].values, "configuration", configuration))
-            return &subject->rows[r];
+    for (int r = 0; r < problem->row_count; r++)
+        if (result_says(&problem->rows[r].values, "configuration", configuration))
+            return &problem->rows[r];
     return NULL;
 }
 
-bool subject_is_system(const struct subject *subject)
+bool problem_is_system(const struct problem *problem)
 {
-    return subject->row_count > 0 && result_has(&subject->rows[0].values, "kind");
+    return problem->row_count > 0 && result_has(&problem->rows[0].values, "kind");
 }
 
 double row_seconds(const struct row *row)
@@ -96,11 +80,11 @@ double row_seconds(const struct row *row)
                                                                : INFINITY;
 }
 
-double subject_best_seconds(const struct subject *subject)
+double problem_best_seconds(const struct problem *problem)
 {
     double best = INFINITY;
 
-    for (int r = 0; r < subject->row_count; r++)
-        best = fmin(best, row_seconds(&subject->rows[r]));
+    for (int r = 0; r < problem->row_count; r++)
+        best = fmin(best, row_seconds(&problem->rows[r]));
     return best;
 }

@@ -13,7 +13,7 @@ struct row {
 };
 
 /* A file or a model problem. */
-struct subject {
+struct problem {
     char *name;          /* the path, made printable */
     char *path;          /* NULL if only the resumed CSV knows it */
     bool was_found;      /* in a folder, and not named by the user */
@@ -25,25 +25,25 @@ struct subject {
 
 /* A zeroed table is empty. */
 struct table {
-    struct subject *subjects;
+    struct problem *problems;
     int count;
 };
 
-/* The subject of that name, which is added if it is new. The pointer lasts until another one is added. */
-clspai_status table_subject(struct run *run, struct table *table, const char *name, struct subject **out);
+/* The problem of that name, which is added if it is new. The pointer lasts until another one is added. */
+struct problem *table_problem(struct table *table, const char *name);
 void table_free(struct table *table);
 
 /* Moves `values` into a new last row. */
-clspai_status subject_add_row(struct run *run, struct subject *subject, struct result *values);
+void problem_add_row(struct problem *problem, struct result *values);
 
 /* NULL if there is none. */
-struct row *subject_find_row(const struct subject *subject, const char *configuration);
+struct row *problem_find_row(const struct problem *problem, const char *configuration);
 
 /* Whether it was read, and is a system that can be solved. */
-bool subject_is_system(const struct subject *subject);
+bool problem_is_system(const struct problem *problem);
 
 /* Set-up plus solve; infinite unless it converged. `row` may be NULL. */
 double row_seconds(const struct row *row);
 
 /* The least of those. */
-double subject_best_seconds(const struct subject *subject);
+double problem_best_seconds(const struct problem *problem);

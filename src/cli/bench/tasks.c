@@ -2,51 +2,43 @@
 
 #include "../arrays.h"
 #include "../plot/curve.h"
-#include "../plot/png.h"
 #include "../plot/spy.h"
-#include "../report/unicode.h"
+#include "../report/text.h"
 #include "table.h"
-
-#include <stdlib.h>
 
 enum { PICTURE_SIDE = 128 };
 
 /* Whether the real parts of the diagonal are all positive or all negative. */
-static clspai_status has_one_sign(struct run *run, const clspai_matrix *matrix, bool *out)
+static bool has_one_sign(struct run *run, const clspai_matrix *matrix)
 {
-    struct arrays a = {0};
+    struct arrays a = arrays_export(run, matrix);
     int64_t signs[2] = {0};
-    clspai_status status;
 
-    TRY(arrays_export(run, matrix, &a));
     for (int64_t i = 0; i < a.rows; i++)
         for (int32_t p = a.starts[i]; p < a.starts[i + 1]; p++)
             if (a.columns[p] == i && a.values[p * a.parts] != 0)
                 signs[a.values[p * a.parts] > 0]++;
-    *out = signs[0] == a.rows || signs[1] == a.rows;
-done:
     arrays_free(&a);
-    return status;
+    return signs[0] == a.rows || signs[1] == a.rows;
 }
 
-static clspai_status read_matrix(struct desk *desk, const char *path, FILE *answer)
+static clspai_status read_matrix(struct task_state *state, const char *path, FILE *answer)
 {
-    clspai_context *context = desk->run->context;
+    clspai_context *context = state->run->context;
     clspai_report *report = NULL;
     struct result row = {0};
-    bool is_hermitian, is_definite = false;
     clspai_status status;
 
-    clspai_matrix_destroy(desk->a);
-    desk->a = NULL;
-    TRY(clspai_matrix_read(context, path, &desk->a));
-    TRY(clspai_preconditioner_validate(context, desk->a, NULL));
-    TRY(clspai_matrix_describe(context, desk->a, &report));
-    is_hermitian = clspai_report_number(report, "hermitian") > 0;
-    if (is_hermitian)
-        TRY(has_one_sign(desk->run, desk->a, &is_definite));
-    result_add_report(&row, "", report);
-    result_set_text(&row, "kind", is_definite ? "definite" : is_hermitian ? "indefinite" : "general");
+    clspai_matrix_destroy(state->a);
+    state->a = NULL;
+    TRY(clspai_matrix_read(context, path, &state->a));
+    TRY(clspai_preconditioner_validate(context, state->a, NULL));
+    TRY(clspai_matrix_describe(context, state->a, &report));
+    result_add_report(&row, report);
+    if (result_number(&row, "hermitian") > 0)
+        result_set_text(&row, "kind", has_one_sign(state->run, state->a) ? "definite" : "indefinite");
+    else
+        result_set_text(&row, "kind", "general");
     csv_print_row(answer, row_columns, &row);
 done:
     result_free(&row);
@@ -63,24 +55,23 @@ static int note_residual(void *curve, int attempt, int iteration, double residua
 
 static void note_warning(void *row, const char *text)
 {
-    char *printable = unicode_printable(text);
+    char *printable = text_printable(text);
 
-    if (printable)
-        result_set_text(row, "message", printable);
-    free(printable);
+    result_set_text(row, "message", printable);
+    g_free(printable);
 }
 
 /* With b all ones, from x = 0. Adds the report, the curve and the last warning to the row. */
 static clspai_status solve(struct run *run, const clspai_matrix *a, const char *flags, struct result *row)
 {
     size_t rows = (size_t)clspai_matrix_rows(a), parts = clspai_matrix_is_complex(a) ? 2 : 1;
-    double *b = calloc(rows * parts, sizeof *b), *x = calloc(rows * parts, sizeof *x);
+    double *b = g_malloc0_n(rows, parts * sizeof *b), *x = g_malloc0_n(rows, parts * sizeof *x);
+    char *points = NULL;
     struct curve curve = {0};
     clspai_options *options = NULL;
     clspai_report *report = NULL;
     clspai_status status;
 
-    TRY(b && x ? CLSPAI_OK : out_of_memory(run));
     for (size_t i = 0; i < rows; i++)
         b[i * parts] = 1;
     TRY(configuration_options(run, flags, &options));
@@ -88,15 +79,16 @@ static clspai_status solve(struct run *run, const clspai_matrix *a, const char *
     clspai_context_set_notice_handler(run->context, note_warning, row);
     TRY(clspai_solve(run->context, a, NULL, options, parts == 2 ? CLSPAI_COMPLEX_DOUBLE : CLSPAI_DOUBLE, b, x,
                      &report));
-    result_add_report(row, "", report);
-    result_set_text(row, "curve", curve_format(&curve).text);
+    result_add_report(row, report);
+    result_set_text(row, "curve", points = curve_format(&curve));
 done:
     clspai_context_set_progress_handler(run->context, NULL, NULL);
     clspai_context_set_notice_handler(run->context, NULL, NULL);
     clspai_report_destroy(report);
     clspai_options_destroy(options);
-    free(b);
-    free(x);
+    g_free(points);
+    g_free(b);
+    g_free(x);
     return status;
 }
 
@@ -116,14 +108,14 @@ done:
     return status;
 }
 
-static clspai_status measure(struct desk *desk, const char *flags, FILE *answer)
+static clspai_status measure(struct task_state *state, const char *flags, FILE *answer)
 {
     struct result row = {0};
     clspai_status status;
 
-    TRY(solve(desk->run, desk->a, flags, &row));
-    desk->has_compiled = result_number(&row, "seconds.compile") > 0;
-    result_set_number(&row, "entries", CLSPAI_INTEGER, (double)clspai_matrix_entries(desk->a));
+    TRY(solve(state->run, state->a, flags, &row));
+    state->has_compiled = result_number(&row, "seconds.compile") > 0;
+    result_set_number(&row, "entries", CLSPAI_INTEGER, (double)clspai_matrix_entries(state->a));
     result_set_number(&row, "seconds.total", CLSPAI_REAL,
                       result_number(&row, "seconds.setup") + result_number(&row, "seconds.solve"));
     csv_print_row(answer, row_columns, &row);
@@ -132,55 +124,44 @@ done:
     return status;
 }
 
-static clspai_status draw(struct desk *desk, const char *flags, FILE *answer)
+static clspai_status draw(struct task_state *state, const char *flags, FILE *answer)
 {
-    struct run *run = desk->run;
+    struct run *run = state->run;
     clspai_options *options = NULL;
     clspai_preconditioner *preconditioner = NULL;
     clspai_matrix *m = NULL;
-    struct image image = {0};
-    clspai_status status;
+    struct image image;
+    clspai_status status = CLSPAI_OK;
 
     if (*flags) {
         clspai_context_set_notice_handler(run->context, NULL, NULL);
         TRY(configuration_options(run, flags, &options));
         TRY(clspai_options_set_integer(run->context, options, "repeat", 0));
-        TRY(clspai_preconditioner_create(run->context, desk->a, options, &preconditioner));
+        TRY(clspai_preconditioner_create(run->context, state->a, options, &preconditioner));
         TRY(clspai_preconditioner_export(preconditioner, &m));
     }
-    TRY(spy_create(run, m ? m : desk->a, PICTURE_SIDE, &image));
-    TRY(png_print_address(answer, &image) ? CLSPAI_OK : out_of_memory(run));
+    image = spy_create(run, m ? m : state->a, PICTURE_SIDE);
+    image_print_address(answer, &image);
+    g_free(image.pixels);
 done:
-    image_free(&image);
     clspai_matrix_destroy(m);
     clspai_preconditioner_destroy(preconditioner);
     clspai_options_destroy(options);
     return status;
 }
 
-static clspai_status dispatch(struct desk *desk, const struct task *task, FILE *answer)
+clspai_status task_perform(struct task_state *state, const struct task *task, FILE *answer)
 {
     switch (task->kind) {
     case TASK_OPEN:
-        return run_open_device(desk->run);
+        return run_open_device(state->run);
     case TASK_READ:
-        return read_matrix(desk, task->path, answer);
+        return read_matrix(state, task->path, answer);
     case TASK_WARM_UP:
-        return warm_up(desk->run, task);
+        return warm_up(state->run, task);
     case TASK_SOLVE:
-        return measure(desk, task->flags, answer);
+        return measure(state, task->flags, answer);
     default:
-        return draw(desk, task->flags, answer);
+        return draw(state, task->flags, answer);
     }
-}
-
-clspai_status task_perform(struct desk *desk, const struct task *task, FILE *answer)
-{
-    clspai_status status;
-
-    desk->has_compiled = desk->run->complained = false;
-    status = dispatch(desk, task, answer);
-    if (status != CLSPAI_OK)
-        fputs(desk->run->complained ? "out of memory" : clspai_context_message(desk->run->context), answer);
-    return status;
 }

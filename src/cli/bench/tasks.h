@@ -20,11 +20,10 @@ struct task {
 };
 
 /* What a worker keeps between tasks. */
-struct desk {
+struct task_state {
     struct run *run;
     clspai_matrix *a;
     bool has_compiled; /* in the last task */
 };
 
-/* On failure, the answer is the cause. */
-clspai_status task_perform(struct desk *desk, const struct task *task, FILE *answer);
+clspai_status task_perform(struct task_state *state, const struct task *task, FILE *answer);

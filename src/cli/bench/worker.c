@@ -1,5 +1,7 @@
 #include "worker.h"
 
+#include "../report/document.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -12,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PARENT, CHILD, CAUSE_SIZE = 128 };
+enum { PARENT, CHILD };
 
 static enum ending send_all(int channel, const void *bytes, size_t size)
 {
@@ -59,7 +61,7 @@ static void *end_with_parent(void *lifeline)
 /* A group of its own keeps Ctrl-C from the child, whose death would otherwise be recorded as a crash. */
 static _Noreturn void serve(struct run *run, int channel, int lifeline)
 {
-    struct desk desk = {.run = run};
+    struct task_state state = {.run = run};
     struct task task;
     pthread_t watcher;
 
@@ -68,18 +70,18 @@ static _Noreturn void serve(struct run *run, int channel, int lifeline)
     signal(SIGTTOU, SIG_IGN);
     dup2(STDERR_FILENO, STDOUT_FILENO); /* what a driver prints is no result */
     while (receive_all(channel, &task, sizeof task, INFINITY) == ANSWERED) {
+        struct document text;
         struct answer answer = {0};
-        FILE *out = open_memstream(&answer.text, &answer.length);
 
-        if (!out)
-            break;
-        answer.status = task_perform(&desk, &task, out);
-        answer.has_compiled = desk.has_compiled;
-        if (fclose(out) != 0)
-            break;
+        state.has_compiled = false;
+        if ((answer.status = task_perform(&state, &task, document_begin(&text))) != CLSPAI_OK)
+            fputs(clspai_context_message(run->context), text.out);
+        document_flush(&text);
+        answer.has_compiled = state.has_compiled;
+        answer.length = text.size;
         send_all(channel, &answer, sizeof answer);
-        send_all(channel, answer.text, answer.length);
-        free(answer.text);
+        send_all(channel, text.bytes, text.size);
+        document_free(&text);
     }
     _exit(EXIT_FAILURE);
 }
@@ -126,39 +128,38 @@ static int reap(struct worker *worker)
     return ending;
 }
 
-static clspai_status give_up(struct run *run, struct worker *worker, enum ending ending, double seconds,
-                             struct answer *answer)
+static struct answer give_up(struct worker *worker, enum ending ending, double seconds)
 {
+    struct answer answer = {.ending = ending, .status = CLSPAI_ERROR_DEVICE};
     int death = reap(worker);
 
-    free(answer->text);
-    *answer = (struct answer){.ending = ending, .status = CLSPAI_ERROR_DEVICE, .text = malloc(CAUSE_SIZE)};
-    if (!answer->text)
-        return out_of_memory(run);
     if (ending == TIMED_OUT)
-        snprintf(answer->text, CAUSE_SIZE, "stopped after %g s", seconds);
+        answer.text = g_strdup_printf("stopped after %g s", seconds);
     else if (WIFSIGNALED(death))
-        snprintf(answer->text, CAUSE_SIZE, "the process ended on signal %d (%s)%s", WTERMSIG(death),
-                 strsignal(WTERMSIG(death)), WTERMSIG(death) == SIGKILL ? "; memory may have run out" : "");
+        answer.text =
+            g_strdup_printf("the process ended on signal %d (%s)%s", WTERMSIG(death), strsignal(WTERMSIG(death)),
+                            WTERMSIG(death) == SIGKILL ? "; memory may have run out" : "");
+    else if (WEXITSTATUS(death) == EXIT_DEVICE) /* see memory.h */
+        answer = (struct answer){.status = CLSPAI_ERROR_MEMORY, .text = g_strdup("out of memory")};
     else
-        snprintf(answer->text, CAUSE_SIZE, "the process ended with exit code %d", WEXITSTATUS(death));
-    return CLSPAI_OK;
+        answer.text = g_strdup_printf("the process ended with exit code %d", WEXITSTATUS(death));
+    return answer;
 }
 
-clspai_status worker_ask(struct run *run, struct worker *worker, const struct task *task, double seconds,
-                         struct answer *answer)
+void worker_ask(struct worker *worker, const struct task *task, double seconds, struct answer *answer)
 {
     enum ending ending = send_all(worker->channel, task, sizeof *task);
 
-    free(answer->text);
+    g_free(answer->text);
     if (ending == ANSWERED)
         ending = receive_all(worker->channel, answer, sizeof *answer, run_clock() + seconds);
-    answer->text = NULL;
-    if (ending == ANSWERED && !(answer->text = calloc(answer->length + 1, 1)))
-        return out_of_memory(run);
+    answer->text = ending == ANSWERED ? g_malloc0(answer->length + 1) : NULL;
     if (ending == ANSWERED)
         ending = receive_all(worker->channel, answer->text, answer->length, INFINITY);
-    return ending == ANSWERED ? CLSPAI_OK : give_up(run, worker, ending, seconds, answer);
+    if (ending != ANSWERED) {
+        g_free(answer->text);
+        *answer = give_up(worker, ending, seconds);
+    }
 }
 
 void worker_stop(struct worker *worker)

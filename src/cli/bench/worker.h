@@ -26,8 +26,7 @@ struct answer {
 /* `is_quiet` drops the library's notices, which an earlier worker has given. */
 clspai_status worker_start(struct run *run, bool is_quiet, struct worker *worker);
 
-/* Waits up to `seconds`, which may be infinite, and stops a worker that gives no answer. Fails only when this process
- * runs out of memory. Frees the text that `answer` held. */
-clspai_status worker_ask(struct run *run, struct worker *worker, const struct task *task, double seconds,
-                         struct answer *answer);
+/* Waits up to `seconds`, which may be infinite, and stops a worker that gives no answer. Frees the text that `answer`
+ * held. */
+void worker_ask(struct worker *worker, const struct task *task, double seconds, struct answer *answer);
 void worker_stop(struct worker *worker);

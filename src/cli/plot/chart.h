@@ -4,6 +4,8 @@
 #include "canvas.h"
 #include "curve.h"
 
+#include <stdbool.h>
+
 struct axis {
     const char *label;
     double low, high;

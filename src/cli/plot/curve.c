@@ -1,7 +1,7 @@
 #include "curve.h"
 
+#include <glib.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 static void halve(struct curve *curve)
@@ -27,16 +27,15 @@ void curve_add(struct curve *curve, int iteration, double residual)
     curve->points[curve->count++] = (struct point){curve->start + iteration, residual};
 }
 
-struct curve_text curve_format(const struct curve *curve)
+char *curve_format(const struct curve *curve)
 {
-    struct curve_text out = {0};
-    int stride = (curve->count + CURVE_POINTS_IN_TEXT - 1) / CURVE_POINTS_IN_TEXT, length = 0;
+    GString *text = g_string_new("");
+    int stride = (curve->count + CURVE_POINTS_IN_TEXT - 1) / CURVE_POINTS_IN_TEXT;
 
     for (int k = 0; k < curve->count; k++)
         if (k % stride == 0 || k == curve->count - 1)
-            length += snprintf(out.text + length, sizeof out.text - (size_t)length, "%s%.15g:%.2g", k ? " " : "",
-                               curve->points[k].x, curve->points[k].y);
-    return out;
+            g_string_append_printf(text, "%s%.15g:%.2g", k ? " " : "", curve->points[k].x, curve->points[k].y);
+    return g_string_free(text, FALSE);
 }
 
 void curve_parse(const char *text, struct curve *curve)

@@ -1,7 +1,7 @@
 /* The residuals of a solve, in bounded space however long it runs. */
 #pragma once
 
-#include "image.h"
+#include "canvas.h"
 
 enum { CURVE_POINTS = 1024, CURVE_POINTS_IN_TEXT = 64 };
 
@@ -16,12 +16,8 @@ struct curve {
 /* Iteration 0 begins an attempt. */
 void curve_add(struct curve *curve, int iteration, double residual);
 
-struct curve_text {
-    char text[(CURVE_POINTS_IN_TEXT + 1) * 32];
-};
-
-/* A sample of the points, with the last one: "0:1 5:0.031 9:4.2e-09". */
-struct curve_text curve_format(const struct curve *curve);
+/* A sample of the points, with the last one, for g_free: "0:1 5:0.031 9:4.2e-09". */
+char *curve_format(const struct curve *curve);
 
 /* Takes the points up to the first that is malformed. */
 void curve_parse(const char *text, struct curve *curve);

@@ -22,7 +22,7 @@ static enum format format_of(const char *path)
     return ends_in(path, ".png") ? FORMAT_PNG : FORMAT_SVG;
 }
 
-clspai_status plot_vet(struct run *run)
+clspai_status plot_validate(struct run *run)
 {
     const char *path = flags_given(&run->flags, "plot");
 
@@ -31,65 +31,52 @@ clspai_status plot_vet(struct run *run)
     return CLSPAI_OK;
 }
 
-static clspai_status draw_matrix(struct run *run, struct canvas *canvas, int place, const char *name,
-                                 const clspai_matrix *matrix)
+static void draw_matrix(struct run *run, struct canvas *canvas, int place, const char *name,
+                        const clspai_matrix *matrix)
 {
     double rows = (double)clspai_matrix_rows(matrix), cols = (double)clspai_matrix_cols(matrix);
     double scale = SIDE / fmax(1, fmax(rows, cols));
     struct box box = {MARGIN + place * (SIDE + MARGIN), HEADING, fmax(THINNEST, round(cols * scale)),
                       fmax(THINNEST, round(rows * scale))};
-    struct image image = {0};
+    struct image image = spy_create(run, matrix, SIDE);
     char heading[192];
-    clspai_status status;
 
-    TRY(spy_create(run, matrix, SIDE, &image));
     snprintf(heading, sizeof heading, "%s: %s x %s, %s", name, text_count(rows).text, text_count(cols).text,
              text_entries((double)clspai_matrix_entries(matrix)).text);
     canvas_text(canvas, (struct point){box.left, HEADING - 9}, ANCHOR_START, heading);
     canvas_image(canvas, box, &image);
     canvas_frame(canvas, (struct box){box.left - 1, box.top - 1, box.width + 2, box.height + 2});
-done:
-    image_free(&image);
-    return status;
+    g_free(image.pixels);
 }
 
 clspai_status plot_matrices(struct run *run, const clspai_matrix *a, const clspai_matrix *m)
 {
     const char *path = flags_given(&run->flags, "plot");
-    struct document document = {0};
-    struct canvas canvas = {0};
-    clspai_status status;
+    struct document document;
+    struct canvas canvas;
 
     if (!path)
         return CLSPAI_OK;
-    TRY(document_begin(run, &document));
-    canvas_begin(document.out, format_of(path), MARGIN + (m ? 2 : 1) * (SIDE + MARGIN), 2 * HEADING + SIDE + 8,
-                 &canvas);
-    TRY(draw_matrix(run, &canvas, 0, "A", a));
+    canvas = canvas_begin(document_begin(&document), format_of(path), MARGIN + (m ? 2 : 1) * (SIDE + MARGIN),
+                          2 * HEADING + SIDE + 8);
+    draw_matrix(run, &canvas, 0, "A", a);
     if (m)
-        TRY(draw_matrix(run, &canvas, 1, result_says(&run->result, "method", "fsai") ? "G" : "M", m));
+        draw_matrix(run, &canvas, 1, result_says(&run->result, "method", "fsai") ? "G" : "M", m);
     spy_draw_key(&canvas, (struct point){MARGIN, HEADING + SIDE + 10});
-    TRY(canvas_end(&canvas) ? document_write(run, &document, path) : out_of_memory(run));
-done:
-    image_free(&canvas.image);
-    document_free(&document);
-    return status;
+    canvas_end(&canvas);
+    return document_write(run, &document, path);
 }
 
 clspai_status plot_convergence(struct run *run, struct curve *curve)
 {
     const char *path = flags_given(&run->flags, "plot");
-    struct document document = {0};
+    struct document document;
     struct canvas canvas;
-    clspai_status status;
 
     if (!path)
         return CLSPAI_OK;
-    TRY(document_begin(run, &document));
-    canvas_begin(document.out, format_of(path), CHART_WIDTH, CHART_HEIGHT, &canvas);
+    canvas = canvas_begin(document_begin(&document), format_of(path), CHART_WIDTH, CHART_HEIGHT);
     chart_convergence(&canvas, CHART_WIDTH, CHART_HEIGHT, curve, 1, 1);
-    TRY(canvas_end(&canvas) ? document_write(run, &document, path) : out_of_memory(run));
-done:
-    document_free(&document);
-    return status;
+    canvas_end(&canvas);
+    return document_write(run, &document, path);
 }

@@ -4,10 +4,9 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 /* One shade a decade, from 1e-6 of the largest entry (or less) up to it. */
-static const uint32_t shades[] = {0x8DB6E2, 0x6497E0, 0x6A77DC, 0x955FCB, 0xC64F9B, 0xE5484D};
+static uint32_t shades[] = {0xFF8DB6E2, 0xFF6497E0, 0xFF6A77DC, 0xFF955FCB, 0xFFC64F9B, 0xFFE5484D};
 
 enum { SHADES = sizeof shades / sizeof *shades };
 
@@ -42,37 +41,28 @@ static double find_largest(const struct arrays *a, const struct image *image, do
     return largest;
 }
 
-clspai_status spy_create(struct run *run, const clspai_matrix *matrix, int side, struct image *image)
+struct image spy_create(struct run *run, const clspai_matrix *matrix, int side)
 {
-    struct arrays a = {0};
-    double *blocks = calloc((size_t)side * (size_t)side, sizeof *blocks), largest;
-    int64_t longest;
-    clspai_status status;
+    struct arrays a = arrays_export(run, matrix);
+    int64_t longest = MAX(a.rows, a.cols);
+    struct image image = {pixels_for(a.cols, longest, side), pixels_for(a.rows, longest, side),
+                          g_new0(uint32_t, side * side)};
+    double *blocks = g_new0(double, side *side), largest = find_largest(&a, &image, blocks);
 
-    TRY(arrays_export(run, matrix, &a));
-    longest = a.rows > a.cols ? a.rows : a.cols;
-    if (!blocks || !image_create(pixels_for(a.cols, longest, side), pixels_for(a.rows, longest, side), image))
-        TRY(out_of_memory(run));
-    largest = find_largest(&a, image, blocks);
-    for (int k = 0; k < image->width * image->height; k++)
+    for (int k = 0; k < image.width * image.height; k++)
         if (blocks[k] > 0)
-            image_blend(image, k % image->width, k / image->width,
-                        shades[SHADES - 1 - (int)fmin(log10(largest / blocks[k]), SHADES - 1)], 1);
-done:
-    free(blocks);
+            image.pixels[k] = shades[SHADES - 1 - (int)fmin(log10(largest / blocks[k]), SHADES - 1)];
+    g_free(blocks);
     arrays_free(&a);
-    return status;
+    return image;
 }
 
 void spy_draw_key(struct canvas *canvas, struct point corner)
 {
-    struct pixel pixels[SHADES] = {{0}};
-    struct image bar = {SHADES, 1, pixels};
+    struct image bar = {SHADES, 1, shades};
     struct box box = {corner.x + 200, corner.y + 5, 18 * SHADES, 10};
     char text[64];
 
-    for (int k = 0; k < SHADES; k++)
-        image_blend(&bar, k, 0, shades[k], 1);
     snprintf(text, sizeof text, "entry over the largest: 1e-%d", SHADES);
     canvas_text(canvas, (struct point){box.left - 6, box.top + 9}, ANCHOR_END, text);
     canvas_image(canvas, box, &bar);

@@ -4,8 +4,8 @@
 #include "../command.h"
 #include "canvas.h"
 
-/* At most `side` pixels each way. Blocks with no entry are transparent. The caller frees it, even on failure. */
-clspai_status spy_create(struct run *run, const clspai_matrix *matrix, int side, struct image *image);
+/* At most `side` pixels each way. Blocks with no entry are transparent. Release the pixels with g_free. */
+struct image spy_create(struct run *run, const clspai_matrix *matrix, int side);
 
 enum { SPY_KEY_WIDTH = 336, SPY_KEY_HEIGHT = 20 };
 

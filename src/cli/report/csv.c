@@ -1,13 +1,17 @@
 #include "csv.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-void csv_print_header(FILE *out, const struct column *columns)
+char *csv_header(const struct column *columns)
 {
+    GString *header = g_string_new("");
+
     for (const struct column *column = columns; column->name; column++)
-        fprintf(out, "%s%c", column->name, column[1].name ? ',' : '\n');
+        g_string_append_printf(header, "%s%c", column->name, column[1].name ? ',' : '\n');
+    return g_string_free(header, false);
 }
 
 /* Some spreadsheets trim spaces first, and some split at semicolons. */

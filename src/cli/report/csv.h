@@ -12,7 +12,8 @@ struct column {
     clspai_kind kind;
 };
 
-void csv_print_header(FILE *out, const struct column *columns);
+/* With its line feed; for g_free. */
+char *csv_header(const struct column *columns);
 
 /* A value that is missing or not finite leaves its field empty. */
 void csv_print_row(FILE *out, const struct column *columns, const struct result *row);

@@ -2,17 +2,26 @@
 
 #include <stdlib.h>
 
-clspai_status document_begin(struct run *run, struct document *document)
+FILE *document_begin(struct document *document)
 {
     document->out = open_memstream(&document->bytes, &document->size);
-    return document->out ? CLSPAI_OK : out_of_memory(run);
+    require_memory(document->out);
+    return document->out;
+}
+
+void document_flush(struct document *document)
+{
+    require_memory(fflush(document->out) == 0 && !ferror(document->out));
 }
 
 clspai_status document_write(struct run *run, struct document *document, const char *path)
 {
-    if (fflush(document->out) != 0 || ferror(document->out))
-        return out_of_memory(run);
-    return clspai_file_write(run->context, (int64_t)document->size, document->bytes, path);
+    clspai_status status;
+
+    document_flush(document);
+    status = clspai_file_write(run->context, (int64_t)document->size, document->bytes, path);
+    document_free(document);
+    return status;
 }
 
 void document_free(struct document *document)

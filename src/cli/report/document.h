@@ -1,4 +1,4 @@
-/* A file that is composed in memory, and then written whole or not at all. */
+/* Text that is composed in memory, so that its file can be written whole or not at all. */
 #pragma once
 
 #include "../command.h"
@@ -10,6 +10,12 @@ struct document {
     size_t size;
 };
 
-clspai_status document_begin(struct run *run, struct document *document);
+/* Returns `out`. */
+FILE *document_begin(struct document *document);
+
+/* Brings `bytes` and `size` up to date. */
+void document_flush(struct document *document);
+
+/* Writes the file, and frees the document. */
 clspai_status document_write(struct run *run, struct document *document, const char *path);
 void document_free(struct document *document);

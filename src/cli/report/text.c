@@ -1,5 +1,6 @@
 #include "text.h"
 
+#include <glib.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -73,23 +74,37 @@ void text_line(FILE *out, const char *label, const char *format, ...)
     fputc('\n', out);
 }
 
-void text_group(FILE *out, const char *label, const struct result *result, const char *prefix,
+void text_group(FILE *out, const char *label, const struct result *result, const char *name,
                 struct figure (*format)(double))
 {
-    size_t length = strlen(prefix);
-    bool begun = false;
+    struct result group = result_part(result, name);
+    GString *line = g_string_new("");
+    const char *key;
 
-    for (int k = 0; k < result->count; k++) {
-        const struct value *value = &result->values[k];
+    for (int k = 0; (key = result_key(&group, k)); k++)
+        if (result_number(&group, key) > 0)
+            g_string_append_printf(line, "%s%s %s", line->len ? ", " : "", key,
+                                   format(result_number(&group, key)).text);
+    if (line->len)
+        text_line(out, label, "%s", line->str);
+    g_string_free(line, true);
+}
 
-        if (strncmp(value->name, prefix, length) != 0 || !(value->number > 0))
-            continue;
-        fprintf(out, "%-*s%s %s", begun ? 0 : LABEL_WIDTH, begun ? ", " : label, value->name + length,
-                format(value->number).text);
-        begun = true;
+char *text_printable(const char *text)
+{
+    GString *copy = g_string_new("");
+
+    while (*text) {
+        gunichar character = g_utf8_get_char_validated(text, -1);
+
+        if (!g_unichar_validate(character) || g_unichar_iscntrl(character) || g_str_has_prefix(text, "\\x")) {
+            g_string_append_printf(copy, "\\x%02X", (unsigned char)*text++);
+        } else {
+            g_string_append_unichar(copy, character);
+            text = g_utf8_next_char(text);
+        }
     }
-    if (begun)
-        fputc('\n', out);
+    return g_string_free(copy, false);
 }
 
 static struct figure count_of(const struct result *result, const char *name)
@@ -117,18 +132,17 @@ static bool holds_factor(const struct result *result)
 
 void text_preconditioner(FILE *out, const struct result *result)
 {
+    const char *key;
+
     text_line(out, "device", "%s", result_text(result, "device"));
     text_line(out, "settings", "%s", result_text(result, "settings"));
     text_line(out, holds_factor(result) ? "G" : "M", "%s, %s, fill %.3g", text_rows(result_number(result, "rows")).text,
               text_entries(result_number(result, "entries")).text, result_number(result, "fill"));
-    text_group(out, "rows by kernel", result, "rows_by_kernel.", text_count);
-    for (int k = 0; k < result->count; k++) {
-        const struct value *value = &result->values[k];
-
-        if (strncmp(value->name, "rows_", 5) == 0 && !strchr(value->name, '.') && value->number > 0)
-            text_line(out, "rows", "%s %s", text_count(value->number).text, value->name + 5);
-    }
-    text_group(out, "device memory", result, "memory.", text_bytes);
+    text_group(out, "rows by kernel", result, "rows_by_kernel", text_count);
+    for (int k = 0; (key = result_key(result, k)); k++)
+        if (g_str_has_prefix(key, "rows_") && result_number(result, key) > 0)
+            text_line(out, "rows", "%s %s", count_of(result, key).text, key + strlen("rows_"));
+    text_group(out, "device memory", result, "memory", text_bytes);
 }
 
 static const char *residual_formula(const struct result *result)

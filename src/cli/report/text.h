@@ -21,9 +21,13 @@ struct figure text_entries(double count);
 
 void text_line(FILE *out, const char *label, const char *format, ...) __attribute__((format(printf, 3, 4)));
 
-/* One line for the values under `prefix` that are not zero, as "read 1 ms, setup 2 ms". */
-void text_group(FILE *out, const char *label, const struct result *result, const char *prefix,
+/* One line for the values under `name` that are not zero, as "read 1 ms, setup 2 ms". */
+void text_group(FILE *out, const char *label, const struct result *result, const char *name,
                 struct figure (*format)(double));
+
+/* Names and messages may hold any bytes. This copy, for g_free, is one line of valid UTF-8, with \xNN for each control
+ * character and each stray byte. Different texts stay different. */
+char *text_printable(const char *text);
 
 /* The lines for the values that these calls report, as far as the result holds them. */
 void text_matrix(FILE *out, const struct result *result);         /* clspai_matrix_describe */

@@ -1,4 +1,4 @@
-#include "io/piece.h"
+#include "io/chunk.h"
 
 #include "base/decimal.h"
 
@@ -14,26 +14,26 @@ struct entry {
 };
 
 struct parser {
-    struct piece *piece;
+    struct chunk *chunk;
     const struct header *header;
     int32_t limit[2];
     int values; /* on a line */
     int64_t line;
 };
 
-/* Records the piece's fault, and is false. */
+/* Records the chunk's fault, and is false. */
 PRINTF_LIKE(2, 3) static bool refuse(const struct parser *parser, const char *format, ...)
 {
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(parser->piece->cause, sizeof parser->piece->cause, format, arguments);
+    vsnprintf(parser->chunk->cause, sizeof parser->chunk->cause, format, arguments);
     va_end(arguments);
-    parser->piece->fault_line = parser->line;
+    parser->chunk->fault_line = parser->line;
     return false;
 }
 
-static inline void sight(const struct parser *parser, int64_t *first_line)
+static inline void note_line(const struct parser *parser, int64_t *first_line)
 {
     if (*first_line == 0)
         *first_line = parser->line;
@@ -75,13 +75,13 @@ static inline char *parse_digits(char *at, const char *end, int64_t *out)
 /* The quick way, for a sound entry as programs write it. Returns the line's end, or NULL for any other line. */
 static inline char *parse_common(const struct parser *parser, char *at, struct entry *entry)
 {
-    int64_t *point = &parser->piece->sightings.mark[MARK_POINT];
+    int64_t *point = &parser->chunk->first_lines.mark[MARK_POINT];
     char *line = at;
 
     for (int k = 0; k < parser->header->indices; k++) {
         int64_t index;
 
-        at = parse_digits(skip_blanks(at), parser->piece->lines.end, &index);
+        at = parse_digits(skip_blanks(at), parser->chunk->lines.end, &index);
         if (index < 1 || index > parser->limit[k] || *at > ' ')
             return NULL;
         entry->index[k] = (int32_t)index;
@@ -90,7 +90,7 @@ static inline char *parse_common(const struct parser *parser, char *at, struct e
         const char *end;
 
         at = skip_blanks(at);
-        end = decimal_parse(at, parser->piece->lines.end, &entry->value[k]);
+        end = decimal_parse(at, parser->chunk->lines.end, &entry->value[k]);
         if (!end || *end > ' ' || !isfinite(entry->value[k]))
             return NULL;
         at += end - at;
@@ -152,7 +152,7 @@ static bool parse_any(const struct parser *parser, struct span content, struct e
 
         if (cause)
             return refuse(parser, "the value \"%s\" %s", span_quote(fields[indices + k], quote), cause);
-        sight(parser, &parser->piece->sightings.mark[mark]);
+        note_line(parser, &parser->chunk->first_lines.mark[mark]);
     }
     return true;
 }
@@ -161,10 +161,10 @@ static bool parse_any(const struct parser *parser, struct span content, struct e
 static inline bool admit(const struct parser *parser, const struct entry *entry)
 {
     const struct header *header = parser->header;
-    struct piece *piece = parser->piece;
+    struct chunk *chunk = parser->chunk;
     const char *cause;
 
-    if (piece->count == piece->room)
+    if (chunk->count == chunk->capacity)
         return refuse(parser, "more entries than the %" PRId64 " that %s", header->entries,
                       header->is_plain ? "are the limit" : "the size line declares");
     if (header->notes.field == FIELD_INTEGER && entry->value[0] != floor(entry->value[0]))
@@ -172,7 +172,7 @@ static inline bool admit(const struct parser *parser, const struct entry *entry)
     if (header->symmetry == SYMMETRY_GENERAL || header->indices == 0)
         return true;
     if (entry->index[0] != entry->index[1])
-        sight(parser, entry->index[0] > entry->index[1] ? &piece->sightings.lower : &piece->sightings.upper);
+        note_line(parser, entry->index[0] > entry->index[1] ? &chunk->first_lines.lower : &chunk->first_lines.upper);
     else if ((cause = diagonal_fault(header->symmetry, entry->value[0], entry->value[1])))
         return refuse(parser, "%s", cause);
     return true;
@@ -196,11 +196,11 @@ static inline void store(const struct triplets *triplets, int64_t k, const struc
         triplets->value[2 * k + 1] = entry->value[1];
 }
 
-void piece_parse(struct piece *piece, const struct header *header, const struct triplets *triplets)
+void chunk_parse(struct chunk *chunk, const struct header *header, const struct triplets *triplets)
 {
     static const int values[] = {[FIELD_REAL] = 1, [FIELD_COMPLEX] = 2, [FIELD_INTEGER] = 1, [FIELD_PATTERN] = 0};
-    /* A copy, since neighbouring pieces share cache lines. */
-    struct piece own = {piece->lines, piece->first_line, piece->offset, .room = piece->room};
+    /* A copy, since neighbouring chunks share cache lines. */
+    struct chunk own = {chunk->lines, chunk->first_line, chunk->offset, .capacity = chunk->capacity};
     struct parser parser = {&own, header, {header->rows, header->cols}, values[header->notes.field], own.first_line};
     struct entry entry = {{1, 1}, {1, 0}};
 
@@ -231,5 +231,5 @@ void piece_parse(struct piece *piece, const struct header *header, const struct 
         own.trailing = own.lines.end - (line.end + 1);
         store(triplets, own.offset + own.count++, &entry);
     }
-    *piece = own;
+    *chunk = own;
 }

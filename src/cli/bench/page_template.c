@@ -1,4 +1,4 @@
-#include "page_frame.h"
+#include "page_template.h"
 
 const char page_head[] =
     "<!DOCTYPE html>\n"

@@ -1,8 +1,9 @@
-/* Where the file system has O_TMPFILE the draft has no name until it is complete, so not even SIGKILL leaves it behind.
- * While it has a temporary name, the thread holds back the signals that end a program, and gives up if one arrives. */
+/* Where the file system has O_TMPFILE the temporary file has no name until it is complete, so not even SIGKILL leaves
+ * it behind. While it has a temporary name, the thread holds back the signals that end a program, and gives up if one
+ * arrives. */
 #define _GNU_SOURCE /* for O_TMPFILE */
 
-#include "io/draft.h"
+#include "io/temporary.h"
 
 #include "base/status.h"
 
@@ -73,33 +74,33 @@ static void name_descriptor(int descriptor, char link[LINK_SIZE])
     snprintf(link, LINK_SIZE, "/proc/self/fd/%d", descriptor);
 }
 
-static bool open_unnamed(struct draft *draft, mode_t mode)
+static bool open_unnamed(struct temporary *file, mode_t mode)
 {
 #ifdef O_TMPFILE
     char folder[PATH_MAX + 1], link[LINK_SIZE];
 
-    snprintf(folder, sizeof folder, "%.*s.", folder_size(draft->target), draft->target);
-    if ((draft->descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)) < 0)
+    snprintf(folder, sizeof folder, "%.*s.", folder_size(file->target), file->target);
+    if ((file->descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode)) < 0)
         return false;
     /* Giving it a name will need /proc. */
-    name_descriptor(draft->descriptor, link);
+    name_descriptor(file->descriptor, link);
     if (access(link, F_OK) == 0)
         return true;
-    close(draft->descriptor);
+    close(file->descriptor);
 #endif
     (void)mode;
-    draft->descriptor = -1;
+    file->descriptor = -1;
     return false;
 }
 
-static void drop_temporary_name(struct draft *draft)
+static void drop_temporary_name(struct temporary *file)
 {
-    draft->temporary[0] = '\0';
-    pthread_sigmask(SIG_SETMASK, &draft->previous_signals, NULL);
+    file->name[0] = '\0';
+    pthread_sigmask(SIG_SETMASK, &file->previous_signals, NULL);
 }
 
 /* Links the open file to a fresh name beside the target; with none open, creates one there. */
-static bool take_temporary_name(struct draft *draft, mode_t mode)
+static bool take_temporary_name(struct temporary *file, mode_t mode)
 {
     char link[LINK_SIZE];
     sigset_t held;
@@ -107,110 +108,110 @@ static bool take_temporary_name(struct draft *draft, mode_t mode)
     sigemptyset(&held);
     for (int k = 0; k < COUNT(ending_signals); k++)
         sigaddset(&held, ending_signals[k]);
-    pthread_sigmask(SIG_BLOCK, &held, &draft->previous_signals);
-    name_descriptor(draft->descriptor, link);
+    pthread_sigmask(SIG_BLOCK, &held, &file->previous_signals);
+    name_descriptor(file->descriptor, link);
     for (int attempt = 0; attempt < MOST_NAMES; attempt++) {
-        snprintf(draft->temporary, sizeof draft->temporary, "%.*s.clspai-%ld-%d", folder_size(draft->target),
-                 draft->target, (long)getpid(), attempt);
-        if (draft->descriptor >= 0
-                ? linkat(AT_FDCWD, link, AT_FDCWD, draft->temporary, AT_SYMLINK_FOLLOW) == 0
-                : (draft->descriptor = open(draft->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode)) >= 0)
+        snprintf(file->name, sizeof file->name, "%.*s.clspai-%ld-%d", folder_size(file->target), file->target,
+                 (long)getpid(), attempt);
+        if (file->descriptor >= 0
+                ? linkat(AT_FDCWD, link, AT_FDCWD, file->name, AT_SYMLINK_FOLLOW) == 0
+                : (file->descriptor = open(file->name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode)) >= 0)
             return true;
         if (errno != EEXIST)
             break;
     }
-    drop_temporary_name(draft);
+    drop_temporary_name(file);
     return false;
 }
 
 /* Whether a signal that is held back would have ended the program. */
-static bool is_interrupted(const struct draft *draft)
+static bool is_interrupted(const struct temporary *file)
 {
     sigset_t pending;
     struct sigaction action;
 
-    if (!draft->temporary[0] || sigpending(&pending) != 0)
+    if (!file->name[0] || sigpending(&pending) != 0)
         return false;
     for (int k = 0; k < COUNT(ending_signals); k++)
-        if (sigismember(&pending, ending_signals[k]) && !sigismember(&draft->previous_signals, ending_signals[k]) &&
+        if (sigismember(&pending, ending_signals[k]) && !sigismember(&file->previous_signals, ending_signals[k]) &&
             sigaction(ending_signals[k], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
             return true;
     return false;
 }
 
-bool draft_open(struct draft *draft, const char *path)
+bool temporary_open(struct temporary *file, const char *path)
 {
     struct stat old;
     bool exists;
     mode_t mode;
 
-    *draft = (struct draft){.descriptor = -1, .is_direct = true};
-    if (!follow_links(path, draft->target))
+    *file = (struct temporary){.descriptor = -1, .is_direct = true};
+    if (!follow_links(path, file->target))
         return false;
-    if (descriptor_named(draft->target) >= 0)
-        return (draft->descriptor = fcntl(descriptor_named(draft->target), F_DUPFD_CLOEXEC, 0)) >= 0;
+    if (descriptor_named(file->target) >= 0)
+        return (file->descriptor = fcntl(descriptor_named(file->target), F_DUPFD_CLOEXEC, 0)) >= 0;
     if (!(exists = stat(path, &old) == 0) && (errno != ENOENT || !*path))
         return false;
     if (exists && !S_ISREG(old.st_mode))
-        return (draft->descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY)) >= 0;
+        return (file->descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY)) >= 0;
     /* Renaming would replace a file that is protected from writing. */
     if (exists && faccessat(AT_FDCWD, path, W_OK, AT_EACCESS) != 0)
         return false;
-    draft->is_direct = false;
+    file->is_direct = false;
     mode = exists ? old.st_mode & 0777 : 0666;
-    if (!open_unnamed(draft, mode) && !take_temporary_name(draft, mode))
+    if (!open_unnamed(file, mode) && !take_temporary_name(file, mode))
         return false;
     /* Not every user may give a file away, and not every file system has owners and modes. */
-    if (exists && fchown(draft->descriptor, old.st_uid, old.st_gid) != 0)
-        (void)!fchown(draft->descriptor, (uid_t)-1, old.st_gid);
+    if (exists && fchown(file->descriptor, old.st_uid, old.st_gid) != 0)
+        (void)!fchown(file->descriptor, (uid_t)-1, old.st_gid);
     if (exists)
-        fchmod(draft->descriptor, mode);
+        fchmod(file->descriptor, mode);
     return true;
 }
 
-bool draft_write(struct draft *draft, const void *bytes, size_t size)
+bool temporary_write(struct temporary *file, const void *bytes, size_t size)
 {
     for (size_t written = 0; written < size;) {
-        ssize_t count = write(draft->descriptor, (const char *)bytes + written, size - written);
+        ssize_t count = write(file->descriptor, (const char *)bytes + written, size - written);
 
         if (count >= 0)
             written += (size_t)count;
         else if (errno == EAGAIN)
-            poll(&(struct pollfd){.fd = draft->descriptor, .events = POLLOUT}, 1, -1);
+            poll(&(struct pollfd){.fd = file->descriptor, .events = POLLOUT}, 1, -1);
         else if (errno != EINTR)
             return false;
     }
-    return !is_interrupted(draft) || fail_with(EINTR);
+    return !is_interrupted(file) || fail_with(EINTR);
 }
 
-bool draft_commit(struct draft *draft)
+bool temporary_commit(struct temporary *file)
 {
-    int descriptor = draft->descriptor;
+    int descriptor = file->descriptor;
 
     /* Or a power failure could leave the new name on a file that the disk does not hold yet. EINVAL: it cannot sync. */
-    if (!draft->is_direct && fsync(descriptor) != 0 && errno != EINVAL)
+    if (!file->is_direct && fsync(descriptor) != 0 && errno != EINVAL)
         return false;
-    if (!draft->is_direct && !draft->temporary[0] && !take_temporary_name(draft, 0))
+    if (!file->is_direct && !file->name[0] && !take_temporary_name(file, 0))
         return false;
-    draft->descriptor = -1;
+    file->descriptor = -1;
     /* A network file system may report a full disk only now. */
     if (close(descriptor) != 0)
         return false;
-    if (draft->is_direct)
+    if (file->is_direct)
         return true;
-    if (rename(draft->temporary, draft->target) != 0)
+    if (rename(file->name, file->target) != 0)
         return false;
-    drop_temporary_name(draft);
+    drop_temporary_name(file);
     return true;
 }
 
-void draft_close(struct draft *draft)
+void temporary_close(struct temporary *file)
 {
-    if (draft->descriptor >= 0)
-        close(draft->descriptor);
-    draft->descriptor = -1;
-    if (draft->temporary[0]) {
-        unlink(draft->temporary);
-        drop_temporary_name(draft);
+    if (file->descriptor >= 0)
+        close(file->descriptor);
+    file->descriptor = -1;
+    if (file->name[0]) {
+        unlink(file->name);
+        drop_temporary_name(file);
     }
 }

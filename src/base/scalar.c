@@ -1,5 +1,6 @@
 #include "base/scalar.h"
 
+#include <math.h>
 #include <string.h>
 
 void scalar_convert(size_t count, clspai_scalar from, const void *source, clspai_scalar to, void *target)
@@ -23,4 +24,22 @@ void scalar_convert(size_t count, clspai_scalar from, const void *source, clspai
             else
                 ((double *)target)[k * to_parts + part] = value;
         }
+}
+
+double norm_of_parts(const double *part, size_t count)
+{
+    double squares = 0, largest = 0;
+
+    for (size_t k = 0; k < count; k++)
+        squares += part[k] * part[k];
+    if (isnan(squares) || (squares > 1e-280 && squares < 1e280))
+        return sqrt(squares);
+    for (size_t k = 0; k < count; k++)
+        largest = fmax(largest, fabs(part[k]));
+    if (largest == 0 || isinf(largest))
+        return largest;
+    squares = 0;
+    for (size_t k = 0; k < count; k++)
+        squares += (part[k] / largest) * (part[k] / largest);
+    return largest * sqrt(squares);
 }

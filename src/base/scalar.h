@@ -41,3 +41,6 @@ static inline size_t scalar_size(clspai_scalar scalar)
 
 /* Converts `count` values between arrays that do not overlap. Complex to real keeps the real part. */
 void scalar_convert(size_t count, clspai_scalar from, const void *source, clspai_scalar to, void *target);
+
+/* The 2-norm of `count` doubles, free of overflow and underflow. */
+double norm_of_parts(const double *part, size_t count);

@@ -17,7 +17,7 @@ static double fall(const struct fit *before, const struct fit *after)
 static bool meets_bounded_row(const struct problem *problem, const struct row *row)
 {
     for (int32_t k = 0; k < row->length; k++)
-        if (length_of_row(problem->x, row->column[k]) > CANDIDATE_BOUND)
+        if (csr_row_length(problem->x, row->column[k]) > CANDIDATE_BOUND)
             return true;
     return false;
 }
@@ -46,15 +46,15 @@ done:
 static clspai_status add_steepest(struct worker *worker, const struct problem *problem, double noise, struct row *row,
                                   bool *is_doubtful)
 {
-    int32_t room = MIN(problem->options.step, problem->options.max_entries - row->length);
+    int32_t most = MIN(problem->options.step, problem->options.max_entries - row->length);
     struct shortlist best = {0};
     clspai_status status;
 
     *is_doubtful |= meets_bounded_row(problem, row);
-    TRY(steepest(worker, problem, row, room + 1, &best));
-    *is_doubtful |= room < best.count && best.item[room - 1].weight - best.item[room].weight <= noise;
+    TRY(steepest(worker, problem, row, most + 1, &best));
+    *is_doubtful |= most < best.count && best.item[most - 1].weight - best.item[most].weight <= noise;
     TRY(row_reserve(&worker->log, row, row->length + best.count));
-    for (int32_t k = 0; k < MIN(room, best.count); k++) {
+    for (int32_t k = 0; k < MIN(most, best.count); k++) {
         *is_doubtful |= best.item[k].weight <= noise;
         if (best.item[k].weight > 0)
             row_insert(row, best.item[k].index);

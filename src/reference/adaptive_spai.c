@@ -15,12 +15,12 @@ static bool find_candidates(struct worker *worker, const struct problem *problem
     sum_residual(r, row, x);
     sum_clear(candidates);
     for (int32_t k = 0; k < r->count; k++) {
-        int32_t first = columns->start[r->column[k]], length = length_of_row(columns, r->column[k]);
+        int32_t first = columns->start[r->column[k]], length = csr_row_length(columns, r->column[k]);
         int32_t seen = cabs(r->value[k]) > noise ? MIN(length, CANDIDATE_BOUND) : 0;
 
         saw_all &= seen == length;
         for (int32_t p = first; p < first + seen; p++)
-            if (problem->norm[columns->column[p]] > 0 && length_of_row(x, columns->column[p]) <= CANDIDATE_LENGTH &&
+            if (problem->norm[columns->column[p]] > 0 && csr_row_length(x, columns->column[p]) <= CANDIDATE_LENGTH &&
                 row_find(row, columns->column[p]) < 0)
                 sum_touch(candidates, columns->column[p]);
     }
@@ -49,12 +49,12 @@ static clspai_status add_best(struct worker *worker, const struct problem *probl
                               struct row *row, bool *is_doubtful)
 {
     const struct sum *candidates = &worker->second;
-    int32_t room = MIN(problem->options.step, problem->options.max_entries - row->length), count = 1;
+    int32_t most = MIN(problem->options.step, problem->options.max_entries - row->length), count = 1;
     struct shortlist best = {0};
     double mean = 0;
     clspai_status status;
 
-    TRY(shortlist_create(&worker->log, room + 1, candidates->count, &best));
+    TRY(shortlist_create(&worker->log, most + 1, candidates->count, &best));
     for (int32_t k = 0; k < candidates->count; k++) {
         double score = rho(fit->residual, candidates->value[k]);
 
@@ -62,9 +62,9 @@ static clspai_status add_best(struct worker *worker, const struct problem *probl
         shortlist_offer(&best, -score, candidates->column[k]);
     }
     shortlist_close(&best);
-    while (count < MIN(room, best.count) && -best.item[count].weight <= mean)
+    while (count < MIN(most, best.count) && -best.item[count].weight <= mean)
         count++;
-    for (int32_t k = 1; k < MIN(room, best.count); k++)
+    for (int32_t k = 1; k < MIN(most, best.count); k++)
         *is_doubtful |= is_near(problem, fit, best.item[k].weight, mean);
     *is_doubtful |= count < best.count && is_near(problem, fit, best.item[count - 1].weight, best.item[count].weight);
     TRY(row_reserve(&worker->log, row, row->length + count));
@@ -119,7 +119,7 @@ static bool can_improve(struct worker *worker, const struct problem *problem, co
 /* The residual of the diagonal entry alone: the sine of the angle between row i of X and e_i. */
 static double first_residual(const struct problem *problem, int32_t i)
 {
-    return problem->norm[i] > 0 ? rho(1, cabs(entry_of(problem->x, i, i)) / problem->norm[i]) : 1;
+    return problem->norm[i] > 0 ? rho(1, cabs(csr_at(problem->x, i, i)) / problem->norm[i]) : 1;
 }
 
 clspai_status adaptive_spai_judge(struct worker *worker, const struct problem *problem, const struct row *row,

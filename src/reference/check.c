@@ -120,7 +120,7 @@ static const char *common_fault(const struct problem *problem, const struct refe
 {
     if (!isfinite(norm_of_entries(subject->m, 0, csr_entries(subject->m))))
         return "M has a value that is not finite, in a row outside the sample";
-    if (!problem->folding.is_sound)
+    if (!problem->transform.is_sound)
         return "the scaled matrix is not A with its rows permuted and its rows and columns scaled";
     if (problem->options.method == METHOD_FSAI && subject->is_negative != (problem->sign < 0))
         return subject->is_negative ? "the factor is marked as that of -A, but A has a positive diagonal"
@@ -139,9 +139,10 @@ clspai_status reference_check(struct log *log, const struct csr *a, const struct
 
     TRY(require_square(log, a, subject->m, "M"));
     TRY(problem_create(log, a, options, &checking.problem));
-    TRY(folding_undo(log, &checking.problem.folding, subject->m, &w, &checking.w));
+    TRY(transform_apply(log, &checking.problem.transform, M_TO_W, subject->m, &w, &checking.w));
     if (subject->unfiltered)
-        TRY(folding_undo(log, &checking.problem.folding, subject->unfiltered, &unfiltered, &checking.unfiltered));
+        TRY(transform_apply(log, &checking.problem.transform, M_TO_W, subject->unfiltered, &unfiltered,
+                            &checking.unfiltered));
     else if (options->filter > 0 && pattern_is_own(&checking.problem.options))
         FAIL(log, CLSPAI_ERROR_UNSUITABLE,
              "a filtered M does not show the pattern that it was fitted on; give that with --pattern or --power");

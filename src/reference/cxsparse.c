@@ -9,7 +9,7 @@
 enum { INVERSE_ITERATIONS = 4 };
 
 /* A start for inverse iteration that no symmetry of a matrix makes orthogonal to a singular vector. */
-static double irregular(int32_t k)
+static double pseudorandom(int32_t k)
 {
     uint32_t bits = ((uint32_t)k + 1) * 2654435761U;
 

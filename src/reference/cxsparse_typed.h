@@ -29,7 +29,7 @@ static double TYPED(inverse_norm)(const NUMERIC *factors, enum factorization kin
     double norm;
 
     for (int32_t k = 0; k < n; k++)
-        x[k] = irregular(k);
+        x[k] = pseudorandom(k);
     norm = norm_of_parts((const double *)x, parts);
     for (int step = 0; step < INVERSE_ITERATIONS && isfinite(norm); step++) {
         for (int32_t k = 0; k < n; k++)

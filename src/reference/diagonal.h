@@ -3,6 +3,6 @@
 
 #include "reference/fit.h"
 
-/* Row i: 1 / x_ii for jacobi, where that is finite; else 1. */
-clspai_status diagonal_row(struct log *log, const struct problem *problem, int32_t i, struct row *out);
+/* Row i holds the reciprocal of this: x_ii for jacobi, where that reciprocal is finite; else 1. */
+double complex diagonal_divisor(const struct problem *problem, int32_t i);
 void diagonal_judge(const struct problem *problem, const struct row *row, struct verdict *verdict);

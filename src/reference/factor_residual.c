@@ -35,7 +35,7 @@ static clspai_status keep_dense(struct log *log, struct product *product, const 
     double complex *vector;
     clspai_status status = CLSPAI_OK;
 
-    if (length_of_row(of, row) <= DENSE_LENGTH || k == MOST_DENSE)
+    if (csr_row_length(of, row) <= DENSE_LENGTH || k == MOST_DENSE)
         goto done;
     TRY(allocate(log, &vector, a->rows));
     product->dense[k].of = of;
@@ -118,7 +118,7 @@ clspai_status factor_residual(struct log *log, const struct csr *a, const struct
         csr_set_value(adjoint, (size_t)p, conj(csr_value(adjoint, (size_t)p)));
     /* A row of A that only a few rows of G use costs little, and walking it is exact. */
     for (int32_t j = 0; j < a->rows; j++)
-        if (length_of_row(adjoint, j) > DENSE_LENGTH) {
+        if (csr_row_length(adjoint, j) > DENSE_LENGTH) {
             TRY(keep_dense(log, &product, adjoint, j));
             TRY(keep_dense(log, &product, a, j));
         }

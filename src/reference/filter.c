@@ -1,31 +1,23 @@
 #include "reference/filter.h"
 
-#include "reference/build.h"
+#include "reference/adaptive.h"
+#include "reference/pattern.h"
 
-/* What rescales the unknowns of a filtered row. */
-static double renormalization(const struct fit *fit, const double complex *y)
+clspai_status unfiltered_row(struct worker *worker, const struct problem *problem, int32_t i, struct row *row,
+                             struct fit *fit, bool *is_doubtful)
 {
-    return fit->is_hermitian ? 1 / fit_norm(fit, y) : 1;
-}
+    clspai_status status;
 
-void filter_apply(const struct problem *problem, const struct fit *fit, struct row *row)
-{
-    double complex *y = fit_unknowns(fit, row);
-    int32_t kept = 0;
-    double factor;
-
-    for (int32_t k = 0; k < row->length; k++) {
-        if (row->column[k] != row->index && cabs(y[k]) < problem->options.filter) {
-            y[k] = 0;
-            continue;
-        }
-        row->column[kept] = row->column[k];
-        row->value[kept++] = row->value[k];
-    }
-    row->length = kept;
-    factor = renormalization(fit, y);
-    for (int32_t k = 0; k < kept; k++)
-        row->value[k] *= factor;
+    if (!problem->options.adaptive)
+        TRY(pattern_row(worker, problem, i, row, is_doubtful));
+    else if (problem->options.method == METHOD_FSAI)
+        TRY(adaptive_fsai_grow(worker, problem, i, row, is_doubtful));
+    else
+        TRY(adaptive_spai_grow(worker, problem, i, row, is_doubtful));
+    TRY(fit_row(worker, problem, row, fit));
+    fit_store(fit, row);
+done:
+    return status;
 }
 
 /* Compares a row with `source`, which has the pattern of the fit, filtered. `uncertainty` bounds the error in an
@@ -54,7 +46,7 @@ static void compare(const struct problem *problem, const struct fit *fit, const 
     }
     if (kept < row->length)
         verdict_fail(verdict, "has an entry outside the pattern");
-    factor = renormalization(fit, y);
+    factor = filter_rescaling(fit, y);
     for (int32_t k = 0; k < source->length; k++) {
         int32_t place = row_find(row, source->column[k]);
 
@@ -96,7 +88,7 @@ clspai_status filter_judge_alone(struct worker *worker, const struct problem *pr
     bool is_doubtful = false;
     clspai_status status;
 
-    TRY(build_unfiltered_row(worker, problem, row->index, &source, &fit, &is_doubtful));
+    TRY(unfiltered_row(worker, problem, row->index, &source, &fit, &is_doubtful));
     if (isinf(fit.condition)) {
         verdict_fail(verdict, fit_failure(&fit));
         goto done;

@@ -4,8 +4,15 @@
 
 #include "reference/fit.h"
 
-/* Filters a row that has the pattern of `fit`. */
-void filter_apply(const struct problem *problem, const struct fit *fit, struct row *row);
+/* The factor on the unknowns y that the filter leaves. */
+static inline double filter_rescaling(const struct fit *fit, const double complex *y)
+{
+    return fit->is_hermitian ? 1 / fit_norm(fit, y) : 1;
+}
+
+/* Row i of W before the filter, and its fit. Sets *is_doubtful if the device's rounding could pick another pattern. */
+clspai_status unfiltered_row(struct worker *worker, const struct problem *problem, int32_t i, struct row *row,
+                             struct fit *fit, bool *is_doubtful);
 
 /* Judges a filtered row against the row that it was made from. */
 clspai_status filter_judge_known(struct worker *worker, const struct problem *problem, const struct row *unfiltered,

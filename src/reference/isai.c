@@ -4,7 +4,7 @@
 #include "reference/fit.h"
 
 /* Two estimates of a condition may differ by this factor. */
-static const double doubt = 100;
+static const double estimate_spread = 100;
 
 /* Scales every equation to a largest entry of 1, and returns what it divided the target by. */
 static double equilibrate_equations(struct local *square, double complex *largest)
@@ -49,7 +49,7 @@ static clspai_status square_fit(struct worker *worker, const struct problem *pro
     out->uncertainty += error * most_stretch;
     if (!isfinite(out->residual))
         out->condition = INFINITY;
-    out->may_fall_back = out->condition > problem->limits.isai_condition / doubt;
+    out->may_fall_back = out->condition > problem->limits.isai_condition / estimate_spread;
 done:
     free(work);
     local_free(&square);
@@ -85,7 +85,8 @@ static clspai_status backward_ratio(struct worker *worker, const struct problem 
     local_normalize(&square.local);
     y = fit_unknowns(&square, row);
     allowed = problem->limits.per_condition * (1 + sqrt(row->length) * norm_of(y, row->length));
-    *out = local_residual(&square.local, y, square.equations) / (is_singular ? MIN(allowed, 1 / doubt) : allowed);
+    *out = local_residual(&square.local, y, square.equations) /
+           (is_singular ? MIN(allowed, 1 / estimate_spread) : allowed);
 done:
     fit_free(&square);
     return status;
@@ -101,7 +102,7 @@ clspai_status isai_judge(struct worker *worker, const struct problem *problem, c
     clspai_status status;
 
     TRY(square_fit(worker, problem, row, &fit));
-    TRY(backward_ratio(worker, problem, row, fit.condition > limits->isai_condition * doubt, &ratio));
+    TRY(backward_ratio(worker, problem, row, fit.condition > limits->isai_condition * estimate_spread, &ratio));
     if (fit.condition <= limits->isai_condition)
         ratio = fmin(ratio, fit_error_ratio(&fit, limits, row));
     if (fit.may_fall_back) {

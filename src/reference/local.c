@@ -5,17 +5,14 @@
 /* Room for the columns, which `append` then fills one after the other. */
 static clspai_status local_create(struct log *log, int32_t unknowns, int64_t entries, struct local *out)
 {
-    struct local local = {0};
     clspai_status status;
 
-    TRY(allocate(log, &local.start, (size_t)unknowns + 1));
-    TRY(allocate(log, &local.scale, unknowns));
-    TRY(allocate(log, &local.equation, entries));
-    TRY(allocate(log, &local.value, entries));
-    *out = local;
-    local = (struct local){0};
+    *out = (struct local){0};
+    TRY(allocate(log, &out->start, (size_t)unknowns + 1));
+    TRY(allocate(log, &out->scale, unknowns));
+    TRY(allocate(log, &out->equation, entries));
+    TRY(allocate(log, &out->value, entries));
 done:
-    local_free(&local);
     return status;
 }
 
@@ -101,7 +98,7 @@ clspai_status local_of_rows(struct worker *worker, const struct problem *problem
     for (int32_t k = 0; k < pattern->length; k++)
         if (k != apart) {
             sum_add_row(equations, 0, x, pattern->column[k]);
-            entries += length_of_row(x, pattern->column[k]);
+            entries += csr_row_length(x, pattern->column[k]);
         }
     TRY(local_create(&worker->log, pattern->length, entries + (apart < 0 ? 0 : equations->count + 1), &whole));
     whole.target = sum_find(equations, pattern->index);
@@ -134,7 +131,7 @@ clspai_status local_of_square(struct worker *worker, const struct problem *probl
     sum_clear(equations);
     for (int32_t k = 0; k < pattern->length; k++) {
         sum_touch(equations, pattern->column[k]);
-        entries += MIN(length_of_row(x, pattern->column[k]), pattern->length);
+        entries += MIN(csr_row_length(x, pattern->column[k]), pattern->length);
     }
     TRY(local_create(&worker->log, pattern->length, entries, out));
     out->target = sum_find(equations, pattern->index);
@@ -143,9 +140,9 @@ clspai_status local_of_square(struct worker *worker, const struct problem *probl
         int32_t j = pattern->column[k];
 
         open_column(out, 1);
-        if (length_of_row(x, j) / LOOKUP_COST > pattern->length)
+        if (csr_row_length(x, j) / LOOKUP_COST > pattern->length)
             for (int32_t e = 0; e < pattern->length; e++)
-                append(out, e, entry_of(x, j, pattern->column[e]));
+                append(out, e, csr_at(x, j, pattern->column[e]));
         else
             for (int32_t p = x->start[j]; p < x->start[j + 1]; p++)
                 if (sum_find(equations, x->column[p]) >= 0)

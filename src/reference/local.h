@@ -4,7 +4,7 @@
 
 #include "reference/problem.h"
 
-/* Compressed columns, unsorted. A zeroed struct owns nothing. */
+/* Compressed columns, unsorted. A zeroed struct owns nothing. Free it after a failure too. */
 struct local {
     int32_t equations, unknowns;
     int32_t target; /* the equation whose right-hand side is 1, or -1 */

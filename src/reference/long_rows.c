@@ -1,6 +1,7 @@
 #include "reference/long_rows.h"
 
 #include "base/memory.h"
+#include "sparse/properties.h"
 
 enum { LONG_ROW = 256 };
 
@@ -13,13 +14,10 @@ static double node_norm(const struct long_rows *rows, int64_t node)
 
 clspai_status long_rows_create(struct log *log, const struct csr *a, struct long_rows *out)
 {
-    int32_t longest = 0;
     clspai_status status = CLSPAI_OK;
 
     *out = (struct long_rows){.a = a};
-    for (int32_t i = 0; i < a->rows; i++)
-        longest = MAX(longest, length_of_row(a, i));
-    if (longest >= LONG_ROW) {
+    if (csr_longest_row(a) >= LONG_ROW) {
         TRY(allocate(log, &out->tree, csr_entries(a)));
         for (int64_t node = csr_entries(a) - 1; node > 0; node--)
             out->tree[node] = hypot(node_norm(out, 2 * node), node_norm(out, 2 * node + 1));
@@ -40,7 +38,7 @@ int32_t long_rows_find(const struct long_rows *rows, const int32_t *list, int32_
     int64_t longest = 0, total = 0;
 
     for (int32_t k = 0; rows->tree && k < count; k++) {
-        int32_t length = length_of_row(rows->a, list[k]);
+        int32_t length = csr_row_length(rows->a, list[k]);
 
         total += length;
         if (length > longest) {

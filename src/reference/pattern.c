@@ -20,7 +20,7 @@ static void reach(const struct problem *problem, double threshold, int32_t i, st
     int32_t visited = 0;
 
     sum_touch(set, i);
-    for (int level = 0; level < problem->options.power && set->count < x->rows; level++)
+    for (int step = 0; step < problem->options.power && set->count < x->rows; step++)
         for (int32_t end = set->count; visited < end; visited++) {
             int32_t j = set->column[visited];
 
@@ -47,7 +47,7 @@ static void uncapped_row(const struct problem *problem, double threshold, int32_
     if (problem->options.method == METHOD_FSAI)
         sum_touch(set, i);
     for (int32_t p = given->start[i]; p < given->start[i + 1]; p++)
-        set->value[sum_touch(set, given->column[p])] = entry_of(problem->x, i, given->column[p]);
+        set->value[sum_touch(set, given->column[p])] = csr_at(problem->x, i, given->column[p]);
 }
 
 static bool is_allowed(const struct problem *problem, int32_t i, int32_t column)

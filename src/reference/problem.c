@@ -22,7 +22,7 @@ static struct limits limits_of(enum precision precision)
 
 bool reference_is_negative(const struct csr *a)
 {
-    return a->rows > 0 && creal(entry_of(a, 0, 0)) < 0;
+    return a->rows > 0 && creal(csr_at(a, 0, 0)) < 0;
 }
 
 clspai_status require_square(struct log *log, const struct csr *a, const struct csr *other, const char *name)
@@ -45,7 +45,7 @@ static clspai_status measure_rows(struct log *log, struct problem *problem)
     TRY(allocate(log, &problem->root_diagonal, x->rows));
     for (int32_t i = 0; i < x->rows; i++) {
         problem->norm[i] = norm_of_entries(x, x->start[i], x->start[i + 1]);
-        problem->root_diagonal[i] = sqrt(cabs(entry_of(x, i, i)));
+        problem->root_diagonal[i] = sqrt(cabs(csr_at(x, i, i)));
     }
     TRY(long_rows_create(log, x, &problem->long_rows));
 done:
@@ -64,9 +64,9 @@ clspai_status problem_create(struct log *log, const struct csr *a, const struct 
     if (method_is_diagonal(options->method))
         out->options = (struct options){.method = options->method, .max_entries = INT32_MAX};
     options = &out->options;
-    TRY(folding_create(log, a, options, &out->folding, &out->own_x, &out->x));
+    TRY(transform_create(log, a, options, &out->transform, &out->own_x, &out->x));
     if (options->pattern)
-        TRY(folding_undo(log, &out->folding, options->pattern, &out->own_pattern, &out->options.pattern));
+        TRY(transform_apply(log, &out->transform, M_TO_W, options->pattern, &out->own_pattern, &out->options.pattern));
     if (options->adaptive && options->method == METHOD_SPAI)
         TRY(csr_transpose(log, out->x, &out->columns));
     TRY(measure_rows(log, out));
@@ -76,7 +76,7 @@ done:
 
 void problem_free(struct problem *problem)
 {
-    folding_free(&problem->folding);
+    transform_free(&problem->transform);
     free(problem->norm);
     free(problem->root_diagonal);
     long_rows_free(&problem->long_rows);

@@ -2,8 +2,8 @@
  * and W is M with that scaling and transposition undone. */
 #pragma once
 
-#include "reference/folding.h"
 #include "reference/long_rows.h"
+#include "reference/transform.h"
 #include "reference/workers.h"
 
 /* What the precision on the device allows. */
@@ -20,7 +20,7 @@ struct limits {
 struct problem {
     struct options options; /* its pattern is that of W */
     struct limits limits;
-    struct folding folding;
+    struct transform transform;
     const struct csr *x;
     bool is_complex;
     double sign;           /* fsai: the one that makes X positive definite */

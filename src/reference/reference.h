@@ -25,9 +25,6 @@ struct reference_result {
 clspai_status reference_check(struct log *log, const struct csr *a, const struct reference_subject *subject,
                               const struct options *options, int64_t rows, struct reference_result *out);
 
-/* The whole of M, or G, as the resolved options define it: static or adaptive, scaled and filtered. */
-clspai_status reference_build(struct log *log, const struct csr *a, const struct options *options, struct csr *out);
-
 /* The Frobenius norm of M A - I, A M - I or G A G^H - I, where a negative definite A stands for -A. */
 clspai_status reference_residual(struct log *log, const struct csr *a, const struct csr *m,
                                  const struct options *options, double *out);

@@ -16,13 +16,13 @@ static clspai_status measure_row(struct worker *worker, void *data, int32_t i)
     const struct product *product = data;
     const struct csr *left = product->left, *x = product->right.a;
     const int32_t first = left->start[i], *rows = left->column + first;
-    int32_t apart = long_rows_find(&product->right, rows, length_of_row(left, i));
+    int32_t apart = long_rows_find(&product->right, rows, csr_row_length(left, i));
     struct sum *sum = &worker->first;
     double rest = 0;
 
     sum_clear(sum);
     sum->value[sum_touch(sum, i)] = -1;
-    for (int32_t k = 0; k < length_of_row(left, i); k++)
+    for (int32_t k = 0; k < csr_row_length(left, i); k++)
         if (k != apart)
             sum_add_row(sum, csr_value(left, (size_t)first + k), x, rows[k]);
     if (apart >= 0) {

@@ -4,15 +4,12 @@
 
 clspai_status row_create(struct log *log, int32_t index, int32_t capacity, struct row *out)
 {
-    struct row row = {.index = index};
     clspai_status status;
 
-    TRY(allocate(log, &row.column, capacity));
-    TRY(allocate(log, &row.value, capacity));
-    *out = row;
-    row = (struct row){0};
+    *out = (struct row){.index = index};
+    TRY(allocate(log, &out->column, capacity));
+    TRY(allocate(log, &out->value, capacity));
 done:
-    row_free(&row);
     return status;
 }
 
@@ -20,7 +17,7 @@ clspai_status row_extract(struct log *log, const struct csr *a, int32_t index, s
 {
     clspai_status status;
 
-    TRY(row_create(log, index, length_of_row(a, index), out));
+    TRY(row_create(log, index, csr_row_length(a, index), out));
     for (int32_t p = a->start[index]; p < a->start[index + 1]; p++) {
         out->column[out->length] = a->column[p];
         out->value[out->length++] = csr_value(a, (size_t)p);
@@ -75,36 +72,15 @@ void row_insert(struct row *row, int32_t column)
     row->value[k] = 0;
 }
 
-double norm_of_parts(const double *part, size_t count)
-{
-    double squares = 0, largest = 0;
-
-    for (size_t k = 0; k < count; k++)
-        squares += part[k] * part[k];
-    if (isnan(squares) || (squares > 1e-280 && squares < 1e280))
-        return sqrt(squares);
-    for (size_t k = 0; k < count; k++)
-        largest = MAX(largest, fabs(part[k]));
-    if (largest == 0 || isinf(largest))
-        return largest;
-    squares = 0;
-    for (size_t k = 0; k < count; k++)
-        squares += (part[k] / largest) * (part[k] / largest);
-    return largest * sqrt(squares);
-}
-
 clspai_status sum_create(struct log *log, int32_t columns, struct sum *out)
 {
-    struct sum sum = {0};
     clspai_status status;
 
-    TRY(allocate(log, &sum.column, columns));
-    TRY(allocate(log, &sum.value, columns));
-    TRY(allocate(log, &sum.place, columns));
-    *out = sum;
-    sum = (struct sum){0};
+    *out = (struct sum){0};
+    TRY(allocate(log, &out->column, columns));
+    TRY(allocate(log, &out->value, columns));
+    TRY(allocate(log, &out->place, columns));
 done:
-    sum_free(&sum);
     return status;
 }
 
@@ -141,9 +117,9 @@ double complex sum_dot_row(const struct sum *sum, const struct csr *a, int32_t r
 {
     double complex dot = 0;
 
-    if (length_of_row(a, row) / LOOKUP_COST > sum->count)
+    if (csr_row_length(a, row) / LOOKUP_COST > sum->count)
         for (int32_t k = 0; k < sum->count; k++)
-            dot += sum->value[k] * conj(entry_of(a, row, sum->column[k]));
+            dot += sum->value[k] * conj(csr_at(a, row, sum->column[k]));
     else
         for (int32_t p = a->start[row]; p < a->start[row + 1]; p++)
             if (sum_find(sum, a->column[p]) >= 0)

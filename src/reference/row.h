@@ -1,11 +1,12 @@
 /* Sparse rows in double complex, whatever the matrix holds, and their sums. */
 #pragma once
 
+#include "base/scalar.h"
 #include "sparse/csr.h"
 
 #include <math.h>
 
-/* Row `index` of M. Its columns ascend. A zeroed struct owns nothing. */
+/* Row `index` of M. Its columns ascend. A zeroed struct owns nothing. Free it after a failure too. */
 struct row {
     int32_t index, length;
     int32_t *column;
@@ -32,9 +33,6 @@ static inline double magnitude(double complex value)
     return cimag(value) == 0 ? fabs(creal(value)) : cabs(value);
 }
 
-/* The 2-norm of `count` doubles, free of overflow and underflow. */
-double norm_of_parts(const double *part, size_t count);
-
 static inline double norm_of(const double complex *vector, int32_t length)
 {
     return norm_of_parts((const double *)vector, 2 * (size_t)length);
@@ -43,28 +41,13 @@ static inline double norm_of(const double complex *vector, int32_t length)
 /* The 2-norm of the entries from `first` up to `last`. */
 static inline double norm_of_entries(const struct csr *a, int32_t first, int32_t last)
 {
-    size_t parts = a->is_complex ? 2 : 1;
-
-    return norm_of_parts(a->value + parts * (size_t)first, parts * (size_t)(last - first));
-}
-
-static inline int32_t length_of_row(const struct csr *a, int32_t row)
-{
-    return a->start[row + 1] - a->start[row];
+    return norm_of_parts(a->value + csr_parts(a) * first, csr_parts(a) * (last - first));
 }
 
 /* Looking an entry up in a long row costs about as much as walking this many. */
 enum { LOOKUP_COST = 16 };
 
-/* Zero where nothing is stored. */
-static inline double complex entry_of(const struct csr *a, int32_t row, int32_t column)
-{
-    int32_t entry = csr_find(a, row, column);
-
-    return entry < 0 ? 0 : csr_value(a, (size_t)entry);
-}
-
-/* A sparse accumulator: a set of columns in the order of their arrival, each with a value. */
+/* A sparse accumulator: columns in the order of their arrival, each with a value. Free it after a failure too. */
 struct sum {
     int32_t count;
     int32_t *column;

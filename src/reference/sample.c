@@ -9,7 +9,7 @@ typedef double (*row_weight)(const struct csr *x, const struct csr *w, int32_t i
 /* Among equally long rows of W, the longer row of X goes first: it is the one that the cap cut. */
 static double by_length(const struct csr *x, const struct csr *w, int32_t i)
 {
-    return length_of_row(w, i) + length_of_row(x, i) / (x->cols + 1.0);
+    return csr_row_length(w, i) + csr_row_length(x, i) / (x->cols + 1.0);
 }
 
 static double by_work(const struct csr *x, const struct csr *w, int32_t i)
@@ -17,12 +17,12 @@ static double by_work(const struct csr *x, const struct csr *w, int32_t i)
     double entries = 0;
 
     for (int32_t p = w->start[i]; p < w->start[i + 1]; p++)
-        entries += length_of_row(x, w->column[p]);
-    return entries * length_of_row(w, i);
+        entries += csr_row_length(x, w->column[p]);
+    return entries * csr_row_length(w, i);
 }
 
 /* The ends are where a launch goes wrong first. The hash keeps the rest from falling in step with a grid. */
-static double by_lot(const struct csr *x, const struct csr *w, int32_t i)
+static double by_hash(const struct csr *x, const struct csr *w, int32_t i)
 {
     uint64_t bits = (uint64_t)i * 0x9e3779b97f4a7c15U;
 
@@ -61,7 +61,7 @@ clspai_status sample_rows(struct log *log, const struct csr *x, const struct csr
     if (count < w->rows) {
         TRY(mark_best(log, x, w, by_length, longest, is_marked));
         TRY(mark_best(log, x, w, by_work, heaviest, is_marked));
-        TRY(mark_best(log, x, w, by_lot, count - longest - heaviest, is_marked));
+        TRY(mark_best(log, x, w, by_hash, count - longest - heaviest, is_marked));
     }
     for (int32_t i = 0; i < w->rows; i++)
         if (is_marked[i] || count == w->rows)

@@ -72,7 +72,7 @@ static void scan_row(struct search *search, int32_t i, double row_distance)
     /* Of a singular matrix only the rank is wanted, and a path of the fewest steps is found soonest. */
     bool counts_steps = search->assignment->rank < costs->rows;
 
-    search->effort += costs->start[i + 1] - costs->start[i];
+    search->effort += csr_row_length(costs, i);
     for (int32_t p = costs->start[i]; p < costs->start[i + 1]; p++) {
         int32_t j = costs->column[p];
         double length = reduced_cost(costs, search->assignment, i, p);

@@ -61,7 +61,7 @@ static bool run_round(struct auction *auction, double epsilon)
             if (auction->row_of[choice.column] >= 0)
                 auction->bidders[outbid++] = auction->row_of[choice.column];
             auction->row_of[choice.column] = i;
-            effort += costs->start[i + 1] - costs->start[i];
+            effort += csr_row_length(costs, i);
         }
         count = outbid;
     }

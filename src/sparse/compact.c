@@ -25,27 +25,27 @@ static int32_t place_of(const struct compact *compact, int64_t index)
 }
 
 /* The indices outside the range [first, last) of a matrix of that order. */
-struct outsiders {
+struct halo {
     int64_t order, first, last;
-    int64_t *index, count, room;
+    int64_t *index, count, capacity;
 };
 
-static clspai_status add_outsiders(struct log *log, const char *name, clspai_index type, const void *array,
-                                   int64_t length, struct outsiders *outsiders)
+static clspai_status add_to_halo(struct log *log, const char *name, clspai_index type, const void *array,
+                                 int64_t length, struct halo *halo)
 {
     clspai_status status = CLSPAI_OK;
 
     for (int64_t k = 0; k < length; k++) {
         int64_t index = index_at(type, array, k);
 
-        if (index >= outsiders->first && index < outsiders->last)
+        if (index >= halo->first && index < halo->last)
             continue;
-        if (index < 0 || index >= outsiders->order)
+        if (index < 0 || index >= halo->order)
             FAIL(log, CLSPAI_ERROR_INPUT, "%s[%" PRId64 "] is %" PRId64 ", out of range for a matrix of order %" PRId64,
-                 name, k, index, outsiders->order);
-        if (outsiders->count == outsiders->room)
-            TRY(reallocate(log, &outsiders->index, outsiders->room = 2 * outsiders->room + 1024));
-        outsiders->index[outsiders->count++] = index;
+                 name, k, index, halo->order);
+        if (halo->count == halo->capacity)
+            TRY(reallocate(log, &halo->index, halo->capacity = 2 * halo->capacity + 1024));
+        halo->index[halo->count++] = index;
     }
 done:
     return status;
@@ -56,18 +56,18 @@ static clspai_status renumber(struct log *log, int64_t first, int64_t last, cons
                               struct compact *compact)
 {
     clspai_index type = rows->format.index;
-    struct outsiders outsiders = {.order = compact->order, .first = first, .last = last};
+    struct halo halo = {.order = compact->order, .first = first, .last = last};
     int64_t distinct = 0, below = 0, size;
     clspai_status status;
 
-    TRY(add_outsiders(log, "row_indices", type, rows->indices, rows->count, &outsiders));
-    TRY(add_outsiders(log, "columns", type, rows->columns, index_at(type, rows->starts, rows->count), &outsiders));
-    if (outsiders.count > 0)
-        qsort(outsiders.index, (size_t)outsiders.count, sizeof *outsiders.index, compare_indices);
-    for (int64_t k = 0; k < outsiders.count; k++)
-        if (distinct == 0 || outsiders.index[k] != outsiders.index[distinct - 1]) {
-            below += outsiders.index[k] < first;
-            outsiders.index[distinct++] = outsiders.index[k];
+    TRY(add_to_halo(log, "row_indices", type, rows->indices, rows->count, &halo));
+    TRY(add_to_halo(log, "columns", type, rows->columns, index_at(type, rows->starts, rows->count), &halo));
+    if (halo.count > 0)
+        qsort(halo.index, (size_t)halo.count, sizeof *halo.index, compare_indices);
+    for (int64_t k = 0; k < halo.count; k++)
+        if (distinct == 0 || halo.index[k] != halo.index[distinct - 1]) {
+            below += halo.index[k] < first;
+            halo.index[distinct++] = halo.index[k];
         }
     if ((size = distinct + (last - first)) > INT32_MAX)
         FAIL(log, CLSPAI_ERROR_INPUT, "the piece has entries in more than the limit of %d columns", INT32_MAX);
@@ -76,11 +76,11 @@ static clspai_status renumber(struct log *log, int64_t first, int64_t last, cons
     compact->first = (int32_t)below;
     compact->last = (int32_t)(below + (last - first));
     for (int64_t k = 0; k < distinct; k++)
-        compact->global[k < below ? k : k + (last - first)] = outsiders.index[k];
+        compact->global[k < below ? k : k + (last - first)] = halo.index[k];
     for (int32_t i = compact->first; i < compact->last; i++)
         compact->global[i] = first + (i - compact->first);
 done:
-    free(outsiders.index);
+    free(halo.index);
     return status;
 }
 
@@ -123,13 +123,13 @@ static clspai_status place_rows(struct log *log, const struct loose_rows *rows, 
         if (compact->is_held[i])
             FAIL(log, CLSPAI_ERROR_INPUT, "row_indices[%d] repeats the index %" PRId64, k, compact->global[i]);
         compact->is_held[i] = true;
-        a->start[i + 1] = imported->start[k + 1] - imported->start[k];
+        a->start[i + 1] = csr_row_length(imported, k);
     }
     TRY(csr_allocate_rows(log, a));
     for (int32_t k = 0; k < imported->rows; k++) {
         int32_t from = imported->start[k],
                 to = a->start[place_of(compact, index_at(rows->format.index, rows->indices, k))];
-        size_t length = (size_t)(imported->start[k + 1] - from);
+        size_t length = (size_t)csr_row_length(imported, k);
 
         memcpy(a->column + to, imported->column + from, length * sizeof *a->column);
         memcpy(a->value + to * parts, imported->value + from * parts, length * parts * sizeof *a->value);
@@ -138,7 +138,7 @@ done:
     return status;
 }
 
-static clspai_status refuse_lack(struct log *log, int64_t index)
+static clspai_status refuse_missing_row(struct log *log, int64_t index)
 {
     return failure(log, CLSPAI_ERROR_INPUT, "the piece lacks the row of index %" PRId64 ", which its range needs",
                    index);
@@ -164,7 +164,7 @@ clspai_status compact_create(struct log *log, int64_t order, int64_t first, int6
     TRY(place_rows(log, rows, &imported, &compact));
     for (int32_t i = compact.first; i < compact.last; i++)
         if (!compact.is_held[i])
-            TRY(refuse_lack(log, compact.global[i]));
+            TRY(refuse_missing_row(log, compact.global[i]));
     *out = compact;
     compact = (struct compact){0};
 done:
@@ -201,7 +201,7 @@ clspai_status compact_require_levels(struct log *log, const struct compact *comp
                 if (is_seen[j] || (lower && level == levels && j >= compact->last))
                     continue;
                 if (!compact->is_held[j])
-                    TRY(refuse_lack(log, compact->global[j]));
+                    TRY(refuse_missing_row(log, compact->global[j]));
                 is_seen[queue[tail++] = j] = true;
             }
 done:
@@ -233,7 +233,7 @@ clspai_status compact_pattern(struct log *log, const struct compact *compact, co
             if (lower && pattern->column[p] > row)
                 break;
             if (j < 0 || !compact->is_held[j])
-                TRY(refuse_lack(log, pattern->column[p]));
+                TRY(refuse_missing_row(log, pattern->column[p]));
             kept.column[entries++] = j;
         }
         kept.start[i + 1] = entries;

@@ -51,7 +51,7 @@ clspai_status csr_copy(struct log *log, const struct csr *a, struct csr *out)
     TRY(csr_create(log, a->rows, a->cols, csr_entries(a), a->is_complex, out));
     memcpy(out->start, a->start, ((size_t)a->rows + 1) * sizeof *a->start);
     memcpy(out->column, a->column, entries * sizeof *a->column);
-    memcpy(out->value, a->value, entries * (a->is_complex ? 2 : 1) * sizeof *a->value);
+    memcpy(out->value, a->value, entries * csr_parts(a) * sizeof *a->value);
 done:
     return status;
 }

@@ -23,6 +23,11 @@ static inline int32_t csr_entries(const struct csr *a)
     return a->start[a->rows];
 }
 
+static inline int32_t csr_row_length(const struct csr *a, int64_t row)
+{
+    return a->start[row + 1] - a->start[row];
+}
+
 /* The doubles in one value. */
 static inline size_t csr_parts(const struct csr *a)
 {
@@ -60,3 +65,11 @@ clspai_status csr_transpose(struct log *log, const struct csr *a, struct csr *ou
 
 /* The position of entry (row, column), or -1. */
 int32_t csr_find(const struct csr *a, int32_t row, int32_t column);
+
+/* The value at (row, column): zero where nothing is stored. */
+static inline double complex csr_at(const struct csr *a, int32_t row, int32_t column)
+{
+    int32_t entry = csr_find(a, row, column);
+
+    return entry < 0 ? 0 : csr_value(a, (size_t)entry);
+}

@@ -3,9 +3,9 @@
  *
  * Many duals do that, and those of the search can be lopsided enough to overflow. Adding shift_k to the dual of
  * column k, and taking it from that of its row, keeps them valid if shift_j <= shift_k + reduced cost (k, j) on every
- * entry. The wish is the shift that makes each row's scale equal to its column's. Shortest paths give the greatest
- * valid shift below the wish and the least above it, and their mean is as near to it as any, in the maximum norm.
- * For a definite matrix that is the wish itself, 1 / sqrt|a_ii|. */
+ * entry. The target is the shift that makes each row's scale equal to its column's. Shortest paths give the greatest
+ * valid shift below the target and the least above it, and their mean is as near to it as any, in the maximum norm.
+ * For a definite matrix that is the target itself, 1 / sqrt|a_ii|. */
 #include "sparse/scaling.h"
 
 #include "base/memory.h"

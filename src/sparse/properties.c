@@ -1,6 +1,7 @@
 #include "sparse/properties.h"
 
 #include "base/parallel.h"
+#include "base/scalar.h"
 
 #include <stdatomic.h>
 
@@ -9,12 +10,11 @@ enum { ROWS_PER_TASK = 4096, MOST_SHARES = 256, LEAST_SHARE = 1 << 16 };
 /* Mirror images may differ by this fraction of their size, as sums taken in two orders do. */
 static const double ROUNDING = 64 * DBL_EPSILON;
 
-/* The norm of share k of the values is sqrt(sum[k]) 2^exponent[k]. */
-struct squares {
+/* The values in shares of a size that does not depend on the threads, and the norm of each. */
+struct shares {
     const double *values;
-    int64_t share;
-    double sum[MOST_SHARES];
-    int exponent[MOST_SHARES];
+    int64_t size;
+    double norm[MOST_SHARES];
 };
 
 struct comparison {
@@ -23,41 +23,21 @@ struct comparison {
     _Atomic int64_t surplus; /* the nonzeros above the diagonal less those below */
 };
 
-static int64_t sum_squares(void *data, int64_t first, int64_t last)
+static int64_t measure_share(void *data, int64_t first, int64_t last)
 {
-    struct squares *squares = data;
-    double largest = DBL_MIN, scale, sum = 0;
+    struct shares *shares = data;
 
-    for (int64_t k = first; k < last; k++)
-        largest = MAX(largest, fabs(squares->values[k]));
-    scale = ldexp(1, -ilogb(largest));
-    for (int64_t k = first; k < last; k++)
-        sum += (scale * squares->values[k]) * (scale * squares->values[k]);
-    squares->sum[first / squares->share] = sum;
-    squares->exponent[first / squares->share] = ilogb(largest);
+    shares->norm[first / shares->size] = norm_of_parts(shares->values + first, last - first);
     return -1;
 }
 
 double csr_frobenius(const struct csr *a)
 {
     int64_t count = (int64_t)(csr_entries(a) * csr_parts(a));
-    struct squares squares = {.values = a->value, .share = MAX(count / MOST_SHARES + 1, LEAST_SHARE)};
-    int exponent = DBL_MIN_EXP - 1;
-    double sum = 0;
+    struct shares shares = {.values = a->value, .size = MAX(count / MOST_SHARES + 1, LEAST_SHARE)};
 
-    parallel_ranges(count, squares.share, sum_squares, &squares);
-    for (int k = 0; k * squares.share < count; k++)
-        exponent = MAX(exponent, squares.exponent[k]);
-    for (int k = 0; k * squares.share < count; k++)
-        sum += ldexp(squares.sum[k], 2 * (squares.exponent[k] - exponent));
-    return ldexp(sqrt(sum), exponent);
-}
-
-static inline double complex value_or_zero(const struct csr *a, int32_t row, int32_t column)
-{
-    int32_t p = csr_find(a, row, column);
-
-    return p < 0 ? 0 : csr_value(a, p);
+    parallel_ranges(count, shares.size, measure_share, &shares);
+    return norm_of_parts(shares.norm, MOST_SHARES);
 }
 
 /* Returns the first row with an entry, up to the diagonal, that differs from its mirror image. */
@@ -71,7 +51,7 @@ static int64_t compare_rows(void *data, int64_t first, int64_t last)
         int32_t p = a->start[i];
 
         for (; p < a->start[i + 1] && a->column[p] <= i; p++) {
-            double complex value = csr_value(a, p), mirror = value_or_zero(a, a->column[p], (int32_t)i);
+            double complex value = csr_value(a, p), mirror = csr_at(a, a->column[p], (int32_t)i);
 
             if (comparison->conjugate)
                 mirror = conj(mirror);
@@ -99,7 +79,7 @@ int32_t csr_longest_row(const struct csr *a)
     int32_t longest = 0;
 
     for (int32_t i = 0; i < a->rows; i++)
-        longest = MAX(longest, a->start[i + 1] - a->start[i]);
+        longest = MAX(longest, csr_row_length(a, i));
     return longest;
 }
 
@@ -108,6 +88,6 @@ int32_t csr_zero_diagonals(const struct csr *a)
     int32_t zeros = 0;
 
     for (int32_t i = 0; i < MIN(a->rows, a->cols); i++)
-        zeros += value_or_zero(a, i, i) == 0;
+        zeros += csr_at(a, i, i) == 0;
     return zeros;
 }

@@ -75,7 +75,7 @@ static bool rescale(double *scale, double largest)
     return largest <= NEAR_ONE && largest >= 1 / NEAR_ONE;
 }
 
-static void equilibrate_apart(struct sweep *sweep)
+static void equilibrate_general(struct sweep *sweep)
 {
     bool is_balanced = false;
 
@@ -89,33 +89,26 @@ static void equilibrate_apart(struct sweep *sweep)
     }
 }
 
-static double diagonal_magnitude(const struct csr *a, int32_t i)
-{
-    int32_t p = csr_find(a, i, i);
-
-    return p < 0 ? 0 : csr_magnitude(a, p);
-}
-
 /* Only the rows with a zero diagonal are iterated on. */
-static void equilibrate_alike(struct sweep *sweep)
+static void equilibrate_symmetric(struct sweep *sweep)
 {
     const struct csr *a = sweep->a;
-    double *scale = sweep->scaling.row_scale, *twin = sweep->scaling.column_scale;
+    double *scale = sweep->scaling.row_scale, *column_scale = sweep->scaling.column_scale;
     bool is_balanced = true;
 
     for (int32_t i = 0; i < a->rows; i++) {
-        double diagonal = diagonal_magnitude(a, i);
+        double diagonal = fmin(cabs(csr_at(a, i, i)), DBL_MAX);
 
         is_balanced &= diagonal > 0;
-        twin[i] = scale[i] = diagonal > 0 ? 1 / sqrt(diagonal) : 1;
+        column_scale[i] = scale[i] = diagonal > 0 ? 1 / sqrt(diagonal) : 1;
     }
     for (int sweeps = 0; sweeps < MOST_SWEEPS && !is_balanced; sweeps++) {
         measure(sweep);
         is_balanced = true;
         for (int32_t i = 0; i < a->rows; i++)
-            if (diagonal_magnitude(a, i) == 0) {
+            if (csr_at(a, i, i) == 0) {
                 is_balanced &= rescale(&scale[i], fmax(sweep->row_largest[i], sweep->column_largest[i]));
-                twin[i] = scale[i];
+                column_scale[i] = scale[i];
             }
     }
 }
@@ -136,9 +129,9 @@ clspai_status scaling_equilibrate(struct log *log, const struct csr *a, bool sym
     for (int32_t j = 0; j < a->cols; j++)
         sweep.scaling.column_scale[j] = 1;
     if (symmetric)
-        equilibrate_alike(&sweep);
+        equilibrate_symmetric(&sweep);
     else
-        equilibrate_apart(&sweep);
+        equilibrate_general(&sweep);
     *out = sweep.scaling;
     sweep.scaling = (struct scaling){0};
 done:
@@ -179,7 +172,7 @@ clspai_status scaling_apply(struct log *log, const struct csr *a, const struct s
 
     TRY(allocate(log, &application.b.start, (size_t)a->rows + 1));
     for (int32_t i = 0; i < a->rows; i++)
-        application.b.start[i + 1] = a->start[source_row(scaling, i) + 1] - a->start[source_row(scaling, i)];
+        application.b.start[i + 1] = csr_row_length(a, source_row(scaling, i));
     TRY(csr_allocate_rows(log, &application.b));
     if ((fault = parallel_ranges(a->rows, ROWS_PER_TASK, scale_rows, &application)) >= 0)
         FAIL(log, CLSPAI_ERROR_UNSUITABLE, "row %d overflows when it is scaled; try another --scale",

@@ -1,29 +1,7 @@
-/* Buffers: their pool, transfers, and those of a caller. */
+/* Buffers: running out of memory, transfers, and those of a caller. */
 #include "support/device.h"
 
-TEST(a_released_buffer_serves_the_next_of_about_its_size)
-{
-    struct buffer *first, *second;
-    int64_t allocations;
-
-    assert_done(buffer_create(test_device, 1000, &first));
-    allocations = test_device->allocations;
-    buffer_release(first);
-    assert_done(buffer_create(test_device, 950, &first));
-    assert_int_equal(test_device->allocations, allocations);
-    buffer_release(first);
-    assert_done(buffer_create(test_device, 500, &second));
-    assert_int_equal(test_device->bytes_held, 1500);
-    buffers_trim(test_device);
-    assert_int_equal(test_device->bytes_held, 500);
-    assert_done(buffer_ensure(test_device, 400, &second));
-    assert_int_equal(test_device->allocations, allocations + 1);
-    assert_done(buffer_ensure(test_device, 2000, &second));
-    assert_int_equal(test_device->bytes_held, 2000);
-    buffer_release(second);
-}
-
-TEST(idle_buffers_make_room_before_memory_is_said_to_have_run_out)
+TEST(memory_runs_out_only_when_live_buffers_fill_the_device)
 {
     struct buffer *held, *refused = NULL;
 
@@ -35,21 +13,6 @@ TEST(idle_buffers_make_room_before_memory_is_said_to_have_run_out)
                  "1.0 MiB asked for, 2.5 of 3.0 MiB in use");
     assert_null(refused);
     buffer_release(held);
-}
-
-TEST(an_offered_buffer_makes_room_unless_its_owner_has_taken_it_back)
-{
-    struct buffer *offered = NULL, *wanted = NULL;
-
-    test_device->info.global_memory = 3 << 20;
-    assert_done(buffer_ensure(test_device, 2 << 20, &offered));
-    buffer_offer(&offered);
-    assert_done(buffer_ensure(test_device, 2 << 20, &offered));
-    assert_fails(&test_log, buffer_create(test_device, 3 << 19, &wanted), CLSPAI_ERROR_MEMORY, "in use");
-    buffer_offer(&offered);
-    assert_done(buffer_create(test_device, 3 << 19, &wanted));
-    assert_null(offered);
-    buffer_release(wanted);
 }
 
 TEST(writing_clearing_and_copying_keep_to_their_ranges)
@@ -100,7 +63,6 @@ TEST(a_callers_buffer_must_be_large_enough_and_of_the_same_context)
                  "x is not a buffer");
     assert_done(buffer_adopt(same, own->memory, 64, KERNELS_READ, "x", &adopted));
     buffer_release(adopted);
-    assert_null(same->idle);
     device_close(other);
     device_close(same);
     assert_done(buffer_zero(own, 0, 64));
@@ -125,9 +87,7 @@ TEST(a_callers_buffer_must_allow_what_the_kernels_do_with_it)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        device_test(a_released_buffer_serves_the_next_of_about_its_size),
-        device_test(idle_buffers_make_room_before_memory_is_said_to_have_run_out),
-        device_test(an_offered_buffer_makes_room_unless_its_owner_has_taken_it_back),
+        device_test(memory_runs_out_only_when_live_buffers_fill_the_device),
         device_test(writing_clearing_and_copying_keep_to_their_ranges),
         device_test(values_are_converted_across_chunks),
         device_test(a_callers_buffer_must_be_large_enough_and_of_the_same_context),

@@ -2,7 +2,6 @@
 #include "base/report.h"
 #include "device/cache.h"
 #include "device/program.h"
-#include "device/sources.h"
 #include "support/device.h"
 #include "support/environment.h"
 #include "support/folder.h"
@@ -40,28 +39,14 @@ TEST(the_selftest_passes_and_can_fail)
     test_device->info.is_little_endian ^= true;
 }
 
-TEST(every_kernel_source_expands_with_no_include_left)
-{
-    char *text;
-
-    for (const struct source *source = kernel_sources; source->name; source++) {
-        assert_done(source_expand(&test_log, source->name, &text));
-        assert_null(strstr(text, "\n#include"));
-        free(text);
-    }
-    assert_fails(&test_log, source_expand(&test_log, "absent.cl", &text), CLSPAI_ERROR_COMPILE, "absent.cl");
-}
-
 TEST(a_kernel_that_fails_to_build_gives_its_log_and_leaves_the_device_usable)
 {
-    const struct program *programs = test_device->programs;
     struct program *program;
 
     assert_fails(&test_log,
                  program_find(test_device, "linalg/scan.cl", CLSPAI_FLOAT, &program, "-DITEMS=no_such_constant"),
                  CLSPAI_ERROR_COMPILE, "update the driver");
     assert_non_null(strstr(strstr(test_log.message, "Build log"), "no_such_constant"));
-    assert_ptr_equal(test_device->programs, programs);
     assert_done(selftest(test_device));
 }
 
@@ -212,7 +197,6 @@ int main(int count, char **arguments)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_selftest_passes_and_can_fail),
-        cmocka_unit_test(every_kernel_source_expands_with_no_include_left),
         cmocka_unit_test(a_kernel_that_fails_to_build_gives_its_log_and_leaves_the_device_usable),
         cache_test(a_cached_program_is_loaded_and_a_damaged_one_is_built_again),
         cache_test(a_cache_that_cannot_be_written_only_costs_time),

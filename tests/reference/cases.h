@@ -4,6 +4,7 @@
 #include "reference/reference.h"
 #include "reference/row.h"
 #include "support/log.h"
+#include "support/reference_build.h"
 
 #include <math.h>
 #include <stdlib.h>

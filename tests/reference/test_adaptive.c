@@ -87,7 +87,7 @@ TEST(adaptive_fsai_follows_the_gradient_of_the_scaled_matrix)
                g = built(&a, "--method fsai --adaptive --max-entries 2");
 
     assert_true(csr_find(&g, 2, 1) >= 0);
-    assert_near(creal(entry_of(&g, 2, 2)), 1 / sqrt(0.75), 1e-15);
+    assert_near(creal(csr_at(&g, 2, 2)), 1 / sqrt(0.75), 1e-15);
     csr_free(&a);
     csr_free(&g);
 }
@@ -108,7 +108,7 @@ TEST(an_adaptive_spai_row_meets_eps_or_is_full)
         result = checked(&a, &full, "--adaptive --eps 1e-3 --max-entries 1");
         assert_passes(result);
         for (int32_t i = 0; i < a.rows; i++)
-            coupled += length_of_row(&a, i) > 1;
+            coupled += csr_row_length(&a, i) > 1;
         assert_int_equal(result.unconverged, coupled);
         spoil(&m, 9, 1 + 1e-4);
         assert_rejects(checked(&a, &m, "--adaptive --eps 0.1"), "row 10 differs");

@@ -9,7 +9,7 @@ static double complex product_entry(const struct csr *m, const struct csr *a, in
     double complex sum = 0;
 
     for (int32_t p = m->start[i]; p < m->start[i + 1]; p++)
-        sum += csr_value(m, (size_t)p) * entry_of(a, m->column[p], j);
+        sum += csr_value(m, (size_t)p) * csr_at(a, m->column[p], j);
     return sum;
 }
 
@@ -91,10 +91,10 @@ TEST(the_smallest_cases_have_their_known_inverses)
     struct csr imaginary = SPARSE(1, I), swap = SPARSE(2, 0, 1, 1, 0);
     struct csr inverse = built(&imaginary, ""), same = built(&swap, ""), jacobi = built(&swap, "--method jacobi");
 
-    assert_near(cabs(entry_of(&inverse, 0, 0) + I), 0, 1e-15);
+    assert_near(cabs(csr_at(&inverse, 0, 0) + I), 0, 1e-15);
     for (int k = 0; k < 4; k++) {
-        assert_near(cabs(entry_of(&same, k / 2, k % 2) - entry_of(&swap, k / 2, k % 2)), 0, 1e-15);
-        assert_true(entry_of(&jacobi, k / 2, k % 2) == (k / 2 == k % 2));
+        assert_near(cabs(csr_at(&same, k / 2, k % 2) - csr_at(&swap, k / 2, k % 2)), 0, 1e-15);
+        assert_true(csr_at(&jacobi, k / 2, k % 2) == (k / 2 == k % 2));
     }
     csr_free(&imaginary);
     csr_free(&swap);

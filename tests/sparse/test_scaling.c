@@ -100,7 +100,7 @@ TEST(matching_finds_the_largest_product_or_the_structural_rank)
         } else {
             assert_ok(&messages, scaling_match(&messages, &a, &scaling));
             for (int k = 0; k < a.rows; k++)
-                sum += log_magnitude(&a, scaling.row_of ? scaling.row_of[k] : k, k);
+                sum += log_magnitude(&a, source_row(&scaling, k), k);
             assert_near(sum, best, 1e-10);
             assert_unit_diagonal_dominates(&a, &scaling);
         }
@@ -118,10 +118,10 @@ TEST(a_definite_matrix_keeps_its_rows_and_gets_the_symmetric_scales)
     assert_ok(&messages, model_create(&messages, "gen:ragged:6", &a));
     assert_ok(&messages, scaling_match(&messages, &a, &matched));
     assert_ok(&messages, scaling_equilibrate(&messages, &a, true, &equilibrated));
-    assert_null(matched.row_of);
     for (int32_t i = 0; i < a.rows; i++) {
         double scale = 1 / sqrt(a.value[csr_find(&a, i, i)]);
 
+        assert_int_equal(source_row(&matched, i), i);
         assert_near(equilibrated.row_scale[i], scale, 0);
         assert_near(equilibrated.column_scale[i], scale, 0);
         assert_near(matched.row_scale[i], scale, 1e-14);
@@ -221,7 +221,8 @@ static void assert_equilibrates(const struct csr *a, bool symmetric)
     struct csr b, transposed;
 
     assert_ok(&messages, scaling_equilibrate(&messages, a, symmetric, &scaling));
-    assert_null(scaling.row_of);
+    for (int32_t i = 0; i < a->rows; i++)
+        assert_int_equal(source_row(&scaling, i), i);
     assert_ok(&messages, scaling_apply(&messages, a, &scaling, &b));
     assert_ok(&messages, csr_transpose(&messages, &b, &transposed));
     assert_rows_near_one(&b, scaling.row_scale);

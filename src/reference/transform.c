@@ -1,4 +1,4 @@
-#include "reference/folding.h"
+#include "reference/transform.h"
 
 #include "base/memory.h"
 #include "reference/row.h"
@@ -20,7 +20,7 @@ static bool is_scaled_row(const struct csr *a, const struct scaling *scaling, co
 {
     int32_t from = a->start[source_row(scaling, i)];
 
-    if (length_of_row(b, i) != length_of_row(a, source_row(scaling, i)))
+    if (csr_row_length(b, i) != csr_row_length(a, source_row(scaling, i)))
         return false;
     for (int32_t p = b->start[i]; p < b->start[i + 1]; p++, from++) {
         double complex expected =
@@ -34,18 +34,18 @@ static bool is_scaled_row(const struct csr *a, const struct scaling *scaling, co
 }
 
 /* The device gets its B from the same code, so that code is not taken on trust. */
-static clspai_status verify(struct log *log, const struct csr *a, const struct csr *b, struct folding *folding)
+static clspai_status verify(struct log *log, const struct csr *a, const struct csr *b, struct transform *transform)
 {
-    const struct scaling *scaling = &folding->scaling;
+    const struct scaling *scaling = &transform->scaling;
     bool *is_taken = NULL;
     clspai_status status;
 
     TRY(allocate(log, &is_taken, a->rows));
-    for (int32_t i = 0; i < a->rows && folding->is_sound; i++) {
+    for (int32_t i = 0; i < a->rows && transform->is_sound; i++) {
         double r = scaling->row_scale[i], c = scaling->column_scale[i];
 
-        folding->is_sound = !is_taken[source_row(scaling, i)] && isnormal(r) && isnormal(c) &&
-                            (!folding->is_factor || r == c) && is_scaled_row(a, scaling, b, i);
+        transform->is_sound = !is_taken[source_row(scaling, i)] && isnormal(r) && isnormal(c) &&
+                              (!transform->is_factor || r == c) && is_scaled_row(a, scaling, b, i);
         is_taken[source_row(scaling, i)] = true;
     }
 done:
@@ -67,12 +67,12 @@ done:
     return status;
 }
 
-clspai_status folding_create(struct log *log, const struct csr *a, const struct options *options, struct folding *out,
-                             struct csr *storage, const struct csr **x)
+clspai_status transform_create(struct log *log, const struct csr *a, const struct options *options,
+                               struct transform *out, struct csr *storage, const struct csr **x)
 {
     clspai_status status = CLSPAI_OK;
 
-    *out = (struct folding){
+    *out = (struct transform){
         .is_transposed = options->side == SIDE_RIGHT, .is_factor = options->method == METHOD_FSAI, .is_sound = true};
     *x = a;
     if (options->scale != SCALE_NONE) {
@@ -90,69 +90,58 @@ done:
     return status;
 }
 
-void folding_free(struct folding *folding)
+void transform_free(struct transform *transform)
 {
-    scaling_free(&folding->scaling);
+    scaling_free(&transform->scaling);
 }
 
-/* Turns the transpose of W into that of M (power 1), or back (power -1): row i of the one is row_of[i] of the other. */
-static clspai_status move_rows(struct log *log, const struct folding *folding, int power, struct csr *t)
+/* The same for scaling and permuting the transpose of W or M: row i of the one is row_of[i] of the other. */
+static clspai_status permute_into(struct log *log, const struct transform *transform, enum direction direction,
+                                  const struct csr **matrix, struct csr *storage)
 {
-    const struct scaling *scaling = &folding->scaling;
+    const struct scaling *scaling = &transform->scaling;
+    const struct csr *t = *matrix;
+    bool to_m = direction == W_TO_M;
     struct csr moved;
     clspai_status status;
 
     TRY(csr_create(log, t->rows, t->cols, csr_entries(t), t->is_complex, &moved));
     for (int32_t i = 0; i < t->rows; i++)
-        moved.start[(power > 0 ? source_row(scaling, i) : i) + 1] =
-            length_of_row(t, power > 0 ? i : source_row(scaling, i));
+        moved.start[(to_m ? source_row(scaling, i) : i) + 1] = csr_row_length(t, to_m ? i : source_row(scaling, i));
     for (int32_t i = 0; i < t->rows; i++)
         moved.start[i + 1] += moved.start[i];
     for (int32_t i = 0; i < t->rows; i++) {
-        int32_t from = power > 0 ? i : source_row(scaling, i), to = power > 0 ? source_row(scaling, i) : i;
+        int32_t from = to_m ? i : source_row(scaling, i), to = to_m ? source_row(scaling, i) : i;
 
         for (int32_t p = t->start[from], q = moved.start[to]; p < t->start[from + 1]; p++, q++) {
-            double c = folding->is_factor ? 1 : scaling->column_scale[t->column[p]];
+            double c = transform->is_factor ? 1 : scaling->column_scale[t->column[p]];
 
             moved.column[q] = t->column[p];
-            csr_set_value(&moved, (size_t)q, rescaled(csr_value(t, (size_t)p), scaling->row_scale[i], c, power));
+            csr_set_value(&moved, (size_t)q, rescaled(csr_value(t, (size_t)p), scaling->row_scale[i], c, direction));
         }
     }
-    csr_free(t);
-    *t = moved;
+    csr_free(storage);
+    *storage = moved;
+    *matrix = storage;
 done:
     return status;
 }
 
-clspai_status folding_undo(struct log *log, const struct folding *folding, const struct csr *m, struct csr *storage,
-                           const struct csr **w)
+clspai_status transform_apply(struct log *log, const struct transform *transform, enum direction direction,
+                              const struct csr *from, struct csr *storage, const struct csr **to)
 {
-    bool is_scaled = folding->scaling.row_scale != NULL;
+    /* The permutation moves the rows of the transposes, and for side right the problem holds W as that already. */
+    bool is_scaled = transform->scaling.row_scale != NULL;
+    bool transposes_m = is_scaled || transform->is_transposed, transposes_w = is_scaled && !transform->is_transposed;
     clspai_status status = CLSPAI_OK;
 
-    *w = m;
-    if (is_scaled || folding->is_transposed)
-        TRY(transpose_into(log, w, storage));
+    *to = from;
+    if (direction == M_TO_W ? transposes_m : transposes_w)
+        TRY(transpose_into(log, to, storage));
     if (is_scaled)
-        TRY(move_rows(log, folding, -1, storage));
-    if (is_scaled && !folding->is_transposed)
-        TRY(transpose_into(log, w, storage));
-done:
-    return status;
-}
-
-clspai_status folding_apply(struct log *log, const struct folding *folding, struct csr *w)
-{
-    bool is_scaled = folding->scaling.row_scale != NULL;
-    const struct csr *current = w;
-    clspai_status status = CLSPAI_OK;
-
-    if (is_scaled && !folding->is_transposed)
-        TRY(transpose_into(log, &current, w));
-    if (is_scaled)
-        TRY(move_rows(log, folding, 1, w));
-    if (is_scaled || folding->is_transposed)
-        TRY(transpose_into(log, &current, w));
+        TRY(permute_into(log, transform, direction, to, storage));
+    if (direction == M_TO_W ? transposes_w : transposes_m)
+        TRY(transpose_into(log, to, storage));
 done:
     return status;
 }

@@ -1,27 +1,40 @@
-#include "reference/build.h"
+#include "support/reference_build.h"
 
 #include "base/memory.h"
-#include "reference/adaptive.h"
 #include "reference/diagonal.h"
 #include "reference/filter.h"
 #include "reference/pattern.h"
-#include "reference/reference.h"
 
-clspai_status build_unfiltered_row(struct worker *worker, const struct problem *problem, int32_t i, struct row *row,
-                                   struct fit *fit, bool *is_doubtful)
+static clspai_status diagonal_row(struct log *log, const struct problem *problem, int32_t i, struct row *out)
 {
     clspai_status status;
 
-    if (!problem->options.adaptive)
-        TRY(pattern_row(worker, problem, i, row, is_doubtful));
-    else if (problem->options.method == METHOD_FSAI)
-        TRY(adaptive_fsai_grow(worker, problem, i, row, is_doubtful));
-    else
-        TRY(adaptive_spai_grow(worker, problem, i, row, is_doubtful));
-    TRY(fit_row(worker, problem, row, fit));
-    fit_store(fit, row);
+    TRY(row_create(log, i, 1, out));
+    row_insert(out, i);
+    out->value[0] = 1 / diagonal_divisor(problem, i);
 done:
     return status;
+}
+
+/* Filters a row that has the pattern of `fit`. */
+static void filter_apply(const struct problem *problem, const struct fit *fit, struct row *row)
+{
+    double complex *y = fit_unknowns(fit, row);
+    int32_t kept = 0;
+    double factor;
+
+    for (int32_t k = 0; k < row->length; k++) {
+        if (row->column[k] != row->index && cabs(y[k]) < problem->options.filter) {
+            y[k] = 0;
+            continue;
+        }
+        row->column[kept] = row->column[k];
+        row->value[kept++] = row->value[k];
+    }
+    row->length = kept;
+    factor = filter_rescaling(fit, y);
+    for (int32_t k = 0; k < kept; k++)
+        row->value[k] *= factor;
 }
 
 struct building {
@@ -40,7 +53,7 @@ static clspai_status build_row(struct worker *worker, void *data, int32_t i)
 
     if (method_is_diagonal(problem->options.method))
         return diagonal_row(&worker->log, problem, i, row);
-    TRY(build_unfiltered_row(worker, problem, i, row, &fit, &is_doubtful));
+    TRY(unfiltered_row(worker, problem, i, row, &fit, &is_doubtful));
     if (isinf(fit.condition))
         FAIL(&worker->log, CLSPAI_ERROR_UNSUITABLE, "row %d %s", i + 1, fit_failure(&fit));
     if (problem->options.filter > 0)
@@ -75,6 +88,7 @@ clspai_status reference_build(struct log *log, const struct csr *a, const struct
 {
     struct building building = {0};
     struct csr m = {0};
+    const struct csr *result;
     clspai_status status;
 
     TRY(problem_create(log, a, options, &building.problem));
@@ -83,7 +97,7 @@ clspai_status reference_build(struct log *log, const struct csr *a, const struct
     TRY(allocate(log, &building.rows, a->rows));
     TRY(workers_run(log, a->rows, a->rows, build_row, &building));
     TRY(assemble(log, building.rows, a->rows, a->is_complex, &m));
-    TRY(folding_apply(log, &building.problem.folding, &m));
+    TRY(transform_apply(log, &building.problem.transform, W_TO_M, &m, &m, &result));
     *out = m;
     m = (struct csr){0};
 done:

@@ -1,7 +1,7 @@
-/* What the sparse products share.
+/* What the SpMV kernels share.
  *
- * Each computes y = factor A x, with the imaginary parts of A times `turn`; and the parts of w^H y and y^H y. Without
- * w, both are y^H y. It does nothing once *halt is set.
+ * Each computes y = alpha A x + beta z, with the imaginary parts of A times `turn`; and the parts of w^H y and y^H y.
+ * Without w, both are y^H y. It does nothing once *halt is set.
  */
 #include "linalg/stored.cl"
 #include "linalg/sums.cl"
@@ -10,7 +10,7 @@
 #define BURST 4
 
 #define OPERANDS                                                                                                       \
-    real factor, real turn, global const scalar *restrict x, global scalar *restrict y,                                \
+    real alpha, real beta, real turn, global const scalar *restrict x, global scalar *y, global const scalar *z,       \
         global const scalar *restrict w, global sum_pair *restrict parts, global const int *restrict halt
 
 INLINE scalar add_entry(scalar sum, stored a, real turn, scalar x)
@@ -22,8 +22,13 @@ INLINE scalar add_entry(scalar sum, stored a, real turn, scalar x)
 #endif
 }
 
-INLINE sum_pair finish_row(sum_pair sums, size_t i, scalar value, global scalar *y, global const scalar *w)
+#define RESULT alpha, beta, y, z, w
+
+INLINE sum_pair finish_row(sum_pair sums, size_t i, scalar sum, real alpha, real beta, global scalar *y,
+                           global const scalar *z, global const scalar *w)
 {
+    scalar value = z ? alpha * sum + beta * z[i] : alpha * sum;
+
     y[i] = value;
     return add_terms(sums, w ? w[i] : value, value);
 }

@@ -1,6 +1,6 @@
-/* The sparse product on CSR.
+/* SpMV on CSR.
  *
- * Computes  y = factor A x and its sums, as in spmv.cl
+ * Computes  y = alpha A x + beta z and its sums, as in spmv.cl
  * Mapping   on a CPU, a work-item a share of the rows; on a GPU, 2^shift work-items a row, and the whole work-group for
  *           a row that is long for those
  * Limits    none on a row's length
@@ -20,7 +20,7 @@ TEAM_KERNEL multiply_rows(int rows, int shift, int rounds, PATTERN(a), global co
 #pragma unroll 1
             for (long p = a_start[i], end = a_start[i + 1]; p < end; p++)
                 sum = add_entry(sum, a_value[p], turn, x[a_column[p]]);
-            sums = finish_row(sums, i, factor * sum, y, w);
+            sums = finish_row(sums, i, sum, RESULT);
         }
     leave_part(sums, parts, &exchange);
 }
@@ -88,7 +88,7 @@ TEAM_KERNEL multiply_rows(int rows, int shift, int rounds, PATTERN(a), global co
         }
         long_done += listed;
         if (item < height && top + item < rows)
-            sums = finish_row(sums, top + item, factor * sum, y, w);
+            sums = finish_row(sums, top + item, sum, RESULT);
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     leave_part(sums, parts, &exchange);

@@ -1,6 +1,6 @@
-/* The sparse product on the slices of src/linalg/pack.h.
+/* SpMV on the slices of src/linalg/pack.h.
  *
- * Computes  y = factor A x and its sums, as in spmv.cl
+ * Computes  y = alpha A x + beta z and its sums, as in spmv.cl
  * Mapping   32 work-items a slice, each with HEIGHT / 32 of its rows
  * Limits    padding multiplies some entry of x by zero, so x must be finite
  */
@@ -26,7 +26,7 @@ INLINE stored read_once(global const stored *value)
 }
 
 /* Adds to `sum` the slots [first, last) of rows i, i + 32, ... The padding's columns are clamped into the matrix. */
-INLINE void sum_slots(scalar sum[DEPTH], bool is_scattered, uint i, uint rows, int first, int last,
+INLINE void sum_slots(scalar sum[DEPTH], bool is_scattered, uint i, uint cols, int first, int last,
                       global const int *restrict offset, global const int *restrict column,
                       global const stored *restrict value, real turn, global const scalar *restrict x)
 {
@@ -43,7 +43,7 @@ INLINE void sum_slots(scalar sum[DEPTH], bool is_scattered, uint i, uint rows, i
                 size_t p = place + k * HEIGHT + 32 * d;
 
                 a[k][d] = exists ? read_once(value + p) : 0;
-                j[k][d] = is_scattered ? (exists ? column[p] : 0) : min(i + 32 * d + diagonal, rows - 1);
+                j[k][d] = is_scattered ? (exists ? column[p] : 0) : min(i + 32 * d + diagonal, cols - 1);
             }
         }
         UNROLLED (k, 0, BURST)
@@ -52,8 +52,9 @@ INLINE void sum_slots(scalar sum[DEPTH], bool is_scattered, uint i, uint rows, i
     }
 }
 
-TEAM_KERNEL multiply_slices(int rows, int rounds, global const int *restrict start, global const int *restrict offset,
-                            global const int *restrict column, global const stored *restrict value, OPERANDS)
+TEAM_KERNEL multiply_slices(int rows, int cols, int rounds, global const int *restrict start,
+                            global const int *restrict offset, global const int *restrict column,
+                            global const stored *restrict value, OPERANDS)
 {
     local struct exchange exchange;
     sum_pair sums = 0;
@@ -67,12 +68,12 @@ TEAM_KERNEL multiply_slices(int rows, int rounds, global const int *restrict sta
         UNROLLED (d, 0, DEPTH)
             sum[d] = ZERO;
         if (first < last && offset[first] == SCATTERED)
-            sum_slots(sum, true, i, rows, first, last, offset, column, value, turn, x);
+            sum_slots(sum, true, i, cols, first, last, offset, column, value, turn, x);
         else
-            sum_slots(sum, false, i, rows, first, last, offset, column, value, turn, x);
+            sum_slots(sum, false, i, cols, first, last, offset, column, value, turn, x);
         UNROLLED (d, 0, DEPTH)
             if (i + 32 * d < rows)
-                sums = finish_row(sums, i + 32 * d, factor * sum[d], y, w);
+                sums = finish_row(sums, i + 32 * d, sum[d], RESULT);
     }
     leave_part(sums, parts, &exchange);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/status.h"
-#include "inverse/apply.h"
+#include "inverse/inverse.h"
 #include "sparse/compact.h"
 
 struct clspai_context {
@@ -37,7 +37,7 @@ struct clspai_preconditioner {
     struct preconditioner *built;
     struct device_csr a; /* empty if M was not built from it */
     int32_t *indices;    /* a's starts, then its columns; on the host from the first refresh there */
-    struct apply applies[CLSPAI_ADJOINT + 1]; /* by operation, each made on first use */
+    struct linop *operators[CLSPAI_ADJOINT + 1]; /* by operation, each made on first use */
     double compile_seconds, upload_seconds, download_seconds;
     size_t peak_bytes;
     bool is_spoilt; /* by a refresh that failed */
@@ -71,20 +71,21 @@ clspai_status context_device(clspai_context *context, struct device **out);
 /* Refuses a matrix that is not square or has no entries. */
 clspai_status require_system(struct log *log, const struct csr *a);
 
+/* Refuses an M that was loaded, for a refresh. */
+clspai_status require_built(const clspai_preconditioner *preconditioner);
+
 /* Refuses an M that a failed refresh has spoilt. */
 clspai_status require_sound(const clspai_preconditioner *preconditioner);
 
-/* Builds M for an A that lies on the device, and shares its buffers. `host` is the same matrix, or NULL; a NULL
- * `range` is every row. */
-clspai_status create_on_device(clspai_context *context, const struct device_csr *a, const struct csr *host,
-                               const struct options *options, const struct row_range *range,
+/* Builds M for an A that lies on the device, and shares its buffers. */
+clspai_status create_on_device(clspai_context *context, const struct subject *subject, const struct options *options,
                                clspai_preconditioner **out);
 
 /* Fits M to the values that preconditioner->a has now. */
 clspai_status refresh_on_device(clspai_preconditioner *preconditioner);
 
-/* Frees the products that were kept for the next apply. */
-void forget_applies(clspai_preconditioner *preconditioner);
+/* Frees the operators that were kept for the next apply. */
+void forget_operators(clspai_preconditioner *preconditioner);
 
 /* Queues y = M x, M^T x or M^H x. */
 clspai_status apply_on_device(clspai_preconditioner *preconditioner, clspai_operation operation, clspai_scalar scalar,

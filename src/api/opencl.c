@@ -45,7 +45,7 @@ clspai_status clspai_opencl_matrix_create(clspai_context *context, int64_t rows,
                                           cl_mem columns, clspai_scalar scalar, cl_mem values,
                                           clspai_opencl_matrix **out)
 {
-    struct device_csr a = {.rows = (int32_t)rows, .entries = (int32_t)entries, .scalar = scalar};
+    struct device_csr a = {.rows = (int32_t)rows, .cols = (int32_t)rows, .entries = (int32_t)entries, .scalar = scalar};
     clspai_opencl_matrix *matrix;
     struct device *device;
     clspai_status status;
@@ -101,7 +101,7 @@ clspai_status clspai_opencl_preconditioner_create(const clspai_opencl_matrix *a,
 
     REQUIRE(context, out != NULL);
     TRY(take_matrix(a, &values));
-    TRY(create_on_device(context, &a->csr, NULL, &values, NULL, out));
+    TRY(create_on_device(context, &(struct subject){.a = &a->csr}, &values, out));
 done:
     buffers_trim(context->device);
     return status;
@@ -116,8 +116,7 @@ clspai_status clspai_opencl_preconditioner_refresh(clspai_preconditioner *precon
 
     REQUIRE(context, values != NULL);
     a = preconditioner->a;
-    if (!a.value)
-        return refresh_on_device(preconditioner); /* which refuses an M that was loaded */
+    TRY(require_built(preconditioner));
     TRY(adopt_values(context->device, values, a.entries, a.scalar, "values", &adopted));
     a.value = adopted;
     TRY_NARROWING(context->device, device_csr_validate(&a));
@@ -139,7 +138,7 @@ clspai_status clspai_opencl_preconditioner_apply(clspai_preconditioner *precondi
     clspai_status status;
 
     REQUIRE(context, x != y && scalar_is_valid(scalar) && (unsigned)operation <= CLSPAI_ADJOINT);
-    bytes = (size_t)preconditioner->built->m.rows * scalar_size(scalar);
+    bytes = (size_t)preconditioner->built->order * scalar_size(scalar);
     TRY(buffer_adopt(context->device, x, bytes, KERNELS_READ, "x", &from));
     TRY(buffer_adopt(context->device, y, bytes, KERNELS_WRITE, "y", &to));
     TRY(apply_on_device(preconditioner, operation, scalar, from, to));

@@ -2,7 +2,7 @@
 
 #include "api/handles.h"
 #include "base/report.h"
-#include "inverse/auto.h"
+#include "solver/policy.h"
 
 /* Row i of a static M is fitted to the rows of A in its pattern, whole, and these lie within `power` steps of i. So do
  * the rows whose diagonals the threshold reads. */
@@ -11,16 +11,16 @@ int plan_levels(const struct options *options)
     return method_is_diagonal(options->method) || options->adaptive || options->pattern ? 0 : options->power;
 }
 
-/* Each rung of auto that the user allows. One that matches is followed by one that only equilibrates. */
-static int list_choices(const struct options *user, struct options choices[2 * AUTO_RUNGS])
+/* Each candidate of auto that the user allows. One that matches is followed by one that only equilibrates. */
+static int list_choices(const struct options *user, struct options choices[2 * MOST_CANDIDATES])
 {
     int count = 0;
 
     choices[0] = *user;
     if (user->method != METHOD_AUTO)
         return 1;
-    for (int k = 0; k < AUTO_RUNGS; k++) {
-        if (!rung_options(&auto_rungs[k], user, &choices[count]))
+    for (int k = 0; k < candidate_count; k++) {
+        if (!candidates[k].serves_builds || !candidate_options(&candidates[k], user, &choices[count]))
             continue;
         if (choices[count++].scale == SCALE_MATCH && !options_given(user, OPTION_SCALE)) {
             choices[count] = choices[count - 1];
@@ -32,7 +32,7 @@ static int list_choices(const struct options *user, struct options choices[2 * A
 
 clspai_status clspai_range_plan(clspai_context *context, clspai_options *options, int choice, clspai_report **out)
 {
-    struct options choices[2 * AUTO_RUNGS], *chosen;
+    struct options choices[2 * MOST_CANDIDATES], *chosen;
     clspai_report *report = NULL;
     char settings[SETTINGS_SIZE];
     int count;

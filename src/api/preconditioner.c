@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/scalar.h"
-#include "inverse/auto.h"
+#include "solver/build.h"
 #include "sparse/properties.h"
 
 clspai_status require_system(struct log *log, const struct csr *a)
@@ -24,8 +24,32 @@ clspai_status require_sound(const clspai_preconditioner *preconditioner)
     return CLSPAI_OK;
 }
 
-clspai_status create_on_device(clspai_context *context, const struct device_csr *a, const struct csr *host,
-                               const struct options *options, const struct row_range *range,
+/* Builds M again as many times as its options say, with the `pattern` that they had; setup_seconds is then the median
+ * of those builds. A failure may leave NULL. */
+static clspai_status repeat(const struct subject *subject, const struct csr *pattern, struct preconditioner **m)
+{
+    struct options options = (*m)->options;
+    bool is_chosen = (*m)->is_chosen;
+    double *seconds = NULL;
+    clspai_status status;
+
+    options.pattern = pattern;
+    TRY(allocate((*m)->device->log, &seconds, options.repeat));
+    for (int k = 0; k < options.repeat; k++) {
+        preconditioner_destroy(*m);
+        *m = NULL;
+        TRY(preconditioner_build(subject, &options, m));
+        (*m)->is_chosen = is_chosen;
+        seconds[k] = (*m)->setup_seconds;
+    }
+    if (options.repeat > 0)
+        (*m)->setup_seconds = clock_median(seconds, options.repeat);
+done:
+    free(seconds);
+    return status;
+}
+
+clspai_status create_on_device(clspai_context *context, const struct subject *subject, const struct options *options,
                                clspai_preconditioner **out)
 {
     struct device *device = context->device;
@@ -35,13 +59,10 @@ clspai_status create_on_device(clspai_context *context, const struct device_csr 
 
     TRY(allocate(&context->log, &preconditioner, 1));
     preconditioner->context = context;
-    preconditioner->a = device_csr_share(a);
+    preconditioner->a = device_csr_share(subject->a);
     device->bytes_peak = device->bytes_held;
-    if (options->method == METHOD_AUTO)
-        TRY(auto_build(a, host, options, &preconditioner->built));
-    else
-        TRY(preconditioner_build(a, host, options, range, &preconditioner->built));
-    TRY(preconditioner_repeat(a, host, options->pattern, &preconditioner->built));
+    TRY(preconditioner_build(subject, options, &preconditioner->built));
+    TRY(repeat(subject, options->pattern, &preconditioner->built));
     preconditioner->compile_seconds = device->compile_seconds - compiled;
     preconditioner->peak_bytes = device->bytes_peak;
     preconditioner_warn(preconditioner->built);
@@ -82,7 +103,7 @@ clspai_status clspai_preconditioner_create(clspai_context *context, const clspai
     TRY(device_csr_upload(device, &a->csr, scalar_of(a->csr.is_complex, values.precision == PRECISION_SINGLE),
                           &uploaded));
     upload_seconds = clock_now() - began;
-    TRY(create_on_device(context, &uploaded, &a->csr, &values, NULL, out));
+    TRY(create_on_device(context, &(struct subject){.a = &uploaded, .host = &a->csr}, &values, out));
     (*out)->upload_seconds = upload_seconds;
 done:
     device_csr_free(&uploaded);
@@ -98,6 +119,7 @@ clspai_status clspai_preconditioner_load(clspai_context *context, const clspai_m
     clspai_preconditioner *preconditioner = NULL;
     struct device_csr uploaded = {0};
     struct device *device = NULL;
+    struct inverse *inverse;
     double compiled, began;
     clspai_status status;
 
@@ -115,9 +137,9 @@ clspai_status clspai_preconditioner_load(clspai_context *context, const clspai_m
     TRY(device_csr_upload(device, &m->csr, scalar_of(m->csr.is_complex, values.precision == PRECISION_SINGLE),
                           &uploaded));
     preconditioner->upload_seconds = clock_now() - began;
-    TRY_NARROWING(device, preconditioner_adopt(&uploaded, &values, values.method == METHOD_FSAI,
-                                               values.method == METHOD_FSAI && m->is_negative, &preconditioner->built));
-    preconditioner->built->is_given_hermitian = csr_is_symmetric(&m->csr, true);
+    TRY_NARROWING(device, inverse_adopt(&uploaded, &values, values.method == METHOD_FSAI && m->is_negative, &inverse));
+    preconditioner->built = &inverse->base;
+    inverse->base.is_hermitian |= csr_is_symmetric(&m->csr, true);
     preconditioner->compile_seconds = device->compile_seconds - compiled;
     preconditioner->peak_bytes = device->bytes_peak;
     *out = preconditioner;
@@ -134,7 +156,7 @@ void clspai_preconditioner_destroy(clspai_preconditioner *preconditioner)
 {
     if (!preconditioner)
         return;
-    forget_applies(preconditioner);
+    forget_operators(preconditioner);
     preconditioner_destroy(preconditioner->built);
     device_csr_free(&preconditioner->a);
     buffers_trim(preconditioner->context->device);
@@ -165,18 +187,20 @@ clspai_status clspai_preconditioner_export(clspai_preconditioner *preconditioner
 {
     clspai_context *context = preconditioner ? preconditioner->context : NULL;
     clspai_matrix *matrix = NULL;
+    struct inverse *inverse;
     double began = clock_now();
     clspai_status status;
 
     REQUIRE(context, out != NULL);
     TRY(require_sound(preconditioner));
+    inverse = inverse_of(preconditioner->built);
     TRY(allocate(&context->log, &matrix, 1));
-    TRY(device_csr_download(&preconditioner->built->m, &matrix->csr));
+    TRY(device_csr_download(&inverse->m, &matrix->csr));
     preconditioner->download_seconds = clock_now() - began;
-    TRY_NARROWING(context->device, preconditioner_unfiltered(preconditioner->built, &matrix->unfiltered));
+    TRY_NARROWING(context->device, inverse_unfiltered(inverse, &matrix->unfiltered));
     options_format(&preconditioner->built->options, matrix->settings);
-    matrix->is_factor = preconditioner->built->is_factor;
-    matrix->is_negative = preconditioner->built->is_negative;
+    matrix->is_factor = inverse->base.options.method == METHOD_FSAI;
+    matrix->is_negative = inverse->is_negative;
     *out = matrix;
     matrix = NULL;
 done:

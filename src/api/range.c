@@ -58,7 +58,7 @@ static clspai_status download(clspai_range *range)
     struct csr m = {0};
     clspai_status status;
 
-    TRY(device_csr_download(&range->preconditioner->built->m, &m));
+    TRY(device_csr_download(&inverse_of(range->preconditioner->built)->m, &m));
     TRY(turn(range, &m));
     csr_free(&range->m.a);
     range->m.a = m;
@@ -103,7 +103,7 @@ static clspai_status build(clspai_range *range, const clspai_piece *piece)
     TRY(context_device(context, &device));
     context->log.global_rows = range->m.global;
     TRY(device_csr_upload(device, a, scalar_of(a->is_complex, options.precision == PRECISION_SINGLE), &uploaded));
-    TRY(create_on_device(context, &uploaded, a, &options, &rows, &range->preconditioner));
+    TRY(create_on_device(context, &(struct subject){&uploaded, a, .range = &rows}, &options, &range->preconditioner));
     TRY(download(range));
 done:
     context->log.global_rows = NULL;

@@ -45,16 +45,24 @@ done:
     return status;
 }
 
+clspai_status require_built(const clspai_preconditioner *preconditioner)
+{
+    if (preconditioner->a.value)
+        return CLSPAI_OK;
+    return failure(&preconditioner->context->log, CLSPAI_ERROR_ARGUMENT,
+                   "this M was loaded and not built, so it cannot be refreshed; build one with it as the pattern");
+}
+
 clspai_status refresh_on_device(clspai_preconditioner *preconditioner)
 {
     const struct device *device = preconditioner->context->device;
     double compiled = device->compile_seconds;
     clspai_status status;
 
-    forget_applies(preconditioner); /* the sign of M may change */
-    TRY_NARROWING(device, preconditioner_refresh(preconditioner->built, &preconditioner->a));
+    forget_operators(preconditioner);
+    TRY_NARROWING(device, preconditioner->built->kind->refresh(preconditioner->built, &preconditioner->a));
 done:
-    preconditioner->is_spoilt = status != CLSPAI_OK && preconditioner->built->recipe;
+    preconditioner->is_spoilt = status != CLSPAI_OK;
     preconditioner->compile_seconds = device->compile_seconds - compiled;
     if (status == CLSPAI_OK && preconditioner->built->rows.zero > 0)
         preconditioner_warn(preconditioner->built);
@@ -71,8 +79,7 @@ clspai_status clspai_preconditioner_refresh(clspai_preconditioner *preconditione
 
     REQUIRE(context, a != NULL);
     old = &preconditioner->a;
-    if (!old->value)
-        return refresh_on_device(preconditioner); /* which refuses an M that was loaded */
+    TRY(require_built(preconditioner));
     TRY(require_same_pattern(preconditioner, &a->csr));
     if (old->value->is_callers) {
         TRY(device_csr_like(old, old->scalar, &own));

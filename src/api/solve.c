@@ -12,13 +12,13 @@
 clspai_status require_solvable(clspai_context *context, int32_t rows, bool is_complex,
                                const clspai_preconditioner *preconditioner, clspai_scalar scalar)
 {
-    const struct device_csr *m = preconditioner ? &preconditioner->built->m : NULL;
+    const struct preconditioner *m = preconditioner ? preconditioner->built : NULL;
     struct log *log = &context->log;
 
     if (m && preconditioner->context != context)
         return failure(log, CLSPAI_ERROR_ARGUMENT, "the preconditioner belongs to another context");
-    if (m && m->rows != rows)
-        return failure(log, CLSPAI_ERROR_UNSUITABLE, "M has %lld %s, but A has %d", COUNTED(m->rows, "row", "rows"),
+    if (m && m->order != rows)
+        return failure(log, CLSPAI_ERROR_UNSUITABLE, "M has %lld %s, but A has %d", COUNTED(m->order, "row", "rows"),
                        rows);
     if (!scalar_is_complex(scalar) && (is_complex || (m && scalar_is_complex(m->scalar))))
         return failure(log, CLSPAI_ERROR_ARGUMENT, "%s is complex, so b and x must be complex too",
@@ -35,7 +35,7 @@ clspai_status solve_on_device(clspai_context *context, const struct equations *e
     double compiled = device->compile_seconds;
     clspai_status status;
 
-    if (preconditioner && scalar_is_single(preconditioner->built->m.scalar) && options->apply_precision == APPLY_DOUBLE)
+    if (preconditioner && scalar_is_single(preconditioner->built->scalar) && options->apply_precision == APPLY_DOUBLE)
         FAIL(&context->log, CLSPAI_ERROR_ARGUMENT,
              "--apply-precision double cannot be met, since M is held in single precision");
     device->bytes_peak = device->bytes_held;

@@ -1,6 +1,7 @@
 #include "inverse/adaptive.h"
 
 #include "inverse/capacity.h"
+#include "linalg/gather.h"
 
 /* Rows finish in no fixed order and at no known length, so they are appended to an arena and then assembled. */
 struct growth {
@@ -133,7 +134,7 @@ clspai_status adaptive_grow(const struct problem *problem, const struct device_c
     pattern_of_a.value = NULL;
     if (problem->options->method == METHOD_SPAI && !transposed)
         TRY(gather_transpose(&pattern_of_a, &made));
-    TRY(device_csr_begin(growth.device, a->rows, a->scalar, &growth.pattern));
+    TRY(device_csr_begin(growth.device, a->rows, a->rows, a->scalar, &growth.pattern));
     TRY(buffer_zero(growth.pattern.start, 0, row_bytes));
     TRY(buffer_create(growth.device, row_bytes, &growth.rejected));
     TRY(buffer_create(growth.device, row_bytes, &growth.place));

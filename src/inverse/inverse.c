@@ -1,7 +1,7 @@
 #include "inverse/inverse.h"
 
-#include "base/clock.h"
 #include "base/memory.h"
+#include "base/report.h"
 #include "inverse/adaptive.h"
 #include "inverse/pattern.h"
 #include "inverse/scaling.h"
@@ -17,18 +17,18 @@ struct recipe {
     struct device_csr fitted, unfiltered;
 };
 
-static struct problem problem_of(const struct preconditioner *preconditioner, const struct device_csr *a)
+static struct problem problem_of(const struct inverse *inverse, const struct device_csr *a)
 {
-    struct recipe *recipe = preconditioner->recipe;
+    struct recipe *recipe = inverse->recipe;
 
-    return (struct problem){chain_end(&recipe->inward, a), &recipe->statistics, &preconditioner->options, recipe->range,
+    return (struct problem){chain_end(&recipe->inward, a), &recipe->statistics, &inverse->base.options, recipe->range,
                             &recipe->workspace};
 }
 
-static clspai_status make_static_pattern(struct preconditioner *preconditioner, const struct problem *problem)
+static clspai_status make_static_pattern(struct inverse *inverse, const struct problem *problem)
 {
-    struct device *device = preconditioner->device;
-    struct recipe *recipe = preconditioner->recipe;
+    struct device *device = inverse->base.device;
+    struct recipe *recipe = inverse->recipe;
     const struct csr *given = problem->options->pattern;
     struct device_csr uploaded = {0};
     struct chain permuted = {0};
@@ -43,34 +43,37 @@ static clspai_status make_static_pattern(struct preconditioner *preconditioner, 
     }
     TRY(pattern_create(problem->a, problem->statistics, given ? chain_end(&permuted, &uploaded) : NULL,
                        problem->options, problem->range, problem->workspace, &recipe->fitted,
-                       &preconditioner->rows.capped));
+                       &inverse->base.rows.capped));
 done:
     chain_free(&permuted);
     device_csr_free(&uploaded);
     return status;
 }
 
-static clspai_status build_fitted(struct preconditioner *preconditioner, const struct device_csr *a,
-                                  const struct csr *host)
+static clspai_status build_fitted(struct inverse *inverse, const struct subject *subject)
 {
-    const struct options *options = &preconditioner->options;
-    struct recipe *recipe = preconditioner->recipe;
+    const struct device_csr *a = subject->a;
+    const struct options *options = &inverse->base.options;
+    struct recipe *recipe = inverse->recipe;
     struct problem problem;
     clspai_status status;
 
-    TRY(device_scaling_create(a, host, options, &recipe->scaling));
+    TRY(device_scaling_create(a, subject->host, options, &recipe->scaling));
     TRY(device_scaling_apply(&recipe->scaling, a, &recipe->inward));
-    problem = problem_of(preconditioner, a);
-    TRY(statistics_take(problem.a, (enum method)options->method, recipe->range, &recipe->statistics));
+    problem = problem_of(inverse, a);
+    if (options->method == METHOD_FSAI && problem.a == a && subject->statistics && subject->statistics->seems_definite)
+        recipe->statistics = statistics_share(subject->statistics);
+    else
+        TRY(statistics_take(problem.a, (enum method)options->method, recipe->range, &recipe->statistics));
     do
         status = options->adaptive
                      ? adaptive_grow(&problem, device_scaling_transposed(&recipe->scaling, &recipe->inward, a),
-                                     &recipe->fitted, &preconditioner->rows)
-                     : make_static_pattern(preconditioner, &problem);
+                                     &recipe->fitted, &inverse->base.rows)
+                     : make_static_pattern(inverse, &problem);
     while (workspace_retreats(&recipe->workspace, status));
     TRY(status);
     TRY(fit_prepare(&problem, &recipe->fitted, &recipe->fitter));
-    TRY(fit_values(&problem, &recipe->fitted, &recipe->fitter, &preconditioner->rows));
+    TRY(fit_values(&problem, &recipe->fitted, &recipe->fitter, &inverse->base.rows));
     if (options->filter > 0) {
         recipe->unfiltered = recipe->fitted;
         recipe->fitted = (struct device_csr){0};
@@ -82,174 +85,106 @@ done:
     return status;
 }
 
-static clspai_status conclude(struct preconditioner *preconditioner, double began)
+static clspai_status conclude(struct inverse *inverse, double began)
 {
-    clspai_status status = device_finish(preconditioner->device);
+    struct preconditioner *base = &inverse->base;
+    clspai_status status = CLSPAI_OK;
 
-    preconditioner->is_negative = preconditioner->recipe->statistics.is_negative;
-    preconditioner->workspace_bytes = preconditioner->recipe->workspace.largest;
-    preconditioner->setup_seconds = device_clock(preconditioner->device) - began;
-    return status;
-}
-
-clspai_status preconditioner_build(const struct device_csr *a, const struct csr *host, const struct options *options,
-                                   const struct row_range *range, struct preconditioner **out)
-{
-    struct device *device = a->start->device;
-    struct preconditioner *preconditioner = NULL;
-    struct recipe *recipe;
-    double began = device_clock(device);
-    int group = device->group;
-    clspai_status status;
-
-    TRY(allocate(device->log, &preconditioner, 1));
-    preconditioner->device = device;
-    preconditioner->options = *options;
-    preconditioner->is_factor = options->method == METHOD_FSAI;
-    TRY(options_resolve(device->log, &preconditioner->options));
-    TRY(allocate(device->log, &preconditioner->recipe, 1));
-    recipe = preconditioner->recipe;
-    recipe->range = range ? *range : (struct row_range){0, a->rows};
-    recipe->workspace.limit = options->memory;
-    if (method_is_diagonal(options->method)) {
-        TRY(pattern_diagonal(a, &recipe->fitted));
-        TRY(statistics_fill_diagonal(a, (enum method)options->method, &recipe->fitted));
-        preconditioner->rows.by_tier[TIER_ITEM] = recipe->range.last - recipe->range.first;
-    } else {
-        TRY(build_fitted(preconditioner, a, host));
+    if (inverse->transposed.source)
+        TRY(gather_update(&inverse->transposed, &inverse->m));
+    else if (base->options.method == METHOD_FSAI)
+        TRY(gather_transpose(&inverse->m, &inverse->transposed));
+    TRY(device_finish(base->device));
+    if (inverse->recipe) {
+        inverse->is_negative = inverse->recipe->statistics.is_negative;
+        base->workspace_bytes = inverse->recipe->workspace.largest;
     }
-    preconditioner->m = device_csr_share(chain_end(&recipe->outward, &recipe->fitted));
-    if (preconditioner->is_factor)
-        TRY(gather_transpose(&preconditioner->m, &preconditioner->transposed));
-    preconditioner->options.pattern = NULL;
-    TRY(conclude(preconditioner, began));
-    *out = preconditioner;
-    preconditioner = NULL;
+    base->options.pattern = NULL;
+    base->entries = inverse->m.entries;
+    base->bytes = device_csr_bytes(&inverse->m);
+    base->setup_seconds = device_clock(base->device) - began;
 done:
-    preconditioner_destroy(preconditioner);
-    /* A kernel that could not be launched has narrowed the work-groups. */
-    return device->group < group ? preconditioner_build(a, host, options, range, out) : status;
-}
-
-clspai_status preconditioner_repeat(const struct device_csr *a, const struct csr *host, const struct csr *pattern,
-                                    struct preconditioner **preconditioner)
-{
-    struct options options = (*preconditioner)->options;
-    struct row_range range = (*preconditioner)->recipe->range;
-    bool is_chosen = (*preconditioner)->is_chosen;
-    double *seconds = NULL;
-    clspai_status status;
-
-    options.pattern = pattern;
-    TRY(allocate(a->start->device->log, &seconds, options.repeat));
-    for (int k = 0; k < options.repeat; k++) {
-        preconditioner_destroy(*preconditioner);
-        *preconditioner = NULL;
-        TRY(preconditioner_build(a, host, &options, &range, preconditioner));
-        (*preconditioner)->is_chosen = is_chosen;
-        seconds[k] = (*preconditioner)->setup_seconds;
-    }
-    if (options.repeat > 0)
-        (*preconditioner)->setup_seconds = clock_median(seconds, options.repeat);
-done:
-    free(seconds);
-    return status;
-}
-
-clspai_status preconditioner_adopt(const struct device_csr *m, const struct options *options, bool is_factor,
-                                   bool is_negative, struct preconditioner **out)
-{
-    struct device *device = m->start->device;
-    struct preconditioner *preconditioner = NULL;
-    double began = device_clock(device);
-    clspai_status status;
-
-    TRY(allocate(device->log, &preconditioner, 1));
-    *preconditioner = (struct preconditioner){.device = device,
-                                              .options = *options,
-                                              .m = device_csr_share(m),
-                                              .is_factor = is_factor,
-                                              .is_negative = is_negative};
-    preconditioner->options.pattern = NULL;
-    TRY(options_resolve(device->log, &preconditioner->options));
-    if (is_factor)
-        TRY(gather_transpose(m, &preconditioner->transposed));
-    TRY(device_finish(device));
-    preconditioner->setup_seconds = device_clock(device) - began;
-    *out = preconditioner;
-    preconditioner = NULL;
-done:
-    preconditioner_destroy(preconditioner);
     return status;
 }
 
 /* A pattern that the old values chose does not follow from the new ones, so the settings now call it M's own. */
-static void keep_pattern(struct preconditioner *preconditioner)
+static void keep_pattern(struct inverse *inverse)
 {
-    struct options *options = &preconditioner->options;
+    struct options *options = &inverse->base.options;
 
-    if (options->adaptive || options->threshold > 0 || options->filter > 0 || preconditioner->rows.capped > 0) {
-        options->given &= ~(1U << OPTION_ADAPTIVE | 1U << OPTION_EPS | 1U << OPTION_STEP | 1U << OPTION_POWER |
-                            1U << OPTION_THRESHOLD | 1U << OPTION_FILTER);
-        options->given |= 1U << OPTION_PATTERN;
+    if (options->adaptive || options->threshold > 0 || options->filter > 0 || inverse->base.rows.capped > 0) {
+        options->given &= ~(OPTION_BIT(OPTION_ADAPTIVE) | OPTION_BIT(OPTION_EPS) | OPTION_BIT(OPTION_STEP) |
+                            OPTION_BIT(OPTION_POWER) | OPTION_BIT(OPTION_THRESHOLD) | OPTION_BIT(OPTION_FILTER));
+        options->given |= OPTION_BIT(OPTION_PATTERN);
         options->adaptive = false;
         options->threshold = options->filter = 0;
     }
-    device_csr_free(&preconditioner->recipe->unfiltered);
+    device_csr_free(&inverse->recipe->unfiltered);
 }
 
-clspai_status preconditioner_refresh(struct preconditioner *preconditioner, const struct device_csr *a)
+static clspai_status refresh(struct preconditioner *self, const struct device_csr *a)
 {
-    struct recipe *recipe = preconditioner->recipe;
-    enum method method = (enum method)preconditioner->options.method;
-    double began = device_clock(preconditioner->device);
+    struct inverse *inverse = (struct inverse *)self;
+    struct recipe *recipe = inverse->recipe;
+    enum method method = (enum method)self->options.method;
+    double began = device_clock(self->device);
     clspai_status status;
 
-    if (!recipe)
-        return failure(preconditioner->device->log, CLSPAI_ERROR_ARGUMENT,
-                       "this M was loaded and not built, so it cannot be refreshed; build one with it as the pattern");
     if (method_is_diagonal(method)) {
         TRY(statistics_fill_diagonal(a, method, &recipe->fitted));
     } else {
-        struct problem problem = problem_of(preconditioner, a);
+        struct problem problem = problem_of(inverse, a);
 
-        keep_pattern(preconditioner);
+        keep_pattern(inverse);
         TRY(chain_update(&recipe->inward, a));
         TRY(statistics_take(problem.a, method, recipe->range, &recipe->statistics));
-        TRY(fit_values(&problem, &recipe->fitted, &recipe->fitter, &preconditioner->rows));
+        TRY(fit_values(&problem, &recipe->fitted, &recipe->fitter, &self->rows));
         TRY(chain_update(&recipe->outward, &recipe->fitted));
     }
-    if (preconditioner->transposed.source)
-        TRY(gather_update(&preconditioner->transposed, &preconditioner->m));
-    TRY(conclude(preconditioner, began));
+    TRY(conclude(inverse, began));
 done:
     return status;
 }
 
-clspai_status preconditioner_transposed(struct preconditioner *preconditioner, const struct device_csr **out)
+static clspai_status make_operator(struct preconditioner *self, struct application use, struct linop **out)
 {
-    *out = &preconditioner->transposed.matrix;
-    return preconditioner->transposed.source ? CLSPAI_OK
-                                             : gather_transpose(&preconditioner->m, &preconditioner->transposed);
-}
+    struct inverse *inverse = (struct inverse *)self;
+    const struct device_csr *transposed = &inverse->transposed.matrix;
+    struct linop *left = NULL, *right = NULL;
+    clspai_status status;
 
-clspai_status preconditioner_unfiltered(struct preconditioner *preconditioner, struct csr *out)
-{
-    const struct recipe *recipe = preconditioner->recipe;
-    struct chain outward = {0};
-    clspai_status status = CLSPAI_OK;
-
-    if (!recipe || !recipe->unfiltered.start)
-        goto done;
-    TRY(device_scaling_undo(&recipe->scaling, &recipe->unfiltered, &outward));
-    TRY(device_csr_download(chain_end(&outward, &recipe->unfiltered), out));
+    if (use.operation != CLSPAI_PLAIN && !transposed->start)
+        TRY(gather_transpose(&inverse->m, &inverse->transposed));
+    if (self->options.method == METHOD_FSAI) {
+        /* M is its own adjoint, and its transpose is G^T conj(G). */
+        TRY(spmv_create(transposed, use.packing, use.vectors, use.operation != CLSPAI_TRANSPOSE, &left));
+        TRY(spmv_create(&inverse->m, use.packing, use.vectors, use.operation == CLSPAI_TRANSPOSE, &right));
+        TRY(operator_compose(&left, &right, true, out));
+        (*out)->factor = inverse->is_negative ? -1 : 1;
+    } else {
+        TRY(spmv_create(use.operation == CLSPAI_PLAIN ? &inverse->m : transposed, use.packing, use.vectors,
+                        use.operation == CLSPAI_ADJOINT, out));
+        (*out)->is_hermitian = method_is_diagonal(self->options.method);
+    }
 done:
-    chain_free(&outward);
+    operator_destroy(left);
+    operator_destroy(right);
     return status;
 }
 
-static void recipe_destroy(struct recipe *recipe)
+static void describe(const struct preconditioner *self, clspai_report *report)
 {
+    if (self->options.method == METHOD_FSAI)
+        report_boolean(report, ((const struct inverse *)self)->is_negative, "negative_definite");
+}
+
+static void release(struct preconditioner *self)
+{
+    struct inverse *inverse = (struct inverse *)self;
+    struct recipe *recipe = inverse->recipe;
+
+    device_csr_free(&inverse->m);
+    gather_free(&inverse->transposed);
     if (!recipe)
         return;
     device_scaling_free(&recipe->scaling);
@@ -263,12 +198,88 @@ static void recipe_destroy(struct recipe *recipe)
     free(recipe);
 }
 
-void preconditioner_destroy(struct preconditioner *preconditioner)
+static const struct preconditioner_kind kind = {make_operator, refresh, describe, release};
+
+struct inverse *inverse_of(struct preconditioner *preconditioner)
 {
-    if (!preconditioner)
-        return;
-    device_csr_free(&preconditioner->m);
-    gather_free(&preconditioner->transposed);
-    recipe_destroy(preconditioner->recipe);
-    free(preconditioner);
+    return preconditioner->kind == &kind ? (struct inverse *)preconditioner : NULL;
+}
+
+/* Sets *out even if it then fails. */
+static clspai_status create(const struct device_csr *a, const struct options *options, struct inverse **out)
+{
+    struct device *device = a->start->device;
+    bool is_hermitian = options->method == METHOD_FSAI || method_is_diagonal(options->method);
+    clspai_status status;
+
+    TRY(allocate(device->log, out, 1));
+    (*out)->base = (struct preconditioner){&kind, device, *options, a->rows, a->scalar, .is_hermitian = is_hermitian};
+    TRY(options_resolve(device->log, &(*out)->base.options));
+done:
+    return status;
+}
+
+clspai_status inverse_build(const struct subject *subject, const struct options *options, struct inverse **out)
+{
+    const struct device_csr *a = subject->a;
+    struct device *device = a->start->device;
+    struct inverse *inverse = NULL;
+    struct recipe *recipe;
+    double began = device_clock(device);
+    int group = device->group;
+    clspai_status status;
+
+    TRY(create(a, options, &inverse));
+    TRY(allocate(device->log, &inverse->recipe, 1));
+    recipe = inverse->recipe;
+    recipe->range = subject->range ? *subject->range : (struct row_range){0, a->rows};
+    recipe->workspace.limit = options->memory;
+    if (method_is_diagonal(options->method)) {
+        TRY(pattern_diagonal(a, &recipe->fitted));
+        TRY(statistics_fill_diagonal(a, (enum method)options->method, &recipe->fitted));
+        inverse->base.rows.by_tier[TIER_ITEM] = recipe->range.last - recipe->range.first;
+    } else {
+        TRY(build_fitted(inverse, subject));
+    }
+    inverse->m = device_csr_share(chain_end(&recipe->outward, &recipe->fitted));
+    TRY(conclude(inverse, began));
+    *out = inverse;
+    inverse = NULL;
+done:
+    inverse_destroy(inverse);
+    /* A kernel that could not be launched has narrowed the work-groups. */
+    return device->group < group ? inverse_build(subject, options, out) : status;
+}
+
+clspai_status inverse_adopt(const struct device_csr *m, const struct options *options, bool is_negative,
+                            struct inverse **out)
+{
+    struct inverse *inverse = NULL;
+    double began = device_clock(m->start->device);
+    clspai_status status;
+
+    TRY(create(m, options, &inverse));
+    inverse->m = device_csr_share(m);
+    inverse->is_negative = is_negative;
+    TRY(conclude(inverse, began));
+    *out = inverse;
+    inverse = NULL;
+done:
+    inverse_destroy(inverse);
+    return status;
+}
+
+clspai_status inverse_unfiltered(struct inverse *inverse, struct csr *out)
+{
+    const struct recipe *recipe = inverse->recipe;
+    struct chain outward = {0};
+    clspai_status status = CLSPAI_OK;
+
+    if (!recipe || !recipe->unfiltered.start)
+        goto done;
+    TRY(device_scaling_undo(&recipe->scaling, &recipe->unfiltered, &outward));
+    TRY(device_csr_download(chain_end(&outward, &recipe->unfiltered), out));
+done:
+    chain_free(&outward);
+    return status;
 }

@@ -18,7 +18,7 @@ static clspai_status select_entries(struct program *program, int32_t rows, struc
     struct buffer *root = NULL;
     clspai_status status;
 
-    TRY(device_csr_begin(program->device, rows, program->scalar, out));
+    TRY(device_csr_begin(program->device, rows, rows, program->scalar, out));
     if (selection.threshold > 0) {
         TRY(buffer_create(program->device, (size_t)rows * scalar_real_size(program->scalar), &root));
         TRY(LAUNCH(program, "root_diagonal", rows, INT(rows), MATRIX(selection.source), BUFFER(root)));
@@ -40,7 +40,7 @@ static clspai_status select_lower(struct program *program, const struct device_c
     int shift = 0;
     clspai_status status;
 
-    TRY(device_csr_begin(program->device, a->rows, a->scalar, out));
+    TRY(device_csr_begin(program->device, a->rows, a->rows, a->scalar, out));
     for (int pass = 0; pass < 2; pass++) {
         if (pass == 1) {
             TRY(device_csr_allot(out, false, longest));
@@ -64,7 +64,7 @@ static clspai_status multiply(struct program *program, const struct device_csr *
 
     TRY(workspace_reserve(device, workspace, (size_t)most * sizeof(int32_t),
                           MIN(base->rows, (int64_t)device->info.compute_units * PRODUCT_ROWS), &batch));
-    TRY(device_csr_begin(device, base->rows, base->scalar, &product));
+    TRY(device_csr_begin(device, base->rows, base->rows, base->scalar, &product));
     for (int pass = 0; pass < 2; pass++) {
         if (pass == 1)
             TRY(device_csr_allot(&product, false, longest));
@@ -120,7 +120,7 @@ static clspai_status cap_rows(const struct device_csr *a, const struct device_cs
     TRY(buffer_upload(device, &counts, sizeof counts, &counters));
     if (lanes > 1 && longest > DENSE_ROW)
         TRY(buffer_create(device, (size_t)a->rows * sizeof(int32_t), &dense));
-    TRY(device_csr_begin(device, a->rows, a->scalar, out));
+    TRY(device_csr_begin(device, a->rows, a->rows, a->scalar, out));
 #define SOURCES PATTERN(base), PATTERN(wide), INT(lower)
     TRY(LAUNCH(program, "measure_rows", a->rows, INT(a->rows), SOURCES, INT(cap), INT(range.first), INT(range.last),
                BUFFER(counters), BUFFER(dense), BUFFER(out->start)));
@@ -210,7 +210,7 @@ clspai_status pattern_filter(const struct device_csr *a, const struct statistics
     clspai_status status;
 
     TRY(program_find(device, "inverse/filter.cl", a->scalar, &program, NO_DEFINES));
-    TRY(device_csr_begin(device, a->rows, a->scalar, &kept));
+    TRY(device_csr_begin(device, a->rows, a->rows, a->scalar, &kept));
     for (int pass = 0; pass < 2; pass++) {
         if (pass == 1)
             TRY(device_csr_allot(&kept, true, NULL));

@@ -48,7 +48,7 @@ clspai_status device_scaling_create(const struct device_csr *a, const struct csr
     clspai_status status = CLSPAI_OK;
 
     scaling->is_right = options->side == SIDE_RIGHT;
-    scaling->is_factor = options->method == METHOD_FSAI;
+    scaling->is_symmetric = options->method == METHOD_FSAI;
     if (options->scale == SCALE_NONE)
         goto done;
     if (!host) {
@@ -58,7 +58,7 @@ clspai_status device_scaling_create(const struct device_csr *a, const struct csr
     if (options->scale == SCALE_MATCH)
         TRY(scaling_match(device->log, host, &found));
     else
-        TRY(scaling_equilibrate(device->log, host, scaling->is_factor, &found));
+        TRY(scaling_equilibrate(device->log, host, scaling->is_symmetric, &found));
     TRY(upload_scale(a, found.row_scale, &scaling->row_scale));
     TRY(upload_scale(a, found.column_scale, &scaling->column_scale));
     if (found.row_of)
@@ -144,7 +144,7 @@ clspai_status device_scaling_undo(const struct device_scaling *scaling, const st
 {
     clspai_status status;
 
-    if (scaling->is_factor)
+    if (scaling->is_symmetric)
         return scale(chain, fitted, NULL, scaling->column_scale);
     if (!scaling->is_right && scaling->place_of)
         TRY(transpose(chain, fitted));

@@ -11,7 +11,8 @@
 
 /* A zeroed struct owns nothing. */
 struct device_scaling {
-    bool is_right, is_factor;
+    bool is_right;
+    bool is_symmetric;                       /* as for fsai, whose G takes only the scales of the columns */
     struct buffer *row_scale, *column_scale; /* NULL without scaling */
     struct buffer *row_of, *place_of;        /* a permutation and its inverse; NULL for the identity */
 };

@@ -40,6 +40,7 @@ static clspai_status weigh_by_diagonal(struct program *program, const struct dev
              "fsai needs a definite matrix, but the diagonal of row %lld is zero or differs in sign from those before; "
              "use --method spai",
              log_row(log, a->rows - MIN(found[FOUND_NOT_POSITIVE], found[FOUND_NOT_NEGATIVE])));
+    statistics->seems_definite = true;
     statistics->is_negative = found[FOUND_NOT_POSITIVE] != 0;
 done:
     return status;
@@ -68,14 +69,19 @@ done:
     return status;
 }
 
-clspai_status statistics_definiteness(const struct device_csr *a, bool *out)
+clspai_status statistics_judge(const struct device_csr *a, struct statistics *statistics)
 {
-    struct statistics statistics = {0};
-    clspai_status status = statistics_take(a, METHOD_FSAI, (struct row_range){0, a->rows}, &statistics);
+    clspai_status status = statistics_take(a, METHOD_FSAI, (struct row_range){0, a->rows}, statistics);
 
-    statistics_free(&statistics);
-    *out = status == CLSPAI_OK;
     return status == CLSPAI_ERROR_UNSUITABLE ? CLSPAI_OK : status;
+}
+
+struct statistics statistics_share(const struct statistics *statistics)
+{
+    buffer_retain(statistics->weight);
+    buffer_retain(statistics->lower_end);
+    buffer_retain(statistics->found);
+    return *statistics;
 }
 
 void statistics_free(struct statistics *statistics)

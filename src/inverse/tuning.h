@@ -1,7 +1,7 @@
 /* The size classes: which kernel, in which shape, fits rows of which length on which device. */
 #pragma once
 
-#include "inverse/inverse.h"
+#include "inverse/preconditioner.h"
 
 #include "inverse/constants.cl"
 

@@ -46,7 +46,7 @@ done:
 
 clspai_status device_csr_upload_pattern(struct device *device, const struct csr *a, struct device_csr *out)
 {
-    struct device_csr copy = {.rows = a->rows, .entries = csr_entries(a), .scalar = CLSPAI_FLOAT};
+    struct device_csr copy = {.rows = a->rows, .cols = a->cols, .entries = csr_entries(a), .scalar = CLSPAI_FLOAT};
     clspai_status status;
 
     TRY(buffer_upload(device, a->start, index_bytes((int64_t)copy.rows + 1), &copy.start));
@@ -80,7 +80,7 @@ clspai_status device_csr_download(const struct device_csr *a, struct csr *out)
     struct csr copy = {0};
     clspai_status status;
 
-    TRY(csr_create(a->start->device->log, a->rows, a->rows, a->entries, is_complex, &copy));
+    TRY(csr_create(a->start->device->log, a->rows, a->cols, a->entries, is_complex, &copy));
     TRY(buffer_read(a->start, 0, index_bytes((int64_t)a->rows + 1), copy.start));
     TRY(buffer_read(a->column, 0, index_bytes(a->entries), copy.column));
     if (a->value)
@@ -106,7 +106,8 @@ clspai_status device_csr_like(const struct device_csr *a, clspai_scalar scalar, 
     clspai_status status;
 
     TRY(buffer_create(a->start->device, (size_t)a->entries * scalar_size(scalar), &value));
-    *out = (struct device_csr){a->rows, a->entries, scalar, buffer_retain(a->start), buffer_retain(a->column), value};
+    *out = (struct device_csr){a->rows, a->cols, a->entries, scalar, buffer_retain(a->start), buffer_retain(a->column),
+                               value};
 done:
     return status;
 }
@@ -145,9 +146,10 @@ int device_csr_writer_shift(const struct device_csr *a)
     return shift_for(a, 1);
 }
 
-clspai_status device_csr_begin(struct device *device, int32_t rows, clspai_scalar scalar, struct device_csr *out)
+clspai_status device_csr_begin(struct device *device, int32_t rows, int32_t cols, clspai_scalar scalar,
+                               struct device_csr *out)
 {
-    *out = (struct device_csr){.rows = rows, .scalar = scalar};
+    *out = (struct device_csr){.rows = rows, .cols = cols, .scalar = scalar};
     return buffer_create(device, index_bytes((int64_t)rows + 1), &out->start);
 }
 

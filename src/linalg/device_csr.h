@@ -4,9 +4,9 @@
 #include "device/program.h"
 #include "sparse/csr.h"
 
-/* Square, with the conventions of struct csr. Buffers may be shared. A zeroed struct owns nothing. */
+/* With the conventions of struct csr. Buffers may be shared. A zeroed struct owns nothing. */
 struct device_csr {
-    int32_t rows, entries;
+    int32_t rows, cols, entries;
     clspai_scalar scalar;
     struct buffer *start, *column;
     struct buffer *value; /* NULL in a mere pattern */
@@ -43,5 +43,6 @@ int device_csr_writer_shift(const struct device_csr *a);
 /* A matrix is made in two passes. device_csr_begin gives `start`, in which a kernel leaves each row's length;
  * device_csr_allot turns those into positions, refuses more than 2^31 - 1 entries, and allocates the columns and,
  * `with_values`, the values for a second kernel to fill. `longest` may be NULL. */
-clspai_status device_csr_begin(struct device *device, int32_t rows, clspai_scalar scalar, struct device_csr *out);
+clspai_status device_csr_begin(struct device *device, int32_t rows, int32_t cols, clspai_scalar scalar,
+                               struct device_csr *out);
 clspai_status device_csr_allot(struct device_csr *a, bool with_values, int32_t *longest);

@@ -8,12 +8,13 @@ static clspai_status find_program(const struct device_csr *a, struct program **o
     return program_find(a->start->device, "linalg/gather.cl", a->scalar, out, "-DLONGEST_RANKED=%d", LONGEST_RANKED);
 }
 
-static clspai_status begin_moving(const struct device_csr *from, struct gather *gather)
+static clspai_status begin_moving(const struct device_csr *from, bool transposes, struct gather *gather)
 {
     struct device *device = from->start->device;
     clspai_status status;
 
-    TRY(device_csr_begin(device, from->rows, from->scalar, &gather->matrix));
+    TRY(device_csr_begin(device, transposes ? from->cols : from->rows, transposes ? from->rows : from->cols,
+                         from->scalar, &gather->matrix));
     TRY(buffer_create(device, (size_t)from->entries * sizeof(int32_t), &gather->source));
 done:
     return status;
@@ -22,7 +23,6 @@ done:
 clspai_status gather_transpose(const struct device_csr *from, struct gather *out)
 {
     int shift = device_csr_writer_shift(from);
-    int64_t lanes = (int64_t)from->rows << shift;
     struct gather gather = {0};
     struct device_csr *to = &gather.matrix;
     struct buffer *unsorted = NULL;
@@ -31,19 +31,20 @@ clspai_status gather_transpose(const struct device_csr *from, struct gather *out
     clspai_status status;
 
     TRY(find_program(from, &program));
-    TRY(begin_moving(from, &gather));
+    TRY(begin_moving(from, true, &gather));
     TRY(buffer_zero(to->start, 0, (size_t)to->rows * sizeof(int32_t)));
     /* Until the last step, `source` holds the order in which the entries reached their columns. */
     TRY(LAUNCH(program, "count_columns", from->entries, INT(from->entries), BUFFER(from->column), BUFFER(to->start),
                BUFFER(gather.source)));
     TRY(device_csr_allot(to, from->value != NULL, &longest));
     TRY(buffer_create(program->device, (size_t)from->entries * sizeof(int64_t), &unsorted));
-    TRY(LAUNCH(program, "scatter_to_columns", lanes, INT(from->rows), INT(shift), PATTERN(from), BUFFER(gather.source),
-               BUFFER(to->start), BUFFER(unsorted)));
+    TRY(LAUNCH(program, "scatter_to_columns", (int64_t)from->rows << shift, INT(from->rows), INT(shift), PATTERN(from),
+               BUFFER(gather.source), BUFFER(to->start), BUFFER(unsorted)));
     if (longest > LONGEST_RANKED)
         TRY(LAUNCH(program, "sort_long_rows", to->rows, INT(to->rows), BUFFER(to->start), BUFFER(unsorted)));
-    TRY(LAUNCH(program, "place_in_order", lanes, INT(to->rows), INT(shift), BUFFER(unsorted), BUFFER(from->value),
-               MATRIX(to), BUFFER(gather.source)));
+    shift = device_csr_writer_shift(to);
+    TRY(LAUNCH(program, "place_in_order", (int64_t)to->rows << shift, INT(to->rows), INT(shift), BUFFER(unsorted),
+               BUFFER(from->value), MATRIX(to), BUFFER(gather.source)));
     *out = gather;
     gather = (struct gather){0};
 done:
@@ -60,7 +61,7 @@ clspai_status gather_permute(const struct device_csr *from, struct buffer *row_o
     clspai_status status;
 
     TRY(find_program(from, &program));
-    TRY(begin_moving(from, &gather));
+    TRY(begin_moving(from, false, &gather));
     TRY(LAUNCH(program, "permute_rows", to->rows, INT(to->rows), BUFFER(row_of), PATTERN(from), PATTERN(to),
                BUFFER(NULL)));
     TRY(device_csr_allot(to, from->value != NULL, NULL));

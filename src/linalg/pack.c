@@ -35,7 +35,7 @@ static clspai_status lay_out_slices(struct program *program, const struct device
     int shift = device_csr_lane_shift(a);
     clspai_status status;
 
-    TRY(device_csr_begin(device, count, CLSPAI_FLOAT, slices));
+    TRY(device_csr_begin(device, count, a->cols, CLSPAI_FLOAT, slices));
     TRY(buffer_create(device, (size_t)count * sizeof(int32_t), &leaders->row));
     TRY(buffer_create(device, (size_t)count * sizeof(int32_t), &leaders->is_scattered));
     TRY(LAUNCH(program, "find_leaders", count, INT(a->rows), BUFFER(a->start), BUFFER(slices->start),
@@ -71,7 +71,7 @@ done:
 static clspai_status copy_as(const struct device_csr *a, clspai_scalar stored, struct packed *out)
 {
     struct device *device = a->start->device;
-    struct packed packed = {.csr = {.rows = a->rows, .entries = a->entries, .scalar = stored}};
+    struct packed packed = {.csr = {.rows = a->rows, .cols = a->cols, .entries = a->entries, .scalar = stored}};
     struct leaders leaders = {0};
     struct buffer *lost = NULL;
     struct program *program;

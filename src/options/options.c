@@ -151,7 +151,7 @@ clspai_status options_set(struct log *log, struct options *options, enum option 
         else
             *(int *)field = (int)number;
     }
-    options->given |= 1U << option;
+    options->given |= OPTION_BIT(option);
     return CLSPAI_OK;
 }
 
@@ -312,7 +312,7 @@ clspai_status options_inherit(struct log *log, struct options *options, const ch
     TRY(parse_settings(log, settings, &saved));
     if (options->method == METHOD_AUTO) {
         options->method = METHOD_SPAI;
-        options->given &= ~(1U << OPTION_METHOD);
+        options->given &= ~OPTION_BIT(OPTION_METHOD);
     }
     for (int k = 0; k < COUNT(order); k++) {
         enum option option = order[k];
@@ -324,7 +324,7 @@ clspai_status options_inherit(struct log *log, struct options *options, const ch
         if (row->type != FILE_NAME)
             memcpy((char *)options + row->offset, (char *)&saved + row->offset,
                    row->type == REAL ? sizeof(double) : sizeof(int));
-        options->given |= 1U << option;
+        options->given |= OPTION_BIT(option);
     }
 done:
     return status;

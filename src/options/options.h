@@ -43,7 +43,7 @@ enum option {
 
 /* A zeroed struct has nothing set; options_resolve then gives every field its default. Copy it by assignment. */
 struct options {
-    uint32_t given; /* bit k: option k was set, and no default replaces it */
+    uint64_t given; /* bit k: option k was set, and no default replaces it */
     int method, side, scale, precision, kernel, solver, apply_precision; /* each holds the enum of its name */
     int adaptive, power, max_entries, step, max_iters, restart, repeat;
     double threshold, eps, filter, rtol;
@@ -51,13 +51,15 @@ struct options {
     const struct csr *pattern; /* borrowed. NULL with OPTION_PATTERN given: a saved M's own pattern */
 };
 
+#define OPTION_BIT(option) (UINT64_C(1) << (option))
+
 static inline bool options_given(const struct options *options, enum option option)
 {
     return options->given >> option & 1;
 }
 
 /* Sets a field and marks it as given: OPTIONS_GIVE(&options, OPTION_EPS, eps, 0.2). */
-#define OPTIONS_GIVE(options, option, field, value) ((options)->field = (value), (options)->given |= 1U << (option))
+#define OPTIONS_GIVE(options, option, field, value) ((options)->field = (value), (options)->given |= OPTION_BIT(option))
 
 /* The option of that name, with dashes or underscores. */
 clspai_status options_find(struct log *log, const char *name, enum option *out);

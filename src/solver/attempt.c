@@ -16,7 +16,6 @@ struct run {
     const struct system *system;
     const struct options *options;
     struct watch watch;
-    struct apply m;
     struct cycle cycle;
     struct attempt attempt;
     double norm; /* of the true residual of attempt.x, which cycle.r holds between cycles */
@@ -150,26 +149,6 @@ done:
     return status;
 }
 
-/* The methods do not depend on the size or the sign of M. But CG takes r^H z from G r, without the sign; and the
- * identity must take the size of the inverse, or squares could leave the range. */
-static clspai_status prepare_m(struct run *run, struct preconditioner *preconditioner)
-{
-    const struct system *system = run->system;
-    const struct device_csr *a = system->given.a;
-    bool may_narrow = run->options->apply_precision == APPLY_AUTO;
-    enum packing packing = !system->packs ? PACK_NOTHING : may_narrow ? PACK_IN_SINGLE : PACK_EXACTLY;
-    double norm = 1;
-    clspai_status status;
-
-    TRY(apply_create(preconditioner, CLSPAI_PLAIN, packing, system->given.scalar, &run->m));
-    if (preconditioner->options.method == METHOD_NONE)
-        TRY(system_norm(a->value, a->scalar, a->entries, &norm));
-    run->m.last.factor = isnormal(norm) ? ldexp(1, -ilogb(norm)) : 1;
-    run->attempt.applied_single = run->m.last.matrix.csr.scalar != preconditioner->m.scalar;
-done:
-    return status;
-}
-
 static clspai_status take_guess(struct run *run)
 {
     const struct system *system = run->system;
@@ -194,18 +173,17 @@ static double relative_residual(const struct run *run)
     return run->norm > 0 ? run->norm / run->system->b_norm : 0;
 }
 
-clspai_status attempt_run(const struct system *system, struct preconditioner *preconditioner, enum solver solver,
+clspai_status attempt_run(const struct system *system, struct linop *m, enum solver solver,
                           const struct options *options, struct watch watch, struct attempt *out)
 {
     struct run run = {.system = system,
                       .options = options,
                       .watch = watch,
-                      .attempt = {.solver = solver, .restart = options->restart}};
+                      .attempt = {.solver = solver, .restart = options->restart, .applied_single = m->is_rounded}};
     struct attempt *attempt = &run.attempt;
     clspai_status status;
 
-    TRY(prepare_m(&run, preconditioner));
-    TRY(cycle_create(system, &run.m, options, solver, &run.cycle));
+    TRY(cycle_create(system, m, options, solver, &run.cycle));
     TRY(take_guess(&run));
     observe(&run, relative_residual(&run));
     for (int cycles = 0; relative_residual(&run) > options->rtol; cycles++) {
@@ -224,6 +202,5 @@ clspai_status attempt_run(const struct system *system, struct preconditioner *pr
 done:
     buffer_release(attempt->x);
     cycle_free(&run.cycle);
-    apply_free(&run.m);
     return status;
 }

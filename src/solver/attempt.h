@@ -1,4 +1,4 @@
-/* One Krylov method with one preconditioner, from the initial guess to an outcome.
+/* One Krylov method with one operator M, from the initial guess to an outcome.
  *
  * An attempt is a series of cycles. Each starts from the true residual b - A x, scaled to a norm near 1, and its
  * correction is kept only if that residual falls. So one mechanism restarts GMRES, recovers from a breakdown, carries
@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "inverse/inverse.h"
+#include "options/options.h"
 #include "solver/system.h"
 
 enum outcome {
@@ -38,7 +38,7 @@ struct attempt {
 };
 
 /* The options are resolved, and the solver is not auto. */
-clspai_status attempt_run(const struct system *system, struct preconditioner *preconditioner, enum solver solver,
+clspai_status attempt_run(const struct system *system, struct linop *m, enum solver solver,
                           const struct options *options, struct watch watch, struct attempt *out);
 
 const char *outcome_word(enum outcome outcome);

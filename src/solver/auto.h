@@ -1,4 +1,4 @@
-/* --method auto: a ladder of preconditioners and solvers, climbed until one converges. */
+/* --method auto: trying the candidates of policy.h until one converges. */
 #pragma once
 
 #include "solver/solve.h"

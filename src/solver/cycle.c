@@ -13,7 +13,7 @@ struct raw_progress {
     double norms[HISTORY];
 };
 
-clspai_status cycle_create(const struct system *system, const struct apply *m, const struct options *options,
+clspai_status cycle_create(const struct system *system, struct linop *m, const struct options *options,
                            enum solver solver, struct cycle *out)
 {
     static const struct krylov *const methods[] = {
@@ -90,10 +90,11 @@ clspai_status cycle_allocate_vectors(struct cycle *cycle, int count)
 clspai_status cycle_multiply(struct cycle *cycle, const struct buffer *x, struct buffer *y, struct sums *sums,
                              const struct buffer *w)
 {
-    return spmv_run(&cycle->system->a, (struct operands){x, y, sums, w, cycle->progress});
+    return operator_apply(cycle->system->a, (struct operands){1, x, y, .sums = sums, .w = w, .halt = cycle->progress});
 }
 
 clspai_status cycle_precondition(struct cycle *cycle, const struct buffer *x, struct buffer *y, struct sums *sums)
 {
-    return apply_run(cycle->m, (struct operands){x, y, sums, NULL, cycle->progress});
+    return operator_apply(cycle->m,
+                          (struct operands){1, x, y, .sums = sums, .w = sums ? x : NULL, .halt = cycle->progress});
 }

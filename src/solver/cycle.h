@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "inverse/apply.h"
+#include "options/options.h"
 #include "solver/constants.cl"
 #include "solver/system.h"
 
@@ -14,7 +14,7 @@ enum { MOST_BUFFERS = 10 };
 struct cycle {
     const struct krylov *krylov;
     const struct system *system;
-    const struct apply *m;
+    struct linop *m;
     struct program *program;
     int most_steps;
     struct buffer *states, *progress;
@@ -46,7 +46,7 @@ struct progress {
     double norms[HISTORY]; /* of the residual after step k, at k % HISTORY */
 };
 
-clspai_status cycle_create(const struct system *system, const struct apply *m, const struct options *options,
+clspai_status cycle_create(const struct system *system, struct linop *m, const struct options *options,
                            enum solver solver, struct cycle *out);
 void cycle_free(struct cycle *cycle);
 
@@ -62,7 +62,8 @@ clspai_status cycle_read(const struct cycle *cycle, struct progress *out);
 /* Gives own[0] to own[count - 1] the size of a vector. */
 clspai_status cycle_allocate_vectors(struct cycle *cycle, int count);
 
-/* y = A x and y = M x, unless the cycle has halted. */
+/* y = A x, with the sums of w^H y; and y = M x, with those of x^H y. Neither does anything once the cycle has halted.
+ */
 clspai_status cycle_multiply(struct cycle *cycle, const struct buffer *x, struct buffer *y, struct sums *sums,
                              const struct buffer *w);
 clspai_status cycle_precondition(struct cycle *cycle, const struct buffer *x, struct buffer *y, struct sums *sums);

@@ -116,7 +116,7 @@ static clspai_status finish(struct cycle *cycle, int steps)
                BUFFER(own[G]), BUFFER(own[FIRST])));
     TRY(buffer_zero(cycle->r, 0, cycle->system->vector_bytes));
     TRY(subtract(cycle, steps, own[FIRST], true));
-    TRY(apply_run(cycle->m, (struct operands){.x = cycle->r, .y = cycle->d[0]}));
+    TRY(operator_apply(cycle->m, (struct operands){.alpha = 1, .x = cycle->r, .y = cycle->d[0]}));
 done:
     return status;
 }

@@ -4,43 +4,64 @@
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/scalar.h"
-#include "inverse/statistics.h"
 #include "solver/auto.h"
+#include "solver/build.h"
 
 #include <stdio.h>
 
-static bool is_hermitian(const struct preconditioner *preconditioner)
+clspai_status solve_judge(struct solve *solve)
 {
-    return preconditioner->is_factor || method_is_diagonal(preconditioner->options.method);
+    if (solve->subject.statistics)
+        return CLSPAI_OK;
+    solve->subject.statistics = &solve->statistics;
+    return statistics_judge(solve->subject.a, &solve->statistics);
 }
 
 /* CG where M is Hermitian, and A is too, with a diagonal of one sign; else BiCGSTAB. */
-static clspai_status choose_solver(const struct solve *solve, enum solver *out)
+static clspai_status choose_solver(struct solve *solve, const struct linop *m, enum solver *out)
 {
-    bool allows_cg = is_hermitian(solve->preconditioner);
-    clspai_status status = CLSPAI_OK;
+    clspai_status status = m->is_hermitian ? solve_judge(solve) : CLSPAI_OK;
 
-    if (allows_cg && !(solve->built && solve->built->is_factor)) /* else building it has judged A */
-        status = statistics_definiteness(solve->system.given.a, &allows_cg);
-    *out = allows_cg ? SOLVER_CG : SOLVER_BICGSTAB;
+    *out = m->is_hermitian && solve->statistics.seems_definite ? SOLVER_CG : SOLVER_BICGSTAB;
     return status;
 }
 
-clspai_status solve_attempt(struct solve *solve, const struct options *rung, int patience)
+/* The methods do not depend on the size of M. But the identity must take that of the inverse, or squares could leave
+ * the range. */
+static clspai_status make_m(const struct solve *solve, const struct options *options, struct linop **out)
 {
-    struct options options = *rung;
-    enum solver solver = (enum solver)rung->solver;
+    const struct device_csr *a = solve->subject.a;
+    struct preconditioner *m = solve->preconditioner;
+    enum packing packing = options->apply_precision == APPLY_AUTO ? PACK_IN_SINGLE : PACK_EXACTLY;
+    struct application use = {CLSPAI_PLAIN, solve->system.packs ? packing : PACK_NOTHING, solve->system.given.scalar};
+    double norm = 1;
+    clspai_status status;
+
+    if (m->options.method == METHOD_NONE)
+        TRY(system_norm(a->value, a->scalar, a->entries, &norm));
+    TRY(m->kind->make_operator(m, use, out));
+    (*out)->factor *= isnormal(norm) ? ldexp(1, -ilogb(norm)) : 1;
+done:
+    return status;
+}
+
+clspai_status solve_attempt(struct solve *solve, const struct options *given, int patience)
+{
+    struct options options = *given;
+    enum solver solver = (enum solver)given->solver;
     struct watch watch = solve->watch;
     struct attempt attempt = {0};
+    struct linop *m = NULL;
     clspai_status status;
 
     options.method = METHOD_AUTO; /* M is there, so the flags for building it contradict nothing */
     TRY(options_resolve(solve->system.device->log, &options));
+    TRY(make_m(solve, &options, &m));
     if (solver == SOLVER_AUTO)
-        TRY(choose_solver(solve, &solver));
+        TRY(choose_solver(solve, m, &solver));
     watch.attempt++;
     watch.patience = patience;
-    TRY(attempt_run(&solve->system, solve->preconditioner, solver, &options, watch, &attempt));
+    TRY(attempt_run(&solve->system, m, solver, &options, watch, &attempt));
     solve->watch.attempt = watch.attempt;
     solve->rtol = options.rtol;
     solve->last = attempt;
@@ -53,6 +74,7 @@ clspai_status solve_attempt(struct solve *solve, const struct options *rung, int
         buffer_release(attempt.x);
     }
 done:
+    operator_destroy(m);
     return status;
 }
 
@@ -72,7 +94,9 @@ static clspai_status run_once(const struct equations *equations, bool packs, con
         TRY(solve_automatically(solve));
     } else {
         if (!solve->preconditioner) {
-            TRY(preconditioner_build(equations->a, equations->host, options, NULL, &solve->built));
+            if (options->method == METHOD_FSAI)
+                TRY(solve_judge(solve));
+            TRY(preconditioner_build(&solve->subject, options, &solve->built));
             solve->preconditioner = solve->built;
         }
         TRY(solve_attempt(solve, options, 0));
@@ -85,8 +109,8 @@ done:
 }
 
 /* Where memory runs out, the packed copies may have taken it. */
-static clspai_status run_in_room(const struct equations *equations, bool *packs, const struct solve *fresh,
-                                 struct solve *solve)
+static clspai_status run_in_memory(const struct equations *equations, bool *packs, const struct solve *fresh,
+                                   struct solve *solve)
 {
     clspai_status status = run_once(equations, *packs, fresh, solve);
 
@@ -100,7 +124,10 @@ clspai_status solve_run(const struct equations *equations, struct preconditioner
                         const struct options *options, struct watch watch, struct solve *out)
 {
     struct device *device = equations->b->device;
-    struct solve fresh = {.options = *options, .watch = watch, .preconditioner = preconditioner};
+    struct solve fresh = {.subject = {.a = equations->a, .host = equations->host},
+                          .options = *options,
+                          .watch = watch,
+                          .preconditioner = preconditioner};
     struct solve solve = {0};
     bool packs = pack_is_worthwhile(equations->a);
     int repeats = options->repeat;
@@ -109,7 +136,7 @@ clspai_status solve_run(const struct equations *equations, struct preconditioner
 
     TRY(allocate(device->log, &setups, repeats));
     TRY(allocate(device->log, &solves, repeats));
-    TRY_NARROWING(device, run_in_room(equations, &packs, &fresh, &solve));
+    TRY_NARROWING(device, run_in_memory(equations, &packs, &fresh, &solve));
     if (solve.last.outcome == OUTCOME_STOPPED)
         repeats = 0;
     fresh.watch.handler = NULL;
@@ -135,8 +162,7 @@ void solve_warn(const struct solve *solve)
 {
     if (solve->built)
         preconditioner_warn(solve->built);
-    if (solve->best.solver == SOLVER_CG && !is_hermitian(solve->preconditioner) &&
-        !solve->preconditioner->is_given_hermitian)
+    if (solve->best.solver == SOLVER_CG && !solve->preconditioner->is_hermitian)
         log_notice(solve->system.device->log,
                    "CG needs a Hermitian M, and this M need not be; use --method fsai, or --solver bicgstab");
 }
@@ -162,7 +188,7 @@ static void describe_choice(const struct solve *solve, clspai_report *report)
 void solve_describe(const struct solve *solve, clspai_report *report)
 {
     const struct attempt *best = &solve->best, *last = &solve->last;
-    bool is_single = best->applied_single || scalar_is_single(solve->preconditioner->m.scalar);
+    bool is_single = best->applied_single || scalar_is_single(solve->preconditioner->scalar);
 
     preconditioner_describe(solve->preconditioner, solve->system.given.a, report);
     report_text(report, solver_word(best), "solver");
@@ -186,6 +212,7 @@ void solve_free(struct solve *solve)
 {
     buffer_release(solve->best.x);
     preconditioner_destroy(solve->built);
+    statistics_free(&solve->statistics);
     system_free(&solve->system);
     *solve = (struct solve){0};
 }

@@ -1,15 +1,18 @@
 /* Solving A x = b: one attempt or several, of which the best x survives. */
 #pragma once
 
+#include "inverse/statistics.h"
 #include "solver/attempt.h"
 
 /* A zeroed struct owns nothing. */
 struct solve {
     struct system system;
-    struct options options; /* as given */
-    struct watch watch;     /* its `attempt` counts the attempts made */
+    struct subject subject;
+    struct statistics statistics; /* see solve_judge */
+    struct options options;       /* as given */
+    struct watch watch;           /* its `attempt` counts the attempts made */
 
-    struct preconditioner *preconditioner; /* the caller's, or `built`; while auto climbs, that of the next attempt */
+    struct preconditioner *preconditioner; /* the caller's, or `built`; while auto searches, that of the next attempt */
     struct preconditioner *built;
     struct attempt best; /* the one with the least residual, whose x is the solution */
     int best_number;     /* from 1 */
@@ -26,9 +29,12 @@ struct solve {
 clspai_status solve_run(const struct equations *equations, struct preconditioner *preconditioner,
                         const struct options *options, struct watch watch, struct solve *out);
 
+/* Takes the statistics of A, unless it has done so. Builds from solve->subject then use them. */
+clspai_status solve_judge(struct solve *solve);
+
 /* Makes an attempt with solve->preconditioner from the initial guess, and keeps it if it is the best so far.
- * `rung` need not be resolved, and its solver may be auto. `patience` is as in struct watch. */
-clspai_status solve_attempt(struct solve *solve, const struct options *rung, int patience);
+ * The options need not be resolved, and their solver may be auto. `patience` is as in struct watch. */
+clspai_status solve_attempt(struct solve *solve, const struct options *given, int patience);
 
 /* Gives the notices about the best attempt. */
 void solve_warn(const struct solve *solve);

@@ -45,15 +45,17 @@ done:
 clspai_status system_create(const struct equations *given, bool packs, struct system *out)
 {
     struct device *device = given->b->device;
-    struct system system = {.given = *given, .device = device, .rows = given->a->rows, .packs = packs};
+    struct system system = {.given = *given, .device = device, .a = given->linop, .packs = packs};
     clspai_status status;
 
+    system.rows = system.a ? system.a->rows : given->a->rows;
     system.vector_bytes = (size_t)system.rows * scalar_size(given->scalar);
     system.items = (int64_t)team_count(device, system.rows) * team_size(device);
     TRY(program_find(device, "solver/system.cl", given->scalar, &system.program, NO_DEFINES));
     TRY(measure_input(&system, given->b, "the right-hand side", &system.b_norm));
     TRY(measure_input(&system, given->guess, "the initial guess", &system.guess_norm));
-    TRY(spmv_create(given->a, packs ? PACK_EXACTLY : PACK_NOTHING, given->scalar, &system.a));
+    if (!system.a)
+        TRY(spmv_create(given->a, packs ? PACK_EXACTLY : PACK_NOTHING, given->scalar, false, &system.a));
     *out = system;
 done:
     return status;
@@ -61,18 +63,22 @@ done:
 
 void system_free(struct system *system)
 {
-    spmv_free(&system->a);
+    if (!system->given.linop)
+        operator_destroy(system->a);
     *system = (struct system){0};
 }
 
 clspai_status system_residual(const struct system *system, const struct buffer *x, struct buffer *r, double *norm)
 {
     const struct device_csr *a = system->given.a;
-    int64_t items = system->device->serial ? team_count(system->device, a->entries / 4) : a->rows;
     clspai_status status;
 
-    TRY(LAUNCH(system->program, "form_residual", items, INT(a->rows), MATRIX(a), INT(scalar_is_complex(a->scalar)),
-               BUFFER(x), BUFFER(system->given.b), BUFFER(r)));
+    if (!a)
+        TRY(operator_apply(system->a, (struct operands){-1, x, r, .beta = 1, .z = system->given.b}));
+    else
+        TRY(LAUNCH(system->program, "form_residual",
+                   system->device->serial ? team_count(system->device, a->entries / 4) : a->rows, INT(a->rows),
+                   MATRIX(a), INT(scalar_is_complex(a->scalar)), BUFFER(x), BUFFER(system->given.b), BUFFER(r)));
     TRY(system_norm(r, system->given.scalar, system->rows, norm));
 done:
     return status;

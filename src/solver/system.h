@@ -5,9 +5,10 @@
 
 /* All of it is borrowed. */
 struct equations {
-    const struct device_csr *a;
-    const struct csr *host; /* the same matrix, or NULL */
-    clspai_scalar scalar;   /* of the vectors: the precision of A, and complex if A is */
+    struct linop *linop;        /* A as an operator; NULL to have one made from `a` */
+    const struct device_csr *a; /* NULL where A is only an operator. The residual is then in working precision */
+    const struct csr *host;     /* the same matrix, or NULL */
+    clspai_scalar scalar;       /* of the vectors: the precision of A, and complex if A is */
     struct buffer *b, *guess;
 };
 
@@ -19,7 +20,7 @@ struct system {
     size_t vector_bytes;
     int64_t items; /* for a kernel that walks a vector */
     bool packs;    /* A is large enough for packed copies to pay */
-    struct spmv a;
+    struct linop *a;
     struct program *program;
     double b_norm, guess_norm;
 };

@@ -160,15 +160,15 @@ static clspai_status multiply_packed(void *data)
 {
     struct job *job = data;
     struct on_device held = {0};
-    struct spmv product = {0};
+    struct linop *product = NULL;
     clspai_status status;
 
     TRY(upload_job(job, sizeof job->x, &held));
-    TRY(spmv_create(&held.a, job->packing, CLSPAI_DOUBLE, &product));
-    TRY(spmv_run(&product, (struct operands){.x = held.b, .y = held.x}));
+    TRY(spmv_create(&held.a, job->packing, CLSPAI_DOUBLE, false, &product));
+    TRY(operator_apply(product, (struct operands){.alpha = 1, .x = held.b, .y = held.x}));
     TRY(buffer_read(held.x, 0, sizeof job->x, job->x));
 done:
-    spmv_free(&product);
+    operator_destroy(product);
     on_device_free(&held);
     return status;
 }

@@ -1,4 +1,4 @@
-"""--method auto: the rung that build takes, and the ladder that solve climbs."""
+"""--method auto: the candidate that build takes, and those that solve tries."""
 
 import numpy as np
 import pytest
@@ -86,7 +86,7 @@ HARD = {
 
 
 @pytest.mark.parametrize("name", HARD)
-def test_the_ladder_solves_a_hard_system_and_its_flags_repeat_that(clspai, system, tmp_path, name):
+def test_auto_solves_a_hard_system_and_its_flags_repeat_that(clspai, system, tmp_path, name):
     mmwrite(tmp_path / "guess.mtx", np.ones((HARD[name].shape[0], 1)))
     arguments = [*system(HARD[name]), "--x0", "guess.mtx", "--max-iters", 60]
     result = clspai.json(*arguments, "-o", "x.mtx")

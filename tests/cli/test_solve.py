@@ -52,6 +52,14 @@ def test_the_written_solution_meets_the_tolerance(clspai, problem, flags, solver
     assert result["relative_residual"] <= 1e-8
 
 
+@pytest.mark.parametrize("scale", ["1e200", "1e-200"])
+def test_no_preconditioner_serves_a_matrix_of_any_size(clspai, tmp_path, scale):
+    (tmp_path / "A.mtx").write_text(
+        f"%%MatrixMarket matrix coordinate real general\n2 2 2\n1 1 {scale}\n2 2 {2 * float(scale)}\n"
+    )
+    assert clspai.json("solve", "A.mtx", "--method", "none")["iterations"] == 2
+
+
 def test_a_negative_definite_system_takes_cg_and_as_many_iterations(clspai):
     a = -model(clspai, DEFINITE)
     result = clspai.json("solve", write(clspai, "N.mtx", a), "--method", "fsai", "-o", "x.mtx")

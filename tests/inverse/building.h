@@ -188,13 +188,13 @@ static inline struct csr downloaded(const struct device_csr *a)
 }
 
 static inline clspai_status try_build(const struct csr *a, const struct options *options, const struct row_range *range,
-                                      struct preconditioner **out)
+                                      struct inverse **out)
 {
     struct device_csr copy = {0};
     clspai_status status;
 
     TRY(device_csr_upload(test_device, a, scalar_of(a->is_complex, options->precision == PRECISION_SINGLE), &copy));
-    TRY(preconditioner_build(&copy, a, options, range, out));
+    TRY(inverse_build(&(struct subject){&copy, a, .range = range}, options, out));
 done:
     device_csr_free(&copy);
     return status;
@@ -202,21 +202,21 @@ done:
 
 static inline void assert_refused(const struct csr *a, struct options options, clspai_status status, const char *words)
 {
-    struct preconditioner *preconditioner = NULL;
+    struct inverse *preconditioner = NULL;
 
     assert_fails(&test_log, try_build(a, &options, NULL, &preconditioner), status, words);
     assert_null(preconditioner);
 }
 
 /* Fails the test unless the reference accepts every row. */
-static inline void verify(const struct csr *a, const struct options *options, struct preconditioner *preconditioner)
+static inline void verify(const struct csr *a, const struct options *options, struct inverse *preconditioner)
 {
     struct csr m = downloaded(&preconditioner->m), unfiltered = {0};
     struct reference_subject subject = {&m, NULL, preconditioner->is_negative};
     struct reference_result result;
     char settings[SETTINGS_SIZE];
 
-    assert_done(preconditioner_unfiltered(preconditioner, &unfiltered));
+    assert_done(inverse_unfiltered(preconditioner, &unfiltered));
     subject.unfiltered = unfiltered.start ? &unfiltered : NULL;
     assert_done(reference_check(&test_log, a, &subject, options, 0, &result));
     options_format(options, settings);
@@ -230,28 +230,28 @@ static inline void verify(const struct csr *a, const struct options *options, st
 /* Builds M and verifies it. `m` may be NULL. */
 static inline struct row_counts build_verified(const struct csr *a, struct options options, struct csr *m)
 {
-    struct preconditioner *preconditioner;
+    struct inverse *preconditioner;
     struct row_counts counts;
 
     assert_done(try_build(a, &options, NULL, &preconditioner));
     verify(a, &options, preconditioner);
-    counts = preconditioner->rows;
+    counts = preconditioner->base.rows;
     assert_int_equal(counts.by_tier[TIER_ITEM] + counts.by_tier[TIER_TEAM] + counts.by_tier[TIER_SCRATCH], a->rows);
     if (m)
         *m = downloaded(&preconditioner->m);
-    preconditioner_destroy(preconditioner);
+    inverse_destroy(preconditioner);
     return counts;
 }
 
 /* M, unverified. */
-static inline struct csr inverse_of(const struct csr *a, struct options options)
+static inline struct csr m_of(const struct csr *a, struct options options)
 {
-    struct preconditioner *preconditioner;
+    struct inverse *preconditioner;
     struct csr m;
 
     assert_done(try_build(a, &options, NULL, &preconditioner));
     m = downloaded(&preconditioner->m);
-    preconditioner_destroy(preconditioner);
+    inverse_destroy(preconditioner);
     return m;
 }
 

@@ -73,7 +73,7 @@ TEST(rows_that_outgrow_each_capacity_class_start_again_in_the_next)
         assert_int_equal(m.start[m.rows] - m.start[m.rows - 1], 140);
         assert_int_equal(counts.unconverged, method == METHOD_SPAI ? a.rows : a.rows - 140);
         options.memory = 1 << 20;
-        assert_close_and_free(inverse_of(&a, options), m, 0);
+        assert_close_and_free(m_of(&a, options), m, 0);
         csr_free(&a);
     }
 }
@@ -128,7 +128,7 @@ TEST(zero_diagonals_dependent_rows_and_extreme_sizes_do_not_stop_the_growth)
     build_verified(&a, options = options_from("--adaptive --eps 0.2"), &m);
     scale_values(&a, 1e200);
     scale_values(&m, 1e-200);
-    assert_close_and_free(inverse_of(&a, options), m, 1e-12);
+    assert_close_and_free(m_of(&a, options), m, 1e-12);
     csr_free(&exchange);
     csr_free(&singular);
     csr_free(&parallel);
@@ -157,12 +157,12 @@ TEST(adaptive_fsai_refuses_an_indefinite_matrix_and_takes_a_negative_one)
         skip();
     struct csr indefinite = SPARSE(2, 1, 2, 2, 1), a = model("gen:grid7:4"), g;
     struct options options = options_from("--method fsai --adaptive");
-    struct preconditioner *preconditioner;
+    struct inverse *preconditioner;
 
     assert_fails(&test_log, try_build(&indefinite, &options, NULL, &preconditioner), CLSPAI_ERROR_UNSUITABLE, "row 2");
     build_verified(&a, options, &g);
     scale_values(&a, -1);
-    assert_close_and_free(inverse_of(&a, options), g, 0);
+    assert_close_and_free(m_of(&a, options), g, 0);
     csr_free(&indefinite);
     csr_free(&a);
 }

@@ -9,7 +9,7 @@ static void assert_inverse(struct csr a, int power, struct csr expected)
         struct options options = options_from(sided_flags[k / 2]);
 
         OPTIONS_GIVE(&options, OPTION_POWER, power, power);
-        struct csr m = inverse_of(&a, k % 2 ? scratch_only(options) : options);
+        struct csr m = m_of(&a, k % 2 ? scratch_only(options) : options);
 
         for (int32_t i = 0; i < a.rows; i++)
             for (int32_t j = 0; j < a.rows; j++) {
@@ -58,7 +58,7 @@ TEST(rows_of_every_length_to_130_and_past_the_fast_tiers_are_right_and_scratch_a
         struct row_counts counts = build_verified(&a, options, &m);
 
         assert_int_equal(counts.by_tier[TIER_SCRATCH], longest - fast);
-        assert_close_and_free(inverse_of(&a, scratch_only(options)), m, 1e-11);
+        assert_close_and_free(m_of(&a, scratch_only(options)), m, 1e-11);
         csr_free(&a);
     }
 }
@@ -81,7 +81,7 @@ TEST(every_scalar_type_is_right_in_every_tier)
 
 TEST(the_check_finds_one_entry_off_by_a_part_in_10000_and_the_wrong_side)
 {
-    struct csr a = random_matrix(1, false, false), m = inverse_of(&a, options_from("--method spai"));
+    struct csr a = random_matrix(1, false, false), m = m_of(&a, options_from("--method spai"));
 
     assert_passes(checked(&a, &m, "--method spai"));
     assert_false(checked(&a, &m, "--method spai --side right").passed);
@@ -98,7 +98,7 @@ TEST(nearly_parallel_rows_are_as_accurate_as_qr_makes_them)
     struct csr a = SPARSE(2, 1, 1, 1, 1 + gap);
 
     for (int k = 0; k < COUNT(sided_flags); k++)
-        assert_close_and_free(inverse_of(&a, options_from(sided_flags[k])),
+        assert_close_and_free(m_of(&a, options_from(sided_flags[k])),
                               SPARSE(2, 1 / gap + 1, -1 / gap, -1 / gap, 1 / gap), 2e-8);
     csr_free(&a);
 }
@@ -112,7 +112,7 @@ TEST(a_factor_of_1e200_either_way_only_scales_m)
             double factor = k / 2 ? 1e200 : 1e-200;
 
             options.kernel = k % 2 ? KERNEL_SCRATCH : KERNEL_AUTO;
-            plain = inverse_of(&a, options);
+            plain = m_of(&a, options);
             scale_values(&a, factor);
             build_verified(&a, options, &m);
             scale_values(&m, method == METHOD_FSAI ? sqrt(factor) : factor);
@@ -135,9 +135,8 @@ TEST(the_baselines_are_the_inverse_diagonal_and_the_identity)
 {
     struct csr a = SPARSE(3, 4, 1, 0, 1, 0, 1, 0, 1, -2);
 
-    assert_close_and_free(inverse_of(&a, options_from("--method jacobi")), SPARSE(3, 0.25, 0, 0, 0, 1, 0, 0, 0, -0.5),
-                          0);
-    assert_close_and_free(inverse_of(&a, options_from("--method none")), SPARSE(3, 1, 0, 0, 0, 1, 0, 0, 0, 1), 0);
+    assert_close_and_free(m_of(&a, options_from("--method jacobi")), SPARSE(3, 0.25, 0, 0, 0, 1, 0, 0, 0, -0.5), 0);
+    assert_close_and_free(m_of(&a, options_from("--method none")), SPARSE(3, 1, 0, 0, 0, 1, 0, 0, 0, 1), 0);
     csr_free(&a);
 }
 
@@ -146,16 +145,16 @@ TEST(fsai_of_a_negative_definite_matrix_is_that_of_its_opposite)
     for (int k = 0; k < 2; k++) {
         struct csr a = mixed_matrix(20, false, true), m;
         struct options options = options_from("--method fsai");
-        struct preconditioner *negative;
+        struct inverse *negative;
 
         options.kernel = k ? KERNEL_SCRATCH : KERNEL_AUTO;
-        m = inverse_of(&a, options);
+        m = m_of(&a, options);
         scale_values(&a, -1);
         assert_done(try_build(&a, &options, NULL, &negative));
         assert_true(negative->is_negative);
         verify(&a, &options, negative);
         assert_close_and_free(downloaded(&negative->m), m, 0);
-        preconditioner_destroy(negative);
+        inverse_destroy(negative);
         csr_free(&a);
     }
 }
@@ -187,7 +186,7 @@ TEST(fsai_names_the_row_at_which_a_matrix_is_unsuitable)
 /* A(J,J) is singular for the first row alone, and A is not. */
 TEST(isai_falls_back_on_spai_where_its_system_is_singular)
 {
-    struct csr a = SPARSE(3, 1, 1, 0, 1, 1, 1, 0, 1, 3), spai = inverse_of(&a, options_from("--method spai"));
+    struct csr a = SPARSE(3, 1, 1, 0, 1, 1, 1, 0, 1, 3), spai = m_of(&a, options_from("--method spai"));
 
     for (int k = 0; k < 2; k++) {
         struct options options = options_from("--method isai");

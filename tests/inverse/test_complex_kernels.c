@@ -67,13 +67,13 @@ TEST(a_row_that_meets_two_dense_rows_is_fitted_as_by_qr)
     test_device->info.local_memory = 0;
     a = made_complex(bordered_matrix(DENSE_ROW + 1, 2, false));
     for (int k = 0; k < 2; k++) {
-        struct preconditioner *part;
+        struct inverse *part;
 
         options.kernel = k ? KERNEL_SCRATCH : KERNEL_AUTO;
         assert_done(try_build(&a, &options, &(struct row_range){0, 1}, &part));
-        assert_int_equal(part->rows.by_tier[TIER_SCRATCH], 1);
+        assert_int_equal(part->base.rows.by_tier[TIER_SCRATCH], 1);
         m[k] = downloaded(&part->m);
-        preconditioner_destroy(part);
+        inverse_destroy(part);
     }
     assert_close_and_free(m[0], m[1], 1e-11);
     csr_free(&a);

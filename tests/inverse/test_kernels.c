@@ -111,11 +111,11 @@ TEST(the_kernels_for_a_cpu_are_right)
 static void assert_budget_changes_no_bit(const struct csr *a, struct options options, int64_t budget)
 {
     int64_t before = test_device->launches, unbroken;
-    struct csr whole = inverse_of(a, options);
+    struct csr whole = m_of(a, options);
 
     unbroken = test_device->launches - before;
     test_device->budget = budget;
-    assert_close_and_free(inverse_of(a, options), whole, 0);
+    assert_close_and_free(m_of(a, options), whole, 0);
     test_device->budget = 0;
     assert_true(test_device->launches - before > 2 * unbroken);
 }
@@ -228,14 +228,16 @@ TEST(a_team_cuts_a_dense_row_as_one_work_item_does)
 
 TEST(a_transpose_is_the_hosts_on_both_sides_of_the_longest_ranked_row)
 {
-    const int32_t sizes[] = {1, 128, 129, is_simulated() ? 2 : 3000};
+    const int32_t sizes[] = {1, 192, 129, is_simulated() ? 2 : 3000};
 
     tune_for_gpu();
     for (int k = 0; k < COUNT(sizes); k++) {
         struct csr a = bordered_matrix(sizes[k], is_simulated() ? 1 : 5, false), expected;
-        struct device_csr copy = uploaded(&a, &(struct options){0});
+        struct device_csr copy;
         struct gather transposed;
 
+        a.rows -= k == 2 ? 0 : a.rows / 3; /* and so wider than it is tall */
+        copy = uploaded(&a, &(struct options){0});
         assert_done(gather_transpose(&copy, &transposed));
         assert_done(csr_transpose(&test_log, &a, &expected));
         assert_close_and_free(downloaded(&transposed.matrix), expected, 0);
@@ -248,7 +250,7 @@ TEST(a_transpose_is_the_hosts_on_both_sides_of_the_longest_ranked_row)
 /* Rows of the given lengths; the status of turning them into a pattern. */
 static clspai_status allot(int32_t rows, const int32_t *length, struct device_csr *out, int32_t *longest)
 {
-    assert_done(device_csr_begin(test_device, rows, CLSPAI_FLOAT, out));
+    assert_done(device_csr_begin(test_device, rows, rows, CLSPAI_FLOAT, out));
     assert_done(buffer_write(out->start, 0, (size_t)rows * sizeof *length, length));
     return device_csr_allot(out, false, longest);
 }

@@ -19,14 +19,14 @@ TEST(the_square_of_an_arrow_is_capped_and_never_held)
 {
     struct csr a = arrow_matrix(20000, 19999);
     struct options options = options_from("--method isai --power 2 --max-entries 6");
-    struct preconditioner *preconditioner;
+    struct inverse *preconditioner;
 
     test_device->bytes_peak = 0;
     assert_done(try_build(&a, &options, NULL, &preconditioner));
-    assert_int_equal(preconditioner->rows.capped, a.rows);
+    assert_int_equal(preconditioner->base.rows.capped, a.rows);
     assert_int_equal(preconditioner->m.entries, 6 * a.rows);
-    assert_true(test_device->bytes_peak - preconditioner->workspace_bytes < (size_t)a.rows * 400);
-    preconditioner_destroy(preconditioner);
+    assert_true(test_device->bytes_peak - preconditioner->base.workspace_bytes < (size_t)a.rows * 400);
+    inverse_destroy(preconditioner);
     csr_free(&a);
 }
 
@@ -35,14 +35,14 @@ TEST(a_limit_on_memory_bounds_the_work_space_and_changes_no_bit)
     for (int method = METHOD_SPAI; method <= METHOD_FSAI; method++) {
         struct csr a = random_matrix(5, false, method == METHOD_FSAI);
         struct options options = scratch_only(options_of_method((enum method)method, CLSPAI_DOUBLE, "--power 2"));
-        struct csr unlimited = inverse_of(&a, options);
-        struct preconditioner *limited;
+        struct csr unlimited = m_of(&a, options);
+        struct inverse *limited;
 
         options.memory = 30000;
         assert_done(try_build(&a, &options, NULL, &limited));
-        assert_in_range(limited->workspace_bytes, 1, options.memory);
+        assert_in_range(limited->base.workspace_bytes, 1, options.memory);
         assert_close_and_free(downloaded(&limited->m), unlimited, 0);
-        preconditioner_destroy(limited);
+        inverse_destroy(limited);
         csr_free(&a);
     }
 }

@@ -42,7 +42,7 @@ static void build_twice(struct csr *a, struct options options)
     struct csr m;
 
     build_verified(a, options, &m);
-    assert_close_and_free(inverse_of(a, options), m, 0);
+    assert_close_and_free(m_of(a, options), m, 0);
 }
 
 TEST(every_static_pattern_scaling_and_filter_is_right_and_gives_the_same_bits_again)
@@ -54,8 +54,8 @@ TEST(a_power_past_the_closure_adds_nothing)
 {
     struct csr a = random_matrix(3, false, false);
 
-    assert_close_and_free(inverse_of(&a, options_from("--power 1024 --max-entries 5")),
-                          inverse_of(&a, options_from("--power 48 --max-entries 5")), 0);
+    assert_close_and_free(m_of(&a, options_from("--power 1024 --max-entries 5")),
+                          m_of(&a, options_from("--power 48 --max-entries 5")), 0);
     csr_free(&a);
 }
 
@@ -71,7 +71,7 @@ TEST(capped_rows_are_counted_and_ties_go_to_the_lower_column)
 
 static struct options with_pattern(struct options options, const struct csr *pattern)
 {
-    options.given &= ~(1U << OPTION_POWER | 1U << OPTION_THRESHOLD | 1U << OPTION_FILTER);
+    options.given &= ~(OPTION_BIT(OPTION_POWER) | OPTION_BIT(OPTION_THRESHOLD) | OPTION_BIT(OPTION_FILTER));
     options.threshold = options.filter = 0;
     OPTIONS_GIVE(&options, OPTION_PATTERN, pattern, pattern);
     return options;
@@ -108,13 +108,14 @@ TEST(a_pattern_with_no_entries_gives_zero_rows)
 static void refresh_and_compare(struct csr *a, struct options options)
 {
     struct device_csr values = uploaded(a, &options);
-    struct preconditioner *preconditioner;
+    struct inverse *preconditioner;
     const struct device_csr *transposed;
     struct csr old, m, expected;
     int64_t allocations;
 
-    assert_done(preconditioner_build(&values, NULL, &options, NULL, &preconditioner));
-    assert_done(preconditioner_transposed(preconditioner, &transposed));
+    assert_done(inverse_build(&(struct subject){&values, NULL, .range = NULL}, &options, &preconditioner));
+    assert_done(gather_transpose(&preconditioner->m, &preconditioner->transposed));
+    transposed = &preconditioner->transposed.matrix;
     old = downloaded(&preconditioner->m);
     /* A scaling is kept, so it is that of a fresh build only if the new values are a multiple of the old. */
     for (int32_t i = 0; i < a->rows; i++)
@@ -123,15 +124,15 @@ static void refresh_and_compare(struct csr *a, struct options options)
     assert_done(device_csr_upload_values(a, &values));
     buffers_trim(test_device);
     allocations = test_device->allocations;
-    assert_done(preconditioner_refresh(preconditioner, &values));
+    assert_done(preconditioner->base.kind->refresh(&preconditioner->base, &values));
     assert_int_equal(test_device->allocations, allocations);
 
     m = downloaded(&preconditioner->m);
     assert_done(csr_transpose(&test_log, &m, &expected));
     assert_close_and_free(downloaded(transposed), expected, 0);
-    assert_close_and_free(m, inverse_of(a, with_pattern(options, &old)), 0);
+    assert_close_and_free(m, m_of(a, with_pattern(options, &old)), 0);
     csr_free(&old);
-    preconditioner_destroy(preconditioner);
+    inverse_destroy(preconditioner);
     device_csr_free(&values);
 }
 
@@ -145,17 +146,17 @@ TEST(a_refresh_follows_rows_into_the_fallback_and_out_of_it)
     struct csr a = SPARSE(3, 2, 1, 0, 1, 1, 1, 0, 1, 3);
     struct options options = options_from("--method isai");
     struct device_csr values = uploaded(&a, &options);
-    struct preconditioner *preconditioner;
+    struct inverse *preconditioner;
 
-    assert_done(preconditioner_build(&values, &a, &options, NULL, &preconditioner));
+    assert_done(inverse_build(&(struct subject){&values, &a, .range = NULL}, &options, &preconditioner));
     for (int k = 1; k <= 4; k++) {
         a.value[0] = 2 - k % 2;
         assert_done(device_csr_upload_values(&a, &values));
-        assert_done(preconditioner_refresh(preconditioner, &values));
-        assert_int_equal(preconditioner->rows.fallback, k % 2);
+        assert_done(preconditioner->base.kind->refresh(&preconditioner->base, &values));
+        assert_int_equal(preconditioner->base.rows.fallback, k % 2);
         verify(&a, &options, preconditioner);
     }
-    preconditioner_destroy(preconditioner);
+    inverse_destroy(preconditioner);
     device_csr_free(&values);
     csr_free(&a);
 }

@@ -38,13 +38,13 @@ TEST(a_range_of_rows_from_a_piece_of_a_is_that_range_of_m)
             struct options options = options_of_method((enum method)method, CLSPAI_DOUBLE, k % 2 ? "--power 2" : "");
             struct options reach = options_from(k % 2 ? "--power 2" : "");
             struct row_range range = ranges[k / 2];
-            struct csr a = random_matrix(9, false, method == METHOD_FSAI), whole = inverse_of(&a, options);
-            struct csr pattern = inverse_of(&a, reach), piece = piece_for(&a, &pattern, range), m;
-            struct preconditioner *part;
+            struct csr a = random_matrix(9, false, method == METHOD_FSAI), whole = m_of(&a, options);
+            struct csr pattern = m_of(&a, reach), piece = piece_for(&a, &pattern, range), m;
+            struct inverse *part;
 
             assert_done(try_build(&piece, &options, &range, &part));
             m = downloaded(&part->m);
-            assert_int_equal(part->rows.zero, 0);
+            assert_int_equal(part->base.rows.zero, 0);
             assert_int_equal(m.start[range.last] - m.start[range.first],
                              whole.start[range.last] - whole.start[range.first]);
             for (int32_t i = 0; i < m.rows; i++)
@@ -52,7 +52,7 @@ TEST(a_range_of_rows_from_a_piece_of_a_is_that_range_of_m)
                     assert_near(m.value[p],
                                 i >= range.first && i < range.last ? whole.value[csr_find(&whole, i, m.column[p])] : 0,
                                 1e-12);
-            preconditioner_destroy(part);
+            inverse_destroy(part);
             csr_free(&m);
             csr_free(&piece);
             csr_free(&pattern);
@@ -73,7 +73,7 @@ TEST(a_larger_pattern_never_raises_the_residual_of_spai)
 
         for (int power = 0; power <= 4; power++) {
             OPTIONS_GIVE(&options, OPTION_POWER, power, power);
-            struct csr m = inverse_of(&a, options);
+            struct csr m = m_of(&a, options);
             double residual = residual_of(&a, &m, side);
 
             assert_true(residual <= before + 1e-12);
@@ -97,13 +97,13 @@ TEST(left_spai_commutes_with_row_scaling_and_fsai_with_symmetric_scaling)
     for (uint64_t trial = 0, seed = 1; trial < SEEDS; trial++) {
         bool fsai = trial % 2;
         struct options options = options_from(fsai ? "--method fsai --power 2" : "--method spai --power 2");
-        struct csr a = random_matrix(trial, false, fsai), m = inverse_of(&a, options), scaled;
+        struct csr a = random_matrix(trial, false, fsai), m = m_of(&a, options), scaled;
         double factor[RANDOM_SIZE];
 
         for (int i = 0; i < RANDOM_SIZE; i++)
             factor[i] = pow(10, 100 * random_unit(&seed) - 50);
         scale_lines(&a, factor, 1, fsai);
-        scaled = inverse_of(&a, options);
+        scaled = m_of(&a, options);
         scale_lines(&scaled, factor, 0, 1);
         assert_close_and_free(scaled, m, 1e-11);
         csr_free(&a);
@@ -134,7 +134,7 @@ TEST(spai_and_isai_commute_with_symmetric_permutation)
 {
     for (uint64_t trial = 0, seed = 1; trial < SEEDS; trial++) {
         struct options options = options_from(sided_flags[trial % COUNT(sided_flags)]);
-        struct csr a = random_matrix(trial, false, false), m = inverse_of(&a, options);
+        struct csr a = random_matrix(trial, false, false), m = m_of(&a, options);
         int place[RANDOM_SIZE] = {0};
 
         for (int i = 0; i < RANDOM_SIZE; i++) {
@@ -144,7 +144,7 @@ TEST(spai_and_isai_commute_with_symmetric_permutation)
             place[other] = i;
         }
         a = permuted(a, place);
-        assert_close_and_free(inverse_of(&a, options), permuted(m, place), 1e-11);
+        assert_close_and_free(m_of(&a, options), permuted(m, place), 1e-11);
         csr_free(&a);
     }
 }
@@ -153,12 +153,11 @@ TEST(left_on_the_transpose_is_the_transpose_of_right)
 {
     for (uint64_t seed = 0; seed < SEEDS; seed++) {
         const char *const *flags = &sided_flags[seed % 2 * 2];
-        struct csr a = random_matrix(seed, seed % 2, false), right = inverse_of(&a, options_from(flags[1])), b,
-                   expected;
+        struct csr a = random_matrix(seed, seed % 2, false), right = m_of(&a, options_from(flags[1])), b, expected;
 
         assert_done(csr_transpose(&test_log, &a, &b));
         assert_done(csr_transpose(&test_log, &right, &expected));
-        assert_close_and_free(inverse_of(&b, options_from(flags[0])), expected, 0);
+        assert_close_and_free(m_of(&b, options_from(flags[0])), expected, 0);
         csr_free(&b);
         csr_free(&right);
         csr_free(&a);

@@ -39,13 +39,13 @@ static void copy_row(struct csr *a, int32_t from, int32_t to, double gap)
 
 static struct csr first_rows(const struct csr *a, struct options options, int32_t rows, struct row_counts *counts)
 {
-    struct preconditioner *part;
+    struct inverse *part;
     struct csr m;
 
     assert_done(try_build(a, &options, &(struct row_range){0, rows}, &part));
-    *counts = part->rows;
+    *counts = part->base.rows;
     m = downloaded(&part->m);
-    preconditioner_destroy(part);
+    inverse_destroy(part);
     return m;
 }
 

@@ -1,4 +1,4 @@
-/* The sparse product against a plain loop, in every mapping and format. */
+/* SpMV against a plain loop, in every mapping and format. */
 #include "base/scalar.h"
 #include "linalg/spmv.h"
 #include "support/device.h"
@@ -42,34 +42,43 @@ static void expect_sums(const struct sums *sums, clspai_scalar scalar, int32_t r
     free(parts);
 }
 
-/* Frees `a`. */
+/* y = 2 A x - y, in place. Frees `a`, and tells which format it has exercised. */
 static struct format expect_product(struct csr a, struct setting setting)
 {
     bool is_complex = scalar_is_complex(setting.vectors);
-    double complex *x = random_vector(a.rows, is_complex, 1), *expected = host_product(&a, CLSPAI_PLAIN, x), *y;
-    struct buffer *from = vector_upload(test_device, setting.vectors, a.rows, x);
-    struct buffer *to = vector_upload(test_device, setting.vectors, a.rows, x);
+    double complex *x = random_vector(a.cols, is_complex, 1), *z = random_vector(a.rows, is_complex, 2);
+    double complex *expected = host_product(&a, CLSPAI_PLAIN, x), *y;
+    struct buffer *from = vector_upload(test_device, setting.vectors, a.cols, x);
+    struct buffer *to = vector_upload(test_device, setting.vectors, a.rows, z);
+    struct buffer *w = vector_upload(test_device, setting.vectors, a.rows, z);
     struct device_csr uploaded;
-    struct spmv product;
+    struct packed copy;
+    struct linop *linop;
     struct sums sums = {0};
     struct format format;
 
     test_device->serial = setting.serial;
-    assert_done(device_csr_upload(test_device, &a, setting.matrix, &uploaded));
-    assert_done(spmv_create(&uploaded, setting.packing, setting.vectors, &product));
-    assert_done(spmv_run(&product, (struct operands){.x = from, .y = to, .sums = &sums, .w = from}));
+    linop = matrix_operator(test_device, &a, setting.matrix, setting.packing, setting.vectors);
+    assert_done(operator_apply(linop, (struct operands){2, from, to, -1, to, .sums = &sums, .w = w}));
     y = vector_download(to, setting.vectors, a.rows);
+    for (int32_t i = 0; i < a.rows; i++)
+        expected[i] = 2 * expected[i] - z[i];
     assert_near(vector_error(a.rows, y, expected), 0,
-                scalar_is_single(product.matrix.csr.scalar) || scalar_is_single(setting.vectors) ? 1e-5 : 1e-13);
-    expect_sums(&sums, setting.vectors, a.rows, x, y);
-    format = (struct format){product.matrix.slices.start != NULL, product.matrix.csr.scalar != setting.matrix};
+                linop->is_rounded || scalar_is_single(setting.vectors) ? 1e-5 : 1e-13);
+    expect_sums(&sums, setting.vectors, a.rows, z, y);
+    assert_done(device_csr_upload(test_device, &a, setting.matrix, &uploaded));
+    assert_done(pack_create(&uploaded, setting.packing, &copy));
+    format = (struct format){copy.slices.start != NULL, linop->is_rounded};
+    pack_free(&copy);
     sums_free(&sums);
-    spmv_free(&product);
+    operator_destroy(linop);
     device_csr_free(&uploaded);
     buffer_release(from);
     buffer_release(to);
+    buffer_release(w);
     free(x);
     free(y);
+    free(z);
     free(expected);
     csr_free(&a);
     return format;
@@ -135,6 +144,21 @@ TEST(a_row_off_its_neighbours_diagonals_keeps_its_columns)
     assert_true(expect_product(a, packed).is_sliced);
 }
 
+/* The upper half of a band whose outer diagonals reach past its last row, and the transpose of that. */
+TEST(wide_and_tall_matrices_are_right_in_every_format)
+{
+    const struct setting settings[] = {on_cpu, on_gpu, packed};
+
+    for (int k = 0; k < COUNT(settings); k++) {
+        struct csr wide = random_band(256, 17, 0.3, 1, false, 15), tall;
+
+        wide.rows = 128;
+        assert_done(csr_transpose(&test_log, &wide, &tall));
+        assert_int_equal(expect_product(wide, settings[k]).is_sliced, settings[k].packing != PACK_NOTHING);
+        expect_product(tall, settings[k]);
+    }
+}
+
 TEST(values_are_narrowed_in_slices_and_in_rows)
 {
     struct format sliced = expect_product(random_band(1021, 17, 0.3, 1, false, 9), narrowed);
@@ -177,6 +201,7 @@ int main(void)
         cmocka_unit_test(dense_rows_among_short_ones_are_right),
         cmocka_unit_test(even_rows_are_sliced_whether_or_not_they_lie_on_diagonals),
         cmocka_unit_test(a_row_off_its_neighbours_diagonals_keeps_its_columns),
+        cmocka_unit_test(wide_and_tall_matrices_are_right_in_every_format),
         cmocka_unit_test(values_are_narrowed_in_slices_and_in_rows),
         cmocka_unit_test(a_value_outside_the_range_of_single_keeps_the_matrix_double),
         cmocka_unit_test(matrix_and_vectors_may_differ_in_type),

@@ -30,25 +30,24 @@ struct verdict {
     double complex checksum;
 };
 
-static struct preconditioner *diagonal_preconditioner(const struct trial *trial, clspai_scalar scalar)
+/* Jacobi, or a multiple of the identity that has the size of the inverse. */
+static struct linop *diagonal_preconditioner(const struct trial *trial, clspai_scalar stored)
 {
     const struct csr *a = trial->a;
-    struct options options = {.method = trial->unpreconditioned ? METHOD_NONE : METHOD_JACOBI};
-    struct preconditioner *preconditioner;
-    struct device_csr uploaded;
+    struct linop *linop;
     struct csr m;
 
     assert_done(csr_create(&test_log, a->rows, a->rows, a->rows, a->is_complex, &m));
     for (int32_t i = 0; i < a->rows; i++) {
         m.start[i + 1] = i + 1;
         m.column[i] = i;
-        csr_set_value(&m, (size_t)i, trial->unpreconditioned ? 1 : 1 / csr_value(a, (size_t)csr_find(a, i, i)));
+        csr_set_value(&m, (size_t)i,
+                      trial->unpreconditioned ? ldexp(1, -ilogb(csr_magnitude(a, 0)))
+                                              : 1 / csr_value(a, (size_t)csr_find(a, i, i)));
     }
-    assert_done(device_csr_upload(test_device, &m, scalar, &uploaded));
-    assert_done(preconditioner_adopt(&uploaded, &options, false, false, &preconditioner));
-    device_csr_free(&uploaded);
+    linop = matrix_operator(test_device, &m, stored, trial->packs ? PACK_IN_SINGLE : PACK_NOTHING, trial->scalar);
     csr_free(&m);
-    return preconditioner;
+    return linop;
 }
 
 static struct verdict run(struct trial trial)
@@ -59,13 +58,14 @@ static struct verdict run(struct trial trial)
     struct options options = {.rtol = trial.rtol ? trial.rtol : 1e-8,
                               .max_iters = trial.max_iters ? trial.max_iters : 2000,
                               .restart = trial.restart ? trial.restart : 50};
-    struct preconditioner *preconditioner = diagonal_preconditioner(&trial, stored);
+    struct linop *m;
     struct device_csr a;
     struct equations equations = {.a = &a, .scalar = trial.scalar};
     struct system system;
     struct verdict verdict = {0};
 
     test_device->serial = is_serial != trial.other_mapping;
+    m = diagonal_preconditioner(&trial, stored);
     for (int32_t i = 0; i < rows; i++)
         b[i] = trial.b ? trial.b[i] : b[i] * (trial.b_scale ? trial.b_scale : 1);
     equations.b = vector_upload(test_device, trial.scalar, rows, b);
@@ -74,7 +74,7 @@ static struct verdict run(struct trial trial)
         assert_done(buffer_zero(equations.guess, 0, (size_t)rows * scalar_size(trial.scalar)));
     assert_done(device_csr_upload(test_device, trial.a, stored, &a));
     assert_done(system_create(&equations, trial.packs, &system));
-    assert_done(attempt_run(&system, preconditioner, trial.solver, &options, trial.watch, &verdict.attempt));
+    assert_done(attempt_run(&system, m, trial.solver, &options, trial.watch, &verdict.attempt));
     x = vector_download(verdict.attempt.x, trial.scalar, rows);
     product = host_product(trial.a, CLSPAI_PLAIN, x);
     verdict.residual = vector_error(rows, product, b);
@@ -89,7 +89,7 @@ static struct verdict run(struct trial trial)
     buffer_release(equations.guess);
     system_free(&system);
     device_csr_free(&a);
-    preconditioner_destroy(preconditioner);
+    operator_destroy(m);
     free(b);
     free(x);
     free(product);
@@ -130,6 +130,67 @@ TEST(both_mappings_converge_alike_and_repeat_their_bits)
         assert_near(converge(trial).iterations, first.attempt.iterations, 2);
         csr_free(&a);
     }
+}
+
+/* An operator of the test's own: one matrix, applied twice. */
+struct square {
+    struct linop linop;
+    struct linop *root;
+    struct buffer *between;
+};
+
+static clspai_status apply_square(struct linop *self, const struct operands *operands)
+{
+    struct square *square = (struct square *)self;
+    struct operands second = *operands;
+    clspai_status status = operator_apply(square->root, (struct operands){.alpha = 1, operands->x, square->between});
+
+    second.x = square->between;
+    return status == CLSPAI_OK ? operator_apply(square->root, second) : status;
+}
+
+TEST(an_operator_from_elsewhere_serves_as_a_and_as_m)
+{
+    enum { ROWS = 50 };
+    struct csr a = easy_matrix(ROWS, SOLVER_CG, false);
+    struct trial trial = {.a = &a};
+    struct options options = {.rtol = 1e-9, .max_iters = 500, .restart = 50};
+    double complex *b = random_vector(ROWS, false, 1);
+    struct square squares[2] = {{.root = matrix_operator(test_device, &a, CLSPAI_DOUBLE, PACK_NOTHING, CLSPAI_DOUBLE)},
+                                {.root = diagonal_preconditioner(&trial, CLSPAI_DOUBLE)}};
+    struct equations equations = {&squares[0].linop, .b = vector_upload(test_device, CLSPAI_DOUBLE, ROWS, b)};
+    struct system system;
+
+    test_device->serial = is_serial;
+    for (int k = 0; k < 2; k++) {
+        squares[k].linop = (struct linop){apply_square, NULL, test_device, ROWS, ROWS, CLSPAI_DOUBLE, .factor = 1};
+        squares[k].between = vector_upload(test_device, CLSPAI_DOUBLE, ROWS, b);
+    }
+    equations.guess = equations.b;
+    assert_done(system_create(&equations, false, &system));
+    EACH_SOLVER (solver) {
+        struct attempt attempt;
+        double complex *x, *once, *twice;
+
+        assert_done(attempt_run(&system, &squares[1].linop, solver, &options, (struct watch){0}, &attempt));
+        x = vector_download(attempt.x, CLSPAI_DOUBLE, ROWS);
+        once = host_product(&a, CLSPAI_PLAIN, x);
+        twice = host_product(&a, CLSPAI_PLAIN, once);
+        assert_int_equal(attempt.outcome, OUTCOME_CONVERGED);
+        assert_near(vector_error(ROWS, twice, b), 0, 1.01e-9);
+        buffer_release(attempt.x);
+        free(x);
+        free(once);
+        free(twice);
+    }
+    for (int k = 0; k < 2; k++) {
+        operator_destroy(squares[k].root);
+        buffer_release(squares[k].between);
+    }
+    system_free(&system);
+    buffer_release(equations.b);
+    free(b);
+    csr_free(&a);
 }
 
 TEST(complex_and_single_systems_converge)
@@ -343,6 +404,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(both_mappings_converge_alike_and_repeat_their_bits),
+        cmocka_unit_test(an_operator_from_elsewhere_serves_as_a_and_as_m),
         cmocka_unit_test(complex_and_single_systems_converge),
         cmocka_unit_test(neither_the_scale_nor_the_sign_of_a_system_changes_its_iterations),
         cmocka_unit_test(a_solution_past_the_range_is_not_finite_and_the_guess_survives),

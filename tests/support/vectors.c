@@ -109,7 +109,7 @@ double complex *random_vector(int32_t length, bool is_complex, uint64_t seed)
 
 double complex *host_product(const struct csr *a, clspai_operation operation, const double complex *x)
 {
-    double complex *y = zero_vector(a->rows);
+    double complex *y = zero_vector(operation == CLSPAI_PLAIN ? a->rows : a->cols);
 
     for (int32_t i = 0; i < a->rows; i++)
         for (int32_t p = a->start[i]; p < a->start[i + 1]; p++) {
@@ -149,4 +149,16 @@ double vector_error(int32_t length, const double complex *actual, const double c
         size = hypot(size, cabs(expected[i]));
     }
     return error == 0 ? 0 : error / size;
+}
+
+struct linop *matrix_operator(struct device *device, const struct csr *a, clspai_scalar stored, enum packing packing,
+                              clspai_scalar vectors)
+{
+    struct device_csr uploaded;
+    struct linop *linop;
+
+    assert_ok(device->log, device_csr_upload(device, a, stored, &uploaded));
+    assert_ok(device->log, spmv_create(&uploaded, packing, vectors, false, &linop));
+    device_csr_free(&uploaded);
+    return linop;
 }

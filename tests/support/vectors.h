@@ -1,7 +1,7 @@
 /* Matrices and vectors for the tests of products and solvers, in complex double whatever the device holds. */
 #pragma once
 
-#include "device/buffer.h"
+#include "linalg/spmv.h"
 #include "sparse/csr.h"
 
 /* Row i has length(i) entries on distinct random columns, with random values of size up to 1. */
@@ -20,6 +20,9 @@ double complex *host_product(const struct csr *a, clspai_operation operation, co
 double complex *vector_download(struct buffer *buffer, clspai_scalar scalar, int32_t length);
 
 struct buffer *vector_upload(struct device *device, clspai_scalar scalar, int32_t length, const double complex *values);
+
+struct linop *matrix_operator(struct device *device, const struct csr *a, clspai_scalar stored, enum packing packing,
+                              clspai_scalar vectors);
 
 /* ||actual - expected|| / ||expected|| */
 double vector_error(int32_t length, const double complex *actual, const double complex *expected);

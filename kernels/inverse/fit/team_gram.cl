@@ -1,6 +1,7 @@
 /* A team gathers the array of spai. */
-#include "common/least.cl"
 #include "inverse/fit/team_shared.cl"
+
+#include "common/least.cl"
 
 enum { OWN = (ORDER + LANES - 1) / LANES }; /* rows of A that one work-item follows */
 

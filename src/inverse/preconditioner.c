@@ -1,6 +1,7 @@
-/* What a preconditioner says about itself. */
+#include "inverse/preconditioner.h"
+
+#include "base/memory.h"
 #include "base/report.h"
-#include "inverse/inverse.h"
 
 #include <inttypes.h>
 
@@ -30,12 +31,11 @@ void preconditioner_describe(const struct preconditioner *preconditioner, const 
 
     report_text(report, preconditioner->device->info.name, "device");
     options_report(&preconditioner->options, report);
-    if (preconditioner->is_factor)
-        report_boolean(report, preconditioner->is_negative, "negative_definite");
-    report_integer(report, preconditioner->m.rows, "rows");
-    report_integer(report, preconditioner->m.entries, "entries");
+    preconditioner->kind->describe(preconditioner, report);
+    report_integer(report, preconditioner->order, "rows");
+    report_integer(report, preconditioner->entries, "entries");
     if (a && a->entries > 0)
-        report_real(report, (double)preconditioner->m.entries / a->entries, "fill");
+        report_real(report, (double)preconditioner->entries / a->entries, "fill");
     for (int tier = 0; tier < TIER_COUNT; tier++)
         report_integer(report, rows->by_tier[tier], "rows_by_kernel.%s", tiers[tier]);
     report_integer(report, rows->capped, "rows_capped");
@@ -45,7 +45,14 @@ void preconditioner_describe(const struct preconditioner *preconditioner, const 
     report_integer(report, rows->bounded, "rows_bounded");
     if (a && a->entries > 0)
         report_integer(report, (int64_t)device_csr_bytes(a), "memory.matrix");
-    report_integer(report, (int64_t)device_csr_bytes(&preconditioner->m), "memory.preconditioner");
+    report_integer(report, (int64_t)preconditioner->bytes, "memory.preconditioner");
     report_integer(report, (int64_t)preconditioner->workspace_bytes, "memory.workspace");
     report_real(report, preconditioner->setup_seconds, "seconds.setup");
+}
+
+void preconditioner_destroy(struct preconditioner *preconditioner)
+{
+    if (preconditioner)
+        preconditioner->kind->release(preconditioner);
+    free(preconditioner);
 }

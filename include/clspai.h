@@ -108,6 +108,11 @@ CLSPAI_API clspai_status clspai_matrix_create(clspai_context *context, int64_t r
  * "gen:KIND:N[:SKEW]". */
 CLSPAI_API clspai_status clspai_matrix_read(clspai_context *context, const char *source, clspai_matrix **out);
 
+/* The symmetric matrix, or with `conjugates` the Hermitian one, of which `matrix` stores one triangle or both. The
+ * options "symmetric" and "hermitian" do the same to the A of a call. */
+CLSPAI_API clspai_status clspai_matrix_mirror(clspai_context *context, const clspai_matrix *matrix, int conjugates,
+                                              clspai_matrix **out);
+
 /* The file appears whole or not at all, and its values read back exactly. "-" is standard output. */
 CLSPAI_API clspai_status clspai_matrix_write(clspai_context *context, const clspai_matrix *matrix, const char *path);
 CLSPAI_API void clspai_matrix_destroy(clspai_matrix *matrix);
@@ -168,8 +173,12 @@ CLSPAI_API clspai_status clspai_options_set_real(clspai_context *context, clspai
 CLSPAI_API clspai_status clspai_options_set_pattern(clspai_context *context, clspai_options *options,
                                                     const clspai_matrix *pattern);
 
+/* Names the null space of A, as the option "null" does with a file: the columns of this matrix, which is copied. */
+CLSPAI_API clspai_status clspai_options_set_null(clspai_context *context, clspai_options *options,
+                                                 const clspai_matrix *columns);
+
 /* Reports the table of options: "options.K.name", ".value" (what it takes; empty for a switch), ".group"
- * ("preconditioner", "solver" or "run") and ".help". */
+ * ("matrix", "preconditioner", "solver" or "run") and ".help". */
 CLSPAI_API clspai_status clspai_options_list(clspai_context *context, clspai_report **out);
 
 /* Preconditioners: M on the context's device */

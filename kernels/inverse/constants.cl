@@ -13,7 +13,8 @@ enum {
     /* A longer row of A joins no adaptive row but its own: each that took it would read all of it at every step. */
     LONGEST_CANDIDATE = 4096,
     MOST_DENSE_ROWS = 128, /* whose products with each other are kept */
-    MOST_CLASSES = 32
+    MOST_CLASSES = 32,
+    NEIGHBOURS = 4 /* the stored entries on either side of the diagonal that jacobi compares it with */
 };
 
 /* The equations that a least-squares slice with n unknowns holds at once, in a matrix of that many rows. */
@@ -24,10 +25,15 @@ enum {
     FOUND_LONGEST,
     FOUND_LONGEST_SPARSE, /* of the rows that are not dense */
     FOUND_MISSING_DIAGONALS,
-    FOUND_NOT_POSITIVE,
+    FOUND_ZERO_DIAGONAL, /* stored or not */
+    FOUND_NOT_POSITIVE,  /* this and the next, of the rows that have an entry off the diagonal */
     FOUND_NOT_NEGATIVE,
+    FOUND_HELD_POSITIVE, /* this and the next, of the others, which are held or empty */
+    FOUND_HELD_NEGATIVE,
     FOUND_NOT_HERMITIAN,
-    FOUND_UNPAIRED, /* entries above the diagonal, less those below that have a mirror image */
+    FOUND_INEXACT,      /* A differs from its Hermitian part, apart from the signs of held rows */
+    FOUND_HELD_COLUMNS, /* another row has an entry in the column of a held row */
+    FOUND_UNPAIRED,     /* entries above the diagonal, less those below that have a mirror image */
     FOUND_COUNT
 };
 

@@ -3,16 +3,11 @@
  * Computes  weight[i] = 1 / ||a_i|| (for fsai, 1 / sqrt|a_ii|), or 0 where there is none; lower_end[i], the position
  *           after the last entry of row i up to the diagonal; and the findings listed in constants.cl
  * Mapping   2^shift work-items a row; see long_rows.cl
- * Limits    an empty row outside [first, last) stands for a row that the caller does not hold, and is not judged
+ * Limits    an empty row outside [first, last) stands for a row that the caller does not have, and is not judged
  */
 #include "common/long_rows.cl"
-#include "common/scalar.cl"
 #include "inverse/constants.cl"
-
-INLINE bool is_held(global const int *start, int first, int last, int i)
-{
-    return (i >= first && i < last) || start[i] < start[i + 1];
-}
+#include "inverse/hermitian.cl"
 
 /* Every work-item gives its own findings, and the work-group makes at most one atomic update of each. */
 INLINE void record(const int own[FOUND_COUNT], local int *shared, global int *found)
@@ -53,7 +48,7 @@ INLINE real weigh_carefully(MATRIX(a), int i)
 
 struct shares {
     real sum[GROUP];
-    int diagonal[GROUP];
+    int diagonal[GROUP]; /* 1 if it is stored, 3 if it is not zero */
 };
 
 /* `lanes` neighbouring work-items read row i, if `is_due`, and the first of them weighs it. */
@@ -66,7 +61,7 @@ INLINE void weigh_row(MATRIX(a), long i, bool is_due, int lanes, local struct sh
     if (is_due)
         EACH_IN_ROW (p, a_start, i, lane, lanes) {
             sum += square(a_value[p]);
-            diagonal |= a_column[p] == i;
+            diagonal |= a_column[p] != i ? 0 : largest_part(a_value[p]) > 0 ? 3 : 1;
         }
     shares->sum[item] = sum;
     shares->diagonal[item] = diagonal;
@@ -82,6 +77,7 @@ INLINE void weigh_row(MATRIX(a), long i, bool is_due, int lanes, local struct sh
         own[FOUND_LONGEST] = max(own[FOUND_LONGEST], length);
         own[FOUND_LONGEST_SPARSE] = max(own[FOUND_LONGEST_SPARSE], length > DENSE_ROW ? 0 : length);
         own[FOUND_MISSING_DIAGONALS] += !diagonal;
+        own[FOUND_ZERO_DIAGONAL] |= diagonal < 3;
     }
 }
 
@@ -102,20 +98,28 @@ KERNEL weigh_by_norm(int rows, int shift, MATRIX(a), global real *restrict weigh
     record(own, shared, found);
 }
 
-/* Whether entry p, at (i, j), is the conjugate of its mirror image to rounding. */
-INLINE bool is_mirrored(MATRIX(a), int i, int j, int p, bool *has_mirror)
+/* Compares entry p, at (i, j), with its mirror image. Returns whether there is one. */
+INLINE bool compare_entry(int rows, MATRIX(a), int i, int j, int p, int own[FOUND_COUNT])
 {
     /* Where the rows look alike, the image is as far from its row's end as p is from its row's start. */
     int begin = a_start[j], q = a_start[j + 1] - 1 - (p - a_start[i]);
 
     if (q < begin || a_column[q] != i)
         q = find_entry(PASS_PATTERN(a), j, i);
-    *has_mirror = q >= 0;
-    real gap = largest_part(a_value[p] - conjugate(q >= 0 ? a_value[q] : ZERO));
+    scalar value = a_value[p], image = conjugate(q >= 0 ? a_value[q] : ZERO);
+    real gap = largest_part(value - image);
 
-    return gap == 0 || gap <= BY_PRECISION(256.0, 8.0) * EPSILON *
-                                  fmax(largest_part(a_value[p]), sqrt(largest_part(entry_of(PASS(a), i, i))) *
-                                                                     sqrt(largest_part(entry_of(PASS(a), j, j))));
+    if (gap == 0 || own[FOUND_NOT_HERMITIAN] >= rows - i)
+        return q >= 0;
+    real size = size_of_pair(PASS(a), i, j, value);
+    bool is_excused = (largest_part(image) == 0 && seems_held(PASS(a), j)) ||
+                      ((largest_part(value) == 0 || i == j) && seems_held(PASS(a), i));
+
+    own[FOUND_HELD_COLUMNS] |= is_excused && i != j;
+    own[FOUND_INEXACT] |= is_excused || gap > ROUNDING * size;
+    if (!is_excused && !(gap <= NEARLY * size))
+        own[FOUND_NOT_HERMITIAN] = rows - i;
+    return q >= 0;
 }
 
 /* One of `lanes` shares of row i. Compares only the lower triangle with its image, unless `both`. That is enough if no
@@ -125,11 +129,9 @@ INLINE void compare_row(int rows, MATRIX(a), int first, int last, bool both, int
 {
     EACH_IN_ROW (p, a_start, i, lane, lanes) {
         int j = a_column[p];
-        bool has_mirror = false;
+        bool has_mirror = (j < i || (COMPLEX && j == i) || both) && is_present(a_start, first, last, j) &&
+                          compare_entry(rows, PASS(a), i, j, p, own);
 
-        if ((j < i || (COMPLEX && j == i) || both) && is_held(a_start, first, last, j) &&
-            !is_mirrored(PASS(a), i, j, p, &has_mirror))
-            own[FOUND_NOT_HERMITIAN] = max(own[FOUND_NOT_HERMITIAN], rows - i);
         own[FOUND_UNPAIRED] += (j > i) - (j < i && has_mirror);
     }
 }
@@ -154,12 +156,34 @@ KERNEL weigh_by_diagonal(int rows, int shift, MATRIX(a), int first, int last, in
         weight[i] = diagonal != 0 ? 1 / sqrt(fabs(diagonal)) : 0;
         own[FOUND_LONGEST] = a_start[i + 1] - begin;
         own[FOUND_MISSING_DIAGONALS] = !stored;
-        if (is_held(a_start, first, last, i)) {
+        own[FOUND_ZERO_DIAGONAL] = diagonal == 0;
+        if (!is_held(PASS(a), i, INT_MAX)) {
             own[FOUND_NOT_POSITIVE] = diagonal > 0 ? 0 : rows - i;
             own[FOUND_NOT_NEGATIVE] = diagonal < 0 ? 0 : rows - i;
+        } else if (is_present(a_start, first, last, i)) {
+            own[FOUND_HELD_POSITIVE] = diagonal > 0 ? rows - i : 0;
+            own[FOUND_HELD_NEGATIVE] = diagonal < 0 ? rows - i : 0;
+            own[FOUND_INEXACT] |= diagonal == 0;
         }
     }
     record(own, shared, found);
+}
+
+/* Whether diagonal entry p is what rounding left of a zero: negligible beside a neighbour a_ij, and with
+ * |a_ii a_jj| negligible beside |a_ij a_ji|, which no scaling of rows or columns can bring about. */
+INLINE bool is_negligible(MATRIX(a), int i, int p)
+{
+    real diagonal = largest_part(a_value[p]);
+    bool found = false;
+
+    for (int q = max(p - NEIGHBOURS, a_start[i]); q < a_start[i + 1] && q - p <= NEIGHBOURS; q++) {
+        real entry = largest_part(a_value[q]);
+
+        if (diagonal < ROUNDING * entry)
+            found |= diagonal / entry * largest_part(entry_of(PASS(a), a_column[q], a_column[q])) <
+                     ROUNDING * largest_part(entry_of(PASS(a), a_column[q], i));
+    }
+    return found;
 }
 
 /* The baselines, on the pattern of the diagonal. */
@@ -169,7 +193,26 @@ KERNEL invert_diagonal(int rows, MATRIX(a), int identity, global scalar *restric
 
     if (i >= rows)
         return;
-    scalar inverse = identity ? ONE : reciprocal(entry_of(PASS(a), i, i));
+    int p = identity ? -1 : find_entry(PASS_PATTERN(a), i, i);
+    scalar inverse = p < 0 || is_negligible(PASS(a), i, p) ? ONE : reciprocal(a_value[p]);
 
     value[i] = is_finite(inverse) ? inverse : ONE;
+}
+
+/* used[j] = 1 where column j of m has a nonzero; `used` starts as zeros. A work-item an entry. */
+KERNEL mark_columns(int entries, MATRIX(m), global int *used)
+{
+    size_t p = get_global_id(0);
+
+    if (p < entries && largest_part(m_value[p]) > 0)
+        atomic_or(&used[m_column[p]], 1);
+}
+
+/* Counts in the place after the marks. */
+KERNEL count_unused(int rows, global int *used)
+{
+    size_t j = get_global_id(0);
+
+    if (j < rows && !used[j])
+        atomic_inc(&used[rows]);
 }

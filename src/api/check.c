@@ -14,6 +14,8 @@ static void report_result(clspai_report *report, const struct options *options, 
         report_integer(report, result->unconverged, "check.rows_unconverged");
     if (result->undecided > 0)
         report_integer(report, result->undecided, "check.rows_undecided");
+    if (result->deficient > 0)
+        report_integer(report, result->deficient, "check.rows_deficient");
     if (!result->passed)
         report_text(report, result->reason, "check.reason");
 }
@@ -24,19 +26,27 @@ clspai_status clspai_matrix_check(clspai_context *context, const clspai_matrix *
     struct reference_subject subject;
     struct reference_result result;
     struct options resolved;
+    struct csr mirrored = {0};
+    const struct csr *meant;
     clspai_report *report = NULL;
     double residual;
     clspai_status status;
 
     REQUIRE(context, a && m && out);
     REQUIRE(context, rows >= 0);
+    TRY(options_for_saved(&context->log, m, options, &resolved));
+    TRY(matrix_as_meant(&context->log, a, &resolved, &mirrored, &meant));
     /* A factor from elsewhere says nothing of its sign. */
     subject = (struct reference_subject){.m = &m->csr,
                                          .unfiltered = m->unfiltered.rows > 0 ? &m->unfiltered : NULL,
-                                         .is_negative = m->is_factor ? m->is_negative : reference_is_negative(&a->csr)};
-    TRY(options_for_saved(&context->log, m, options, &resolved));
-    TRY(reference_check(&context->log, &a->csr, &subject, &resolved, rows, &result));
-    TRY(reference_residual(&context->log, &a->csr, &m->csr, &resolved, &residual));
+                                         .is_negative = m->is_factor ? m->is_negative : reference_is_negative(meant),
+                                         .scaling = m->scaling.row_scale ? &m->scaling : NULL};
+    TRY(reference_check(&context->log, meant, &subject, &resolved, rows, &result));
+    TRY(reference_residual(&context->log, meant, &m->csr, &resolved, &residual));
+    if (result.deficient > 0)
+        log_notice(&context->log, "%lld %s rank deficient, so A may be singular%s",
+                   COUNTED(result.deficient, "row of M was", "rows of M were"),
+                   resolved.precision == PRECISION_SINGLE ? ", or too ill-conditioned for single precision" : "");
     TRY(report_create(&context->log, &report));
     options_report(&resolved, report);
     report_result(report, &resolved, &result);
@@ -44,6 +54,7 @@ clspai_status clspai_matrix_check(clspai_context *context, const clspai_matrix *
     TRY(report_publish(&context->log, &report, out));
 done:
     clspai_report_destroy(report);
+    csr_free(&mirrored);
     return status;
 }
 
@@ -51,11 +62,15 @@ clspai_status clspai_matrix_residual(clspai_context *context, const clspai_matri
                                      const clspai_options *options, double *out)
 {
     struct options resolved;
+    struct csr mirrored = {0};
+    const struct csr *meant;
     clspai_status status;
 
     REQUIRE(context, a && m && out);
     TRY(options_for_saved(&context->log, m, options, &resolved));
-    TRY(reference_residual(&context->log, &a->csr, &m->csr, &resolved, out));
+    TRY(matrix_as_meant(&context->log, a, &resolved, &mirrored, &meant));
+    TRY(reference_residual(&context->log, meant, &m->csr, &resolved, out));
 done:
+    csr_free(&mirrored);
     return status;
 }

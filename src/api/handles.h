@@ -4,6 +4,7 @@
 #include "base/status.h"
 #include "inverse/inverse.h"
 #include "sparse/compact.h"
+#include "sparse/scaling.h"
 
 struct clspai_context {
     struct log log;
@@ -18,14 +19,17 @@ struct clspai_matrix {
     bool is_integer; /* read from a file that declared its values integers */
     /* Of a preconditioner's matrix; else empty and false. */
     char settings[SETTINGS_SIZE];
-    bool is_factor;        /* it holds G, and M = G^H G */
-    bool is_negative;      /* with is_factor: M = -G^H G */
-    struct csr unfiltered; /* of a filtered M that was exported and not read: M before the filter */
+    bool is_factor;            /* it holds G, and M = G^H G */
+    bool is_negative;          /* with is_factor: M = -G^H G */
+    struct csr unfiltered;     /* of a filtered M that was exported and not read: M before the filter */
+    struct scaling scaling;    /* of a refreshed M that was exported: that of its first A, which it keeps */
+    bool symmetric, hermitian; /* of an exported M: the options that mirrored its A */
 };
 
 struct clspai_options {
     struct options values;
-    struct csr pattern; /* what values.pattern points to */
+    struct csr pattern;      /* what values.pattern points to */
+    struct csr null_columns; /* likewise */
 };
 
 struct clspai_piece {
@@ -67,6 +71,17 @@ clspai_status require_no_device(clspai_context *context);
 
 /* Opens the default device if none is open. */
 clspai_status context_device(clspai_context *context, struct device **out);
+
+/* The caller's A as the options mean it: itself, or under --symmetric both its triangles, in `storage`. Free that with
+ * csr_free. */
+clspai_status matrix_as_meant(struct log *log, const clspai_matrix *a, const struct options *options,
+                              struct csr *storage, const struct csr **out);
+
+/* Refuses --symmetric for an A that the host does not hold whole. */
+clspai_status require_unmirrored(struct log *log, const struct options *options);
+
+/* Gives a notice if A is triangular, unless the options say whether to mirror it. */
+void warn_of_triangle(struct log *log, const struct csr *a, const struct options *options);
 
 /* Refuses a matrix that is not square or has no entries. */
 clspai_status require_system(struct log *log, const struct csr *a);

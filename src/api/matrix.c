@@ -6,6 +6,7 @@
 #include "sparse/arrays.h"
 #include "sparse/model.h"
 #include "sparse/properties.h"
+#include "sparse/triangle.h"
 
 #include <string.h>
 
@@ -79,6 +80,7 @@ void clspai_matrix_destroy(clspai_matrix *matrix)
         return;
     csr_free(&matrix->csr);
     csr_free(&matrix->unfiltered);
+    scaling_free(&matrix->scaling);
     free(matrix);
 }
 
@@ -132,6 +134,8 @@ clspai_status clspai_matrix_describe(clspai_context *context, const clspai_matri
     report_boolean(report, a->is_complex ? csr_is_symmetric(a, true) : is_symmetric, "hermitian");
     report_integer(report, csr_longest_row(a), "longest_row");
     report_integer(report, csr_zero_diagonals(a), "zero_diagonals");
+    if (triangle_word(a))
+        report_text(report, triangle_word(a), "triangular");
     if (matrix->settings[0])
         report_text(report, matrix->settings, "settings");
     TRY(report_publish(&context->log, &report, out));

@@ -20,27 +20,35 @@ done:
 
 void clspai_options_destroy(clspai_options *options)
 {
-    if (options)
-        csr_free(&options->pattern);
+    if (!options)
+        return;
+    csr_free(&options->pattern);
+    csr_free(&options->null_columns);
     free(options);
 }
 
 clspai_status clspai_options_set(clspai_context *context, clspai_options *options, const char *name, const char *value)
 {
-    clspai_matrix *pattern = NULL;
+    clspai_matrix *file = NULL;
+    struct options values;
     enum option option;
     clspai_status status;
 
     REQUIRE(context, options != NULL && name != NULL);
     TRY(options_find(&context->log, name, &option));
-    if (option == OPTION_PATTERN && value) {
-        TRY(clspai_matrix_read(context, value, &pattern));
-        TRY(clspai_options_set_pattern(context, options, pattern));
+    values = options->values;
+    TRY(options_set(&context->log, &values, option, value));
+    if (option == OPTION_PATTERN) {
+        TRY(clspai_matrix_read(context, value, &file));
+        TRY(clspai_options_set_pattern(context, options, file));
+    } else if (option == OPTION_NULL && values.null == NULL_COLUMNS) {
+        TRY(clspai_vector_read(context, value, &file));
+        TRY(clspai_options_set_null(context, options, file));
     } else {
-        TRY(options_set(&context->log, &options->values, option, value));
+        options->values = values;
     }
 done:
-    clspai_matrix_destroy(pattern);
+    clspai_matrix_destroy(file);
     return status;
 }
 
@@ -75,6 +83,21 @@ done:
     return status;
 }
 
+clspai_status clspai_options_set_null(clspai_context *context, clspai_options *options, const clspai_matrix *columns)
+{
+    struct csr copy;
+    clspai_status status;
+
+    REQUIRE(context, options != NULL && columns != NULL);
+    TRY(csr_copy(&context->log, &columns->csr, &copy));
+    csr_free(&options->null_columns);
+    options->null_columns = copy;
+    options->values.null_columns = &options->null_columns;
+    OPTIONS_GIVE(&options->values, OPTION_NULL, null, NULL_COLUMNS);
+done:
+    return status;
+}
+
 clspai_status options_for_saved(struct log *log, const clspai_matrix *m, const clspai_options *given,
                                 struct options *out)
 {
@@ -83,6 +106,10 @@ clspai_status options_for_saved(struct log *log, const clspai_matrix *m, const c
                            options_given(&options, OPTION_PATTERN) || options.adaptive;
     clspai_status status;
 
+    if (!options_given(&options, OPTION_SYMMETRIC) && !options_given(&options, OPTION_HERMITIAN)) {
+        options.symmetric = m->symmetric;
+        options.hermitian = m->hermitian;
+    }
     if (*m->settings)
         TRY(options_inherit(log, &options, m->settings));
     else if (!chooses_pattern)

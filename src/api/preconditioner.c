@@ -57,6 +57,8 @@ clspai_status create_on_device(clspai_context *context, const struct subject *su
     double compiled = device->compile_seconds;
     clspai_status status;
 
+    if (!subject->host || subject->range)
+        TRY(require_unmirrored(&context->log, options));
     TRY(allocate(&context->log, &preconditioner, 1));
     preconditioner->context = context;
     preconditioner->a = device_csr_share(subject->a);
@@ -93,19 +95,22 @@ clspai_status clspai_preconditioner_create(clspai_context *context, const clspai
     struct options values = options_of(options);
     struct device_csr uploaded = {0};
     struct device *device = NULL;
+    struct csr mirrored = {0};
+    const struct csr *host;
     double began, upload_seconds;
     clspai_status status;
 
     REQUIRE(context, a != NULL && out != NULL);
     TRY(clspai_preconditioner_validate(context, a, options));
+    TRY(matrix_as_meant(&context->log, a, &values, &mirrored, &host));
     TRY(context_device(context, &device));
     began = clock_now();
-    TRY(device_csr_upload(device, &a->csr, scalar_of(a->csr.is_complex, values.precision == PRECISION_SINGLE),
-                          &uploaded));
+    TRY(device_csr_upload(device, host, scalar_of(host->is_complex, values.precision == PRECISION_SINGLE), &uploaded));
     upload_seconds = clock_now() - began;
-    TRY(create_on_device(context, &(struct subject){.a = &uploaded, .host = &a->csr}, &values, out));
+    TRY(create_on_device(context, &(struct subject){.a = &uploaded, .host = host}, &values, out));
     (*out)->upload_seconds = upload_seconds;
 done:
+    csr_free(&mirrored);
     device_csr_free(&uploaded);
     if (device)
         buffers_trim(device);
@@ -201,6 +206,9 @@ clspai_status clspai_preconditioner_export(clspai_preconditioner *preconditioner
     options_format(&preconditioner->built->options, matrix->settings);
     matrix->is_factor = inverse->base.options.method == METHOD_FSAI;
     matrix->is_negative = inverse->is_negative;
+    matrix->symmetric = inverse->base.options.symmetric;
+    matrix->hermitian = inverse->base.options.hermitian;
+    TRY(inverse_kept_scaling(inverse, &matrix->scaling));
     *out = matrix;
     matrix = NULL;
 done:

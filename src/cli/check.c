@@ -61,7 +61,7 @@ const struct command check_command = {
                "pattern. Needs no device.\n",
     .least_operands = 2,
     .most_operands = 2,
-    .takes = "check preconditioner",
+    .takes = "check matrix preconditioner",
     .ignores = "device residual run",
     .execute = check,
     .print = print,

@@ -1,4 +1,4 @@
-#include "command.h"
+#include "inputs.h"
 #include "report/text.h"
 
 static clspai_status gen(struct run *run)
@@ -9,7 +9,7 @@ static clspai_status gen(struct run *run)
 
     if (!output)
         TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "gen needs -o FILE, or -o - for standard output"));
-    TRY(clspai_matrix_read(run->context, run->operands[0], &a));
+    TRY(inputs_read_matrix(run, &a));
     TRY(clspai_matrix_write(run->context, a, output));
     result_set_text(&run->result, "output", output);
     result_set_number(&run->result, "rows", CLSPAI_INTEGER, (double)clspai_matrix_rows(a));
@@ -34,7 +34,7 @@ const struct command gen_command = {
     .details = "Writes MATRIX as a general coordinate file whose values read back exactly. Needs no device.\n",
     .least_operands = 1,
     .most_operands = 1,
-    .takes = "output",
+    .takes = "output matrix",
     .ignores = "device",
     .writes = CLSPAI_CONTENTS_MATRIX,
     .execute = gen,

@@ -64,6 +64,7 @@ void help_print_command(FILE *out, const struct command *command, const struct f
     if (strstr(command->operands, "MATRIX"))
         fputs(matrix_sources, out);
     print_section(out, command, flags, "Flags", NULL);
+    print_section(out, command, flags, "Matrix", "matrix");
     print_section(out, command, flags, "Preconditioner", "preconditioner");
     print_section(out, command, flags, "Solver", "solver");
     print_section(out, command, flags, "Running", "run");

@@ -1,4 +1,4 @@
-#include "command.h"
+#include "inputs.h"
 #include "plot/plot.h"
 #include "report/text.h"
 
@@ -8,8 +8,10 @@ static clspai_status info(struct run *run)
     clspai_report *report = NULL;
     clspai_status status;
 
-    TRY(clspai_matrix_read(run->context, run->operands[0], &a));
+    TRY(inputs_read_matrix(run, &a));
     TRY(run_keep(run, clspai_matrix_describe(run->context, a, &report), &report));
+    if (result_has(&run->result, "triangular") && !result_has(&run->result, "settings"))
+        run_print_notice(NULL, "the matrix is triangular; if it is half of a symmetric one, add --symmetric");
     TRY(plot_matrices(run, a, NULL));
 done:
     clspai_matrix_destroy(a);
@@ -24,7 +26,7 @@ const struct command info_command = {
                "the norm. Needs no device.\n",
     .least_operands = 1,
     .most_operands = 1,
-    .takes = "plot",
+    .takes = "plot matrix",
     .ignores = "device",
     .execute = info,
     .print = text_matrix,

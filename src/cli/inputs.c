@@ -10,7 +10,7 @@ static bool is_standard(const char *path)
 
 clspai_status inputs_validate(struct run *run)
 {
-    static const char *const flags[] = {"rhs", "x0", "precond", "pattern", NULL};
+    static const char *const flags[] = {"rhs", "x0", "precond", "pattern", "null", NULL};
     int readers = 0;
 
     for (const char *const *flag = flags; *flag; flag++)
@@ -23,6 +23,29 @@ clspai_status inputs_validate(struct run *run)
     if (readers > 1)
         return complain(run, CLSPAI_ERROR_ARGUMENT, "standard input holds one file, so only one input can be -");
     return CLSPAI_OK;
+}
+
+static bool is_switched_on(const struct run *run, const char *flag)
+{
+    static const char *const words[] = {"", "true", "1", "yes", NULL};
+
+    return flags_given(&run->flags, flag) && g_strv_contains(words, flags_given(&run->flags, flag));
+}
+
+clspai_status inputs_read_matrix(struct run *run, clspai_matrix **out)
+{
+    bool conjugates = is_switched_on(run, "hermitian");
+    clspai_matrix *stored = NULL;
+    clspai_status status;
+
+    if (!conjugates && !is_switched_on(run, "symmetric"))
+        return clspai_matrix_read(run->context, run->operands[0], out);
+    TRY(clspai_preconditioner_validate(run->context, NULL, run->options));
+    TRY(clspai_matrix_read(run->context, run->operands[0], &stored));
+    TRY(clspai_matrix_mirror(run->context, stored, conjugates, out));
+done:
+    clspai_matrix_destroy(stored);
+    return status;
 }
 
 struct reading {

@@ -136,6 +136,7 @@ clspai_status outputs_validate(struct run *run)
     TRY(outputs_protect(run, flags_given(&run->flags, "rhs")));
     TRY(outputs_protect(run, flags_given(&run->flags, "precond")));
     TRY(outputs_protect(run, flags_given(&run->flags, "pattern")));
+    TRY(outputs_protect(run, flags_given(&run->flags, "null")));
     for (int k = 0; k < run->operand_count; k++)
         TRY(outputs_protect(run, run->operands[k]));
     for (const struct output *output = outputs; output->name; output++)

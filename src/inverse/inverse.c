@@ -6,7 +6,8 @@
 #include "inverse/pattern.h"
 #include "inverse/scaling.h"
 
-/* A -> inward -> X, which is fitted -> outward -> M. Jacobi and none use only `fitted`. */
+/* A -> inward -> X, which is fitted -> outward -> M. fsai fits the Hermitian part of an X that is not its own. Jacobi
+ * and none use only `fitted`. */
 struct recipe {
     struct row_range range;
     struct device_scaling scaling;
@@ -14,15 +15,53 @@ struct recipe {
     struct statistics statistics;
     struct workspace workspace;
     struct fitter fitter;
-    struct device_csr fitted, unfiltered;
+    struct device_csr hermitian, fitted, unfiltered;
+    struct buffer *marks;
+    bool is_refreshed;
 };
 
 static struct problem problem_of(const struct inverse *inverse, const struct device_csr *a)
 {
     struct recipe *recipe = inverse->recipe;
 
-    return (struct problem){chain_end(&recipe->inward, a), &recipe->statistics, &inverse->base.options, recipe->range,
-                            &recipe->workspace};
+    return (struct problem){recipe->hermitian.start ? &recipe->hermitian : chain_end(&recipe->inward, a),
+                            &recipe->statistics, &inverse->base.options, recipe->range, &recipe->workspace};
+}
+
+/* Takes the statistics of the matrix to fit, once the inward chain is up to date. `judged` are those of A, or NULL. */
+static clspai_status take_statistics(struct inverse *inverse, const struct device_csr *a,
+                                     const struct statistics *judged)
+{
+    struct recipe *recipe = inverse->recipe;
+    const struct device_csr *x = chain_end(&recipe->inward, a);
+    enum method method = (enum method)inverse->base.options.method;
+    struct statistics *statistics = &recipe->statistics;
+    clspai_status status = CLSPAI_OK;
+
+    if (method != METHOD_FSAI || x != a || !judged || !judged->seems_definite) {
+        TRY(statistics_take(x, method, recipe->range, statistics));
+        judged = statistics;
+    }
+    if (judged->is_inexact || recipe->hermitian.start) {
+        TRY(statistics_hermitian_part(x, judged, recipe->range, &recipe->marks, &recipe->hermitian));
+        TRY(statistics_take(&recipe->hermitian, method, recipe->range, statistics));
+    } else if (judged != statistics) {
+        *statistics = statistics_share(judged);
+    }
+done:
+    return status;
+}
+
+/* Where X has no zero on its diagonal, a whole column of the fit does not vanish but by chance. */
+static clspai_status count_zero_columns(struct inverse *inverse)
+{
+    struct recipe *recipe = inverse->recipe;
+    const struct device_csr *fitted = &recipe->fitted;
+
+    inverse->base.rows.unused = 0;
+    if (!recipe->statistics.has_zero_diagonal || recipe->range.last - recipe->range.first < fitted->rows)
+        return CLSPAI_OK;
+    return statistics_zero_columns(fitted, &recipe->marks, &inverse->base.rows.unused);
 }
 
 static clspai_status make_static_pattern(struct inverse *inverse, const struct problem *problem)
@@ -60,11 +99,8 @@ static clspai_status build_fitted(struct inverse *inverse, const struct subject 
 
     TRY(device_scaling_create(a, subject->host, options, &recipe->scaling));
     TRY(device_scaling_apply(&recipe->scaling, a, &recipe->inward));
+    TRY(take_statistics(inverse, a, subject->statistics));
     problem = problem_of(inverse, a);
-    if (options->method == METHOD_FSAI && problem.a == a && subject->statistics && subject->statistics->seems_definite)
-        recipe->statistics = statistics_share(subject->statistics);
-    else
-        TRY(statistics_take(problem.a, (enum method)options->method, recipe->range, &recipe->statistics));
     do
         status = options->adaptive
                      ? adaptive_grow(&problem, device_scaling_transposed(&recipe->scaling, &recipe->inward, a),
@@ -80,6 +116,7 @@ static clspai_status build_fitted(struct inverse *inverse, const struct subject 
         TRY(pattern_filter(problem.a, problem.statistics, &recipe->unfiltered, options, &recipe->fitted));
         TRY(fit_prepare(&problem, &recipe->fitted, &recipe->fitter));
     }
+    TRY(count_zero_columns(inverse));
     TRY(device_scaling_undo(&recipe->scaling, &recipe->fitted, &recipe->outward));
 done:
     return status;
@@ -133,12 +170,15 @@ static clspai_status refresh(struct preconditioner *self, const struct device_cs
     if (method_is_diagonal(method)) {
         TRY(statistics_fill_diagonal(a, method, &recipe->fitted));
     } else {
-        struct problem problem = problem_of(inverse, a);
+        struct problem problem;
 
         keep_pattern(inverse);
+        recipe->is_refreshed = true;
         TRY(chain_update(&recipe->inward, a));
-        TRY(statistics_take(problem.a, method, recipe->range, &recipe->statistics));
+        TRY(take_statistics(inverse, a, NULL));
+        problem = problem_of(inverse, a);
         TRY(fit_values(&problem, &recipe->fitted, &recipe->fitter, &self->rows));
+        TRY(count_zero_columns(inverse));
         TRY(chain_update(&recipe->outward, &recipe->fitted));
     }
     TRY(conclude(inverse, began));
@@ -193,6 +233,8 @@ static void release(struct preconditioner *self)
     statistics_free(&recipe->statistics);
     workspace_free(&recipe->workspace);
     fitter_free(&recipe->fitter);
+    buffer_release(recipe->marks);
+    device_csr_free(&recipe->hermitian);
     device_csr_free(&recipe->fitted);
     device_csr_free(&recipe->unfiltered);
     free(recipe);
@@ -267,6 +309,15 @@ clspai_status inverse_adopt(const struct device_csr *m, const struct options *op
 done:
     inverse_destroy(inverse);
     return status;
+}
+
+clspai_status inverse_kept_scaling(const struct inverse *inverse, struct scaling *out)
+{
+    const struct recipe *recipe = inverse->recipe;
+
+    if (!recipe || !recipe->is_refreshed || !recipe->scaling.row_scale)
+        return CLSPAI_OK;
+    return device_scaling_download(&recipe->scaling, &inverse->m, out);
 }
 
 clspai_status inverse_unfiltered(struct inverse *inverse, struct csr *out)

@@ -3,6 +3,7 @@
 
 #include "inverse/preconditioner.h"
 #include "linalg/gather.h"
+#include "sparse/scaling.h"
 
 struct inverse {
     struct preconditioner base;
@@ -22,6 +23,9 @@ clspai_status inverse_adopt(const struct device_csr *m, const struct options *op
 
 /* Downloads M as it was before the filter. Leaves *out alone where there is no such thing. */
 clspai_status inverse_unfiltered(struct inverse *inverse, struct csr *out);
+
+/* Downloads the scaling of a refreshed M, which no longer follows from A. Leaves *out alone for any other M. */
+clspai_status inverse_kept_scaling(const struct inverse *inverse, struct scaling *out);
 
 /* NULL for another kind of preconditioner. */
 struct inverse *inverse_of(struct preconditioner *preconditioner);

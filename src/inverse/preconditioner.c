@@ -9,6 +9,8 @@ void preconditioner_warn(const struct preconditioner *preconditioner)
 {
     const struct row_counts *rows = &preconditioner->rows;
     const char *line = preconditioner->options.side == SIDE_RIGHT ? "column" : "row";
+    const char *across = preconditioner->options.side == SIDE_RIGHT ? "row" : "column";
+    int64_t zero = rows->zero > 0 ? rows->zero : rows->unused;
 
     if (rows->capped > 0)
         log_notice(preconditioner->device->log,
@@ -16,10 +18,10 @@ void preconditioner_warn(const struct preconditioner *preconditioner)
                    " %s%s of M had more than %lld %s and kept only the largest; --max-entries raises that cap",
                    rows->capped, line, rows->capped > 1 ? "s" : "",
                    COUNTED(preconditioner->options.max_entries, "entry", "entries"));
-    if (rows->zero > 0)
+    if (zero > 0)
         log_notice(preconditioner->device->log,
-                   "%" PRId64 " %s%s of M came out zero, which makes M singular and useless in a solver; %s",
-                   rows->zero, line, rows->zero > 1 ? "s" : "",
+                   "%" PRId64 " %s%s of M came out zero, which makes M singular and useless in a solver; %s", zero,
+                   rows->zero > 0 ? line : across, zero > 1 ? "s" : "",
                    preconditioner->is_chosen ? "A may be singular too" : "try --method auto");
 }
 
@@ -41,6 +43,7 @@ void preconditioner_describe(const struct preconditioner *preconditioner, const 
     report_integer(report, rows->capped, "rows_capped");
     report_integer(report, rows->fallback, "rows_fallback");
     report_integer(report, rows->zero, "rows_zero");
+    report_integer(report, rows->unused, "columns_zero");
     report_integer(report, rows->unconverged, "rows_unconverged");
     report_integer(report, rows->bounded, "rows_bounded");
     if (a && a->entries > 0)

@@ -10,6 +10,7 @@ struct row_counts {
     int64_t by_tier[TIER_COUNT]; /* where each row was finished */
     int64_t capped, fallback, zero, unconverged;
     int64_t bounded; /* adaptive rows whose search a dense row or column cut short */
+    int64_t unused;  /* columns in which no row has a nonzero */
 };
 
 /* Rows [first, last). */
@@ -59,7 +60,7 @@ struct preconditioner_kind {
     void (*release)(struct preconditioner *self);                               /* all that it owns but itself */
 };
 
-/* Gives a notice for capped rows and for zero rows. */
+/* Gives a notice for capped rows, and for an M that is singular. */
 void preconditioner_warn(const struct preconditioner *preconditioner);
 
 /* Adds the keys of `clspai build`, with seconds.setup as the only time. */

@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
-#include "sparse/scaling.h"
 
 #include <float.h>
 
@@ -76,6 +75,30 @@ void device_scaling_free(struct device_scaling *scaling)
     buffer_release(scaling->row_of);
     buffer_release(scaling->place_of);
     *scaling = (struct device_scaling){0};
+}
+
+clspai_status device_scaling_download(const struct device_scaling *scaling, const struct device_csr *like,
+                                      struct scaling *out)
+{
+    struct log *log = like->start->device->log;
+    clspai_scalar real = scalar_of(false, scalar_is_single(like->scalar));
+    size_t rows = (size_t)like->rows;
+    struct scaling host = {0};
+    clspai_status status;
+
+    TRY(allocate(log, &host.row_scale, rows));
+    TRY(allocate(log, &host.column_scale, rows));
+    TRY(buffer_read_values(scaling->row_scale, real, rows, CLSPAI_DOUBLE, host.row_scale));
+    TRY(buffer_read_values(scaling->column_scale, real, rows, CLSPAI_DOUBLE, host.column_scale));
+    if (scaling->row_of) {
+        TRY(allocate(log, &host.row_of, rows));
+        TRY(buffer_read(scaling->row_of, 0, rows * sizeof *host.row_of, host.row_of));
+    }
+    *out = host;
+    host = (struct scaling){0};
+done:
+    scaling_free(&host);
+    return status;
 }
 
 const struct device_csr *chain_end(const struct chain *chain, const struct device_csr *from)

@@ -8,6 +8,7 @@
 
 #include "linalg/gather.h"
 #include "options/options.h"
+#include "sparse/scaling.h"
 
 /* A zeroed struct owns nothing. */
 struct device_scaling {
@@ -27,6 +28,10 @@ struct chain {
 clspai_status device_scaling_create(const struct device_csr *a, const struct csr *host, const struct options *options,
                                     struct device_scaling *scaling);
 void device_scaling_free(struct device_scaling *scaling);
+
+/* `like` has the order and the precision of A. */
+clspai_status device_scaling_download(const struct device_scaling *scaling, const struct device_csr *like,
+                                      struct scaling *out);
 
 /* Each fills an empty chain: from A to X, from a pattern for M to one for the fit, and from the fit to M. */
 clspai_status device_scaling_apply(const struct device_scaling *scaling, const struct device_csr *a,

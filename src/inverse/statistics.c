@@ -30,11 +30,19 @@ static clspai_status weigh_by_diagonal(struct program *program, const struct dev
                    BUFFER(statistics->lower_end), BUFFER(statistics->found)));
         TRY(buffer_read(statistics->found, 0, FOUND_COUNT * sizeof *found, found));
     }
+    statistics->is_hermitian = !found[FOUND_NOT_HERMITIAN];
+    statistics->unlike_row = a->rows - found[FOUND_NOT_HERMITIAN];
+    statistics->has_held_columns = statistics->is_hermitian && found[FOUND_HELD_COLUMNS];
+    statistics->seems_definite = false;
+    /* Held rows have a say in the sign only where there are no others. */
+    if (!found[FOUND_NOT_POSITIVE] && !found[FOUND_NOT_NEGATIVE]) {
+        found[FOUND_NOT_POSITIVE] = found[FOUND_HELD_NEGATIVE];
+        found[FOUND_NOT_NEGATIVE] = found[FOUND_HELD_POSITIVE];
+    }
     if (found[FOUND_NOT_HERMITIAN])
         FAIL(log, CLSPAI_ERROR_UNSUITABLE,
              "fsai needs a %s matrix, but row %lld differs from its column; use --method spai",
-             scalar_is_complex(a->scalar) ? "Hermitian" : "symmetric",
-             log_row(log, a->rows - found[FOUND_NOT_HERMITIAN]));
+             scalar_is_complex(a->scalar) ? "Hermitian" : "symmetric", log_row(log, statistics->unlike_row));
     if (found[FOUND_NOT_POSITIVE] && found[FOUND_NOT_NEGATIVE])
         FAIL(log, CLSPAI_ERROR_UNSUITABLE,
              "fsai needs a definite matrix, but the diagonal of row %lld is zero or differs in sign from those before; "
@@ -42,6 +50,8 @@ static clspai_status weigh_by_diagonal(struct program *program, const struct dev
              log_row(log, a->rows - MIN(found[FOUND_NOT_POSITIVE], found[FOUND_NOT_NEGATIVE])));
     statistics->seems_definite = true;
     statistics->is_negative = found[FOUND_NOT_POSITIVE] != 0;
+    statistics->is_inexact =
+        found[FOUND_INEXACT] || found[statistics->is_negative ? FOUND_HELD_POSITIVE : FOUND_HELD_NEGATIVE];
 done:
     return status;
 }
@@ -65,6 +75,7 @@ clspai_status statistics_take(const struct device_csr *a, enum method method, st
     statistics->longest = found[FOUND_LONGEST];
     statistics->longest_sparse = found[FOUND_LONGEST_SPARSE];
     statistics->has_whole_diagonal = found[FOUND_MISSING_DIAGONALS] == 0;
+    statistics->has_zero_diagonal = found[FOUND_ZERO_DIAGONAL];
 done:
     return status;
 }
@@ -74,6 +85,50 @@ clspai_status statistics_judge(const struct device_csr *a, struct statistics *st
     clspai_status status = statistics_take(a, METHOD_FSAI, (struct row_range){0, a->rows}, statistics);
 
     return status == CLSPAI_ERROR_UNSUITABLE ? CLSPAI_OK : status;
+}
+
+clspai_status statistics_hermitian_part(const struct device_csr *a, const struct statistics *statistics,
+                                        struct row_range range, struct buffer **marks, struct device_csr *part)
+{
+    struct device *device = a->start->device;
+    bool makes_pattern = !part->start && !statistics->has_whole_diagonal;
+    int shift = device_csr_writer_shift(a);
+    struct program *program;
+    clspai_status status;
+
+    TRY(program_find(device, "inverse/statistics.cl", a->scalar, &program, NO_DEFINES));
+    TRY(buffer_ensure(device, (size_t)a->rows * sizeof(int32_t), marks));
+    if (!part->start)
+        TRY(makes_pattern ? device_csr_begin(device, a->rows, a->rows, a->scalar, part)
+                          : device_csr_like(a, a->scalar, part));
+    TRY(LAUNCH(program, "mark_held", a->rows, INT(a->rows), MATRIX(a), INT(range.first), INT(range.last),
+               BUFFER(*marks), BUFFER(makes_pattern ? part->start : NULL)));
+    if (makes_pattern)
+        TRY(device_csr_allot(part, true, NULL));
+    TRY(LAUNCH(program, "fill_part", (int64_t)a->rows << shift, INT(a->rows), INT(shift), MATRIX(a), BUFFER(*marks),
+               REAL(statistics->is_negative ? -1 : 1), BUFFER(part->start), BUFFER(makes_pattern ? part->column : NULL),
+               BUFFER(part->value)));
+done:
+    return status;
+}
+
+clspai_status statistics_zero_columns(const struct device_csr *m, struct buffer **marks, int64_t *out)
+{
+    struct device *device = m->start->device;
+    size_t counter = (size_t)m->cols * sizeof(int32_t);
+    struct program *program;
+    int32_t count = 0;
+    clspai_status status;
+
+    TRY(program_find(device, "inverse/statistics.cl", m->scalar, &program, NO_DEFINES));
+    TRY(buffer_ensure(device, counter + sizeof count, marks));
+    TRY(buffer_zero(*marks, 0, counter + sizeof count));
+    TRY(LAUNCH(program, "mark_columns", m->entries, INT(m->entries), MATRIX(m), BUFFER(*marks)));
+    TRY(LAUNCH(program, "count_unused", m->cols, INT(m->cols), BUFFER(*marks)));
+    TRY(buffer_read(*marks, counter, sizeof count, &count));
+    *out = count;
+done:
+    return status;
 }
 
 struct statistics statistics_share(const struct statistics *statistics)

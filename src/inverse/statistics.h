@@ -11,18 +11,34 @@ struct statistics {
     int32_t longest;
     int32_t longest_sparse; /* of the rows that are not dense; not for fsai */
     bool has_whole_diagonal;
-    bool seems_definite; /* for fsai: A is Hermitian, with a diagonal of one sign */
+    bool has_zero_diagonal;
+
+    /* For fsai. A held row has no nonzero off its diagonal; it may be empty. */
+    bool is_hermitian;   /* to 1e-6 of sqrt|a_ii a_jj|, apart from the columns of held rows */
+    bool seems_definite; /* that, and the diagonal has one sign, apart from held rows */
     bool is_negative;
+    bool has_held_columns; /* other rows have nonzeros in the columns of held rows */
+    bool is_inexact;       /* A differs from the matrix that statistics_hermitian_part gives */
+    int32_t unlike_row;    /* if A is not Hermitian: the first row that differs from its column */
 };
 
-/* Takes them, or takes them again for new values with no allocation. For fsai, refuses an A that is not
- * Hermitian or whose diagonal is not of one sign. */
+/* Takes them, or takes them again for new values with no allocation. For fsai, refuses an A that does not seem
+ * definite. */
 clspai_status statistics_take(const struct device_csr *a, enum method method, struct row_range range,
                               struct statistics *statistics);
 void statistics_free(struct statistics *statistics);
 
 /* Those for fsai, of any A: it is not refused, but may not seem definite. */
 clspai_status statistics_judge(const struct device_csr *a, struct statistics *statistics);
+
+/* The Hermitian part of an A that seems definite, with its held rows decoupled: see kernels/inverse/hermitian.cl.
+ * `part` is empty, or from an earlier call for the same pattern. Free it after a failure too. `marks` is scratch for
+ * buffer_ensure, which the caller keeps or releases. */
+clspai_status statistics_hermitian_part(const struct device_csr *a, const struct statistics *statistics,
+                                        struct row_range range, struct buffer **marks, struct device_csr *part);
+
+/* The columns of `m` that have no nonzero. */
+clspai_status statistics_zero_columns(const struct device_csr *m, struct buffer **marks, int64_t *out);
 
 /* Another owner of the same buffers. */
 struct statistics statistics_share(const struct statistics *statistics);

@@ -54,8 +54,14 @@ static const struct row table[OPTION_COUNT] = {
                        "bound on the device's work space, with K, M or G"},
     [OPTION_SOLVER] = {"solver", CHOICE, FIELD(solver), WORDS("auto", "cg", "bicgstab", "gmres"), 0, 0, "solver",
                        "the Krylov method"},
+    [OPTION_XTOL] = {"xtol", REAL, FIELD(xtol), WORDS("T"), 0, 1e30, "solver",
+                     "bound on the relative error of x (with no tolerance: 1e-4; 1e-2 in single)"},
     [OPTION_RTOL] = {"rtol", REAL, FIELD(rtol), WORDS("T"), 0, 1e30, "solver",
                      "bound on ||b - A x|| / ||b|| (default 1e-8; 1e-4 in single)"},
+    [OPTION_ATOL] = {"atol", REAL, FIELD(atol), WORDS("T"), 0, DBL_MAX, "solver",
+                     "a ||b - A x|| of at most T also meets --rtol"},
+    [OPTION_NULL] = {"null", FILE_NAME, 0, WORDS("auto", "none", "constant", "FILE"), 0, 0, "solver",
+                     "the null space of a singular A; auto notices the constants"},
     [OPTION_MAX_ITERS] = {"max-iters", INTEGER, FIELD(max_iters), WORDS("N"), 0, INT32_MAX, "solver",
                           "iterations in one attempt (default 2000)"},
     [OPTION_RESTART] = {"restart", INTEGER, FIELD(restart), WORDS("N"), 1, 4096, "solver",
@@ -64,6 +70,10 @@ static const struct row table[OPTION_COUNT] = {
                                 "solver", "double forbids applying a single-precision copy of M"},
     [OPTION_REPEAT] = {"repeat", INTEGER, FIELD(repeat), WORDS("N"), 0, 1000000, "run",
                        "run N more times and report the medians of those"},
+    [OPTION_SYMMETRIC] = {"symmetric", SWITCH, FIELD(symmetric), WORDS(""), 0, 0, "matrix",
+                          "A stores one triangle; mirror it"},
+    [OPTION_HERMITIAN] = {"hermitian", SWITCH, FIELD(hermitian), WORDS(""), 0, 0, "matrix",
+                          "the same, with the mirror image conjugated"},
 };
 
 clspai_status options_find(struct log *log, const char *name, enum option *out)
@@ -134,6 +144,10 @@ clspai_status options_set(struct log *log, struct options *options, enum option 
             return failure(log, CLSPAI_ERROR_ARGUMENT, "--%s takes %s, not '%s'", row->name,
                            row->type == CHOICE ? usage_of(row, usage) : "true or false", value);
         *(int *)field = row->type == CHOICE ? place : place % 2;
+    } else if (option == OPTION_NULL) {
+        int place = place_of(value, row->words);
+
+        options->null = place < 0 ? NULL_COLUMNS : (enum null_choice)place;
     } else if (row->type != FILE_NAME) {
         double number = number_of(row, value);
 
@@ -192,6 +206,8 @@ static clspai_status refuse_contradictions(struct log *log, const struct options
     if (options->adaptive && options->method != METHOD_AUTO && !defines_m(options, OPTION_ADAPTIVE))
         return failure(log, CLSPAI_ERROR_ARGUMENT, "--adaptive goes with --method spai or fsai, not %s",
                        options_word(options, OPTION_METHOD));
+    if (options->symmetric && options->hermitian)
+        return failure(log, CLSPAI_ERROR_ARGUMENT, "--symmetric and --hermitian both mirror A; give one of them");
     if (options->method == METHOD_FSAI && options->scale == SCALE_MATCH)
         return failure(log, CLSPAI_ERROR_ARGUMENT, "--scale match would destroy the symmetry that fsai needs");
     if (options->apply_precision == APPLY_DOUBLE && options->precision == PRECISION_SINGLE)

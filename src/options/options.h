@@ -10,6 +10,7 @@ enum precision { PRECISION_DOUBLE, PRECISION_SINGLE };
 enum kernel_choice { KERNEL_AUTO, KERNEL_SCRATCH };
 enum solver { SOLVER_AUTO, SOLVER_CG, SOLVER_BICGSTAB, SOLVER_GMRES };
 enum apply_precision { APPLY_AUTO, APPLY_DOUBLE };
+enum null_choice { NULL_AUTO, NULL_NONE, NULL_CONSTANT, NULL_COLUMNS };
 
 /* The baselines, on which no other option has a bearing. */
 static inline bool method_is_diagonal(int method)
@@ -33,11 +34,16 @@ enum option {
     OPTION_KERNEL,
     OPTION_MEMORY,
     OPTION_SOLVER,
+    OPTION_XTOL,
     OPTION_RTOL,
+    OPTION_ATOL,
+    OPTION_NULL,
     OPTION_MAX_ITERS,
     OPTION_RESTART,
     OPTION_APPLY_PRECISION,
     OPTION_REPEAT,
+    OPTION_SYMMETRIC,
+    OPTION_HERMITIAN,
     OPTION_COUNT
 };
 
@@ -46,9 +52,12 @@ struct options {
     uint64_t given; /* bit k: option k was set, and no default replaces it */
     int method, side, scale, precision, kernel, solver, apply_precision; /* each holds the enum of its name */
     int adaptive, power, max_entries, step, max_iters, restart, repeat;
-    double threshold, eps, filter, rtol;
-    int64_t memory;            /* bytes of work space; 0 leaves it to the device */
-    const struct csr *pattern; /* borrowed. NULL with OPTION_PATTERN given: a saved M's own pattern */
+    int symmetric, hermitian;
+    enum null_choice null;
+    double threshold, eps, filter, xtol, rtol, atol;
+    int64_t memory;                 /* bytes of work space; 0 leaves it to the device */
+    const struct csr *pattern;      /* borrowed. NULL with OPTION_PATTERN given: a saved M's own pattern */
+    const struct csr *null_columns; /* borrowed; with NULL_COLUMNS */
 };
 
 #define OPTION_BIT(option) (UINT64_C(1) << (option))
@@ -64,7 +73,7 @@ static inline bool options_given(const struct options *options, enum option opti
 /* The option of that name, with dashes or underscores. */
 clspai_status options_find(struct log *log, const char *name, enum option *out);
 
-/* Parses and validates one value. OPTION_PATTERN is only marked as given: reading files is the caller's job. */
+/* Parses and validates one value. An option that names a file is only marked as given: reading is the caller's job. */
 clspai_status options_set(struct log *log, struct options *options, enum option option, const char *value);
 
 /* Fills in the defaults, which depend on the method and the precision, and refuses options that contradict. */

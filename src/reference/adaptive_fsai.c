@@ -154,6 +154,7 @@ clspai_status adaptive_fsai_judge(struct worker *worker, const struct problem *p
         goto done;
     if (is_doubtful)
         TRY(may_have_stopped(worker, problem, row, &fit, &has_stopped));
+    verdict->is_undecided = has_stopped;
     if (!has_stopped)
         verdict_fail(verdict, is_doubtful ? "stopped growing while its steps still gained more than --eps"
                                           : "has not the pattern that the Kaporin gradient grows");

@@ -101,6 +101,7 @@ static struct reference_result summarize(const struct checking *checking, int32_
         result.failed += verdicts[k].ratio > 1;
         result.unconverged += verdicts[k].is_unconverged;
         result.undecided += verdicts[k].is_undecided;
+        result.deficient += verdicts[k].is_deficient;
         worst = verdicts[k].ratio > worst->ratio ? &verdicts[k] : worst;
     }
     result.passed = result.failed == 0;
@@ -138,7 +139,7 @@ clspai_status reference_check(struct log *log, const struct csr *a, const struct
     clspai_status status;
 
     TRY(require_square(log, a, subject->m, "M"));
-    TRY(problem_create(log, a, options, &checking.problem));
+    TRY(problem_create(log, a, options, subject->scaling, &checking.problem));
     TRY(transform_apply(log, &checking.problem.transform, M_TO_W, subject->m, &w, &checking.w));
     if (subject->unfiltered)
         TRY(transform_apply(log, &checking.problem.transform, M_TO_W, subject->unfiltered, &unfiltered,

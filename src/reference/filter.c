@@ -96,6 +96,7 @@ clspai_status filter_judge_alone(struct worker *worker, const struct problem *pr
     compare(problem, &fit, &source, fit.uncertainty, row, verdict);
     if (verdict->ratio > 1 && (is_doubtful || fit.is_deficient || fit.may_fall_back) && may_be_filtered(problem, row))
         *verdict = (struct verdict){.is_undecided = true};
+    verdict->is_deficient = fit.is_deficient;
     verdict->is_unconverged = !fit.is_hermitian && problem->options.adaptive && fit.residual > problem->options.eps;
 done:
     row_free(&source);

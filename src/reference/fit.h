@@ -7,7 +7,7 @@
 struct verdict {
     double ratio;       /* error over tolerance */
     const char *reason; /* what a ratio above 1 means; follows "row 7 " */
-    bool is_unconverged, is_undecided;
+    bool is_unconverged, is_undecided, is_deficient;
 };
 
 /* Keeps the worse of two findings. NaN is the worst. */

@@ -109,6 +109,7 @@ clspai_status isai_judge(struct worker *worker, const struct problem *problem, c
         TRY(spai_fit(worker, problem, row, &spai));
         spai_compare(&spai, limits, row, &as_spai);
         ratio = fmin(ratio, as_spai.ratio);
+        verdict->is_deficient = as_spai.is_deficient;
     }
     verdict_add(verdict, ratio,
                 fit.may_fall_back ? "is ill conditioned and is neither the isai nor the spai row"

@@ -1,6 +1,7 @@
 #include "reference/problem.h"
 
 #include "base/memory.h"
+#include "reference/hermitian.h"
 #include "reference/reference.h"
 
 #include <float.h>
@@ -22,7 +23,14 @@ static struct limits limits_of(enum precision precision)
 
 bool reference_is_negative(const struct csr *a)
 {
-    return a->rows > 0 && creal(csr_at(a, 0, 0)) < 0;
+    double first = 0;
+
+    for (int32_t i = 0; i < MIN(a->rows, a->cols); i++) {
+        if (!row_is_held(a, i))
+            return creal(csr_at(a, i, i)) < 0;
+        first = first != 0 ? first : creal(csr_at(a, i, i));
+    }
+    return first < 0;
 }
 
 clspai_status require_square(struct log *log, const struct csr *a, const struct csr *other, const char *name)
@@ -52,7 +60,8 @@ done:
     return status;
 }
 
-clspai_status problem_create(struct log *log, const struct csr *a, const struct options *options, struct problem *out)
+clspai_status problem_create(struct log *log, const struct csr *a, const struct options *options,
+                             const struct scaling *kept, struct problem *out)
 {
     clspai_status status;
 
@@ -62,9 +71,15 @@ clspai_status problem_create(struct log *log, const struct csr *a, const struct 
                             .sign = reference_is_negative(a) ? -1 : 1};
     TRY(require_square(log, a, options->pattern ? options->pattern : a, "the pattern"));
     if (method_is_diagonal(options->method))
-        out->options = (struct options){.method = options->method, .max_entries = INT32_MAX};
+        out->options =
+            (struct options){.method = options->method, .precision = options->precision, .max_entries = INT32_MAX};
     options = &out->options;
-    TRY(transform_create(log, a, options, &out->transform, &out->own_x, &out->x));
+    TRY(transform_create(log, a, options, kept, &out->transform, &out->own_x, &out->x));
+    if (options->method == METHOD_FSAI) {
+        /* Twice the device's bound, which it applies to rounded values and to each part of a complex one. */
+        TRY(hermitian_part(log, out->x, out->sign, 3e-6, &out->own_part));
+        out->x = &out->own_part;
+    }
     if (options->pattern)
         TRY(transform_apply(log, &out->transform, M_TO_W, options->pattern, &out->own_pattern, &out->options.pattern));
     if (options->adaptive && options->method == METHOD_SPAI)
@@ -82,6 +97,7 @@ void problem_free(struct problem *problem)
     long_rows_free(&problem->long_rows);
     csr_free(&problem->columns);
     csr_free(&problem->own_x);
+    csr_free(&problem->own_part);
     csr_free(&problem->own_pattern);
     *problem = (struct problem){0};
 }

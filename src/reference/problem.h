@@ -29,11 +29,13 @@ struct problem {
     struct long_rows long_rows;
     struct csr columns; /* the transpose of X, for adaptive spai */
 
-    struct csr own_x, own_pattern;
+    struct csr own_x, own_part, own_pattern;
 };
 
-/* The problem stays where it is made: it points into itself. Free it after a failure too. */
-clspai_status problem_create(struct log *log, const struct csr *a, const struct options *options, struct problem *out);
+/* The problem stays where it is made: it points into itself. Free it after a failure too. `kept` is as in struct
+ * reference_subject. */
+clspai_status problem_create(struct log *log, const struct csr *a, const struct options *options,
+                             const struct scaling *kept, struct problem *out);
 void problem_free(struct problem *problem);
 
 /* Refuses an A that is not square or is empty, and another matrix that has not its size. */

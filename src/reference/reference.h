@@ -2,12 +2,14 @@
 #pragma once
 
 #include "options/options.h"
+#include "sparse/scaling.h"
 
 /* A matrix to be judged: M, or G for fsai. */
 struct reference_subject {
     const struct csr *m;
-    const struct csr *unfiltered; /* M before the filter; NULL where it is not known */
-    bool is_negative;             /* fsai: M = -G^H G */
+    const struct csr *unfiltered;  /* M before the filter; NULL where it is not known */
+    bool is_negative;              /* fsai: M = -G^H G */
+    const struct scaling *scaling; /* that a refreshed M keeps from its first A; NULL to have it found from A */
 };
 
 struct reference_result {
@@ -15,7 +17,8 @@ struct reference_result {
     int32_t rows;        /* checked; with side right they are columns of M */
     int32_t failed;      /* of those */
     int32_t unconverged; /* of those: adaptive spai rows that miss eps */
-    int32_t undecided;   /* of those: filtered rows whose values cannot be told from the filtered M alone */
+    int32_t undecided;   /* of those: rows that differ from the reference where it cannot tell that they are wrong */
+    int32_t deficient;   /* of those: rows whose least-squares problem is rank deficient */
     int32_t worst_row;   /* from 0 */
     double worst;        /* the largest error over its tolerance; infinite for a wrong pattern */
     char reason[256];    /* a sentence; empty if it passed */
@@ -29,5 +32,5 @@ clspai_status reference_check(struct log *log, const struct csr *a, const struct
 clspai_status reference_residual(struct log *log, const struct csr *a, const struct csr *m,
                                  const struct options *options, double *out);
 
-/* Whether fsai would factor -A, going by the first diagonal entry. */
+/* Whether fsai would factor -A, going by the diagonal of the first row that is not held. */
 bool reference_is_negative(const struct csr *a);

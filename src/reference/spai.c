@@ -68,6 +68,7 @@ void spai_compare(const struct fit *fit, const struct limits *limits, const stru
 {
     double ratio = fit_error_ratio(fit, limits, row);
 
+    verdict->is_deficient = fit->is_deficient;
     if (isinf(fit->condition))
         verdict_fail(verdict, fit_failure(fit));
     else if (fit->is_deficient)

@@ -18,7 +18,8 @@ struct transform {
 
 /* Points *x at the matrix of the problem: A itself, or `storage`. Free `out` and `storage` after a failure too. */
 clspai_status transform_create(struct log *log, const struct csr *a, const struct options *options,
-                               struct transform *out, struct csr *storage, const struct csr **x);
+                               const struct scaling *kept, struct transform *out, struct csr *storage,
+                               const struct csr **x);
 void transform_free(struct transform *transform);
 
 /* Each is the power of the scales that it applies. */

@@ -212,7 +212,7 @@ static inline void assert_refused(const struct csr *a, struct options options, c
 static inline void verify(const struct csr *a, const struct options *options, struct inverse *preconditioner)
 {
     struct csr m = downloaded(&preconditioner->m), unfiltered = {0};
-    struct reference_subject subject = {&m, NULL, preconditioner->is_negative};
+    struct reference_subject subject = {&m, .is_negative = preconditioner->is_negative};
     struct reference_result result;
     char settings[SETTINGS_SIZE];
 

@@ -168,11 +168,11 @@ TEST(fsai_names_the_row_at_which_a_matrix_is_unsuitable)
         {SPARSE(3, 1, 0, 0, 0, 1, 2, 0, 2, 1), "row 3 is indefinite"},
         {SPARSE(2, 1, 1, 1, 1), "row 2 is indefinite or singular"},
         {SPARSE(3, 1, 0, 0, 0, -1, 0, 0, 0, 1), "diagonal of row 2"},
-        {SPARSE(3, 1, 0, 0, 0, 1, 0, 0, 0, 0), "diagonal of row 3"},
+        {SPARSE(3, 1, 0, 0, 0, 1, 1, 0, 1, 0), "diagonal of row 3"},
         {SPARSE(2, 2, 1, 0.5, 2), "differs from its column; use --method spai"},
-        {SPARSE(3, 2, 0, 0, 0, 2, 1, 0, 0, 2), "row 2 differs"},
+        {SPARSE(3, 2, 0, 1, 0, 2, 1, 1, 0, 2), "row 2 differs"},
         {SPARSE(2, 2, I, I, 2), "Hermitian"},
-        {SPARSE(2, 2, 0, 0, 2 + I), "row 2 differs"},
+        {SPARSE(2, 2, 1, 1, 2 + I), "row 2 differs"},
     };
 
     for (int k = 0; k < COUNT(cases); k++) {

@@ -70,7 +70,8 @@ static void verify_job(void *data)
         assert_same_csr(&job->m->csr, &job->first_m->csr);
         clspai_matrix_destroy(job->m);
     } else {
-        struct reference_subject subject = {&job->m->csr, job->m->unfiltered.start ? &job->m->unfiltered : NULL, false};
+        struct reference_subject subject = {&job->m->csr, job->m->unfiltered.start ? &job->m->unfiltered : NULL, false,
+                                            NULL};
         struct reference_result result;
 
         assert_done(reference_check(&test_log, &job->a.csr, &subject, &job->options.values, 0, &result));

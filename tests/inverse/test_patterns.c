@@ -114,7 +114,8 @@ static void refresh_and_compare(struct csr *a, struct options options)
     int64_t allocations;
 
     assert_done(inverse_build(&(struct subject){&values, NULL, .range = NULL}, &options, &preconditioner));
-    assert_done(gather_transpose(&preconditioner->m, &preconditioner->transposed));
+    if (options.method != METHOD_FSAI)
+        assert_done(gather_transpose(&preconditioner->m, &preconditioner->transposed));
     transposed = &preconditioner->transposed.matrix;
     old = downloaded(&preconditioner->m);
     /* A scaling is kept, so it is that of a fresh build only if the new values are a multiple of the old. */

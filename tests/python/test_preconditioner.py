@@ -142,3 +142,13 @@ def test_a_solve_has_the_precision_of_m_unless_told_otherwise(A):
     assert clspai.solve(A, b, M=M)[1].rtol == 1e-4
     x, result = clspai.solve(A, b, M=M, precision="double")
     assert result.apply_precision == "single" and np.linalg.norm(b - A @ x) <= 1e-8 * np.linalg.norm(b)
+
+
+def test_a_refreshed_m_is_checked_on_its_own_scaling(A):
+    M = clspai.preconditioner(A)
+    assert "--scale match" in M.stats["settings"]
+    B = A.copy()
+    B.data *= np.random.default_rng(1).uniform(0.5, 2, B.nnz)
+    M.refresh(B)
+    assert M.check(B)
+    assert not M.check(A)

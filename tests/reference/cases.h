@@ -105,7 +105,7 @@ static inline struct reference_result checked_with(const struct csr *a, const st
                                                    const struct csr *unfiltered, const char *flags, int64_t rows)
 {
     struct options options = options_from(flags);
-    struct reference_subject subject = {m, unfiltered, reference_is_negative(a)};
+    struct reference_subject subject = {m, unfiltered, .is_negative = reference_is_negative(a)};
     struct reference_result result;
 
     assert_done(reference_check(&test_log, a, &subject, &options, rows, &result));

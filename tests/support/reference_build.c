@@ -91,7 +91,7 @@ clspai_status reference_build(struct log *log, const struct csr *a, const struct
     const struct csr *result;
     clspai_status status;
 
-    TRY(problem_create(log, a, options, &building.problem));
+    TRY(problem_create(log, a, options, NULL, &building.problem));
     if (pattern_is_own(&building.problem.options))
         FAIL(log, CLSPAI_ERROR_ARGUMENT, "there is no M to take the pattern from");
     TRY(allocate(log, &building.rows, a->rows));

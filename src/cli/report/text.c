@@ -154,15 +154,22 @@ static const char *residual_formula(const struct result *result)
 
 void text_check(FILE *out, const struct result *result)
 {
+    double undecided = result_number(result, "check.rows_undecided");
+
     if (result_has(result, "residual"))
         text_line(out, "residual", "%.6g%s", result_number(result, "residual"), residual_formula(result));
-    if (result_number(result, "check.passed") > 0)
+    if (result_number(result, "check.passed") > 0 && undecided > 0)
+        text_line(out, "check", "passed on %s, and UNDECIDED on %s",
+                  text_rows(result_number(result, "check.rows") - undecided).text, text_count(undecided).text);
+    else if (result_number(result, "check.passed") > 0)
         text_line(out, "check", "passed on %s; the largest error is %.2g of its tolerance",
                   text_rows(result_number(result, "check.rows")).text, result_number(result, "check.worst"));
     else if (result_has(result, "check.passed"))
         text_line(out, "check", "FAILED on %s of %s: %s", count_of(result, "check.failed").text,
                   text_rows(result_number(result, "check.rows")).text, result_text(result, "check.reason"));
-    if (result_number(result, "check.rows_undecided") > 0)
-        text_line(out, "undecided", "%s of those rows, whose values the filter hides; build --check judges them",
-                  count_of(result, "check.rows_undecided").text);
+    if (undecided > 0)
+        text_line(out, "undecided", "%s of those rows may be right, but not as the reference has them%s",
+                  text_count(undecided).text,
+                  strstr(result_text(result, "settings"), "--filter") ? "; build --check sees M before the filter"
+                                                                      : "");
 }

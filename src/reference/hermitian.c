@@ -1,0 +1,57 @@
+#include "reference/hermitian.h"
+
+#include "base/memory.h"
+
+bool row_is_held(const struct csr *a, int32_t i)
+{
+    for (int32_t p = a->start[i]; p < a->start[i + 1]; p++)
+        if (a->column[p] != i && csr_value(a, (size_t)p) != 0)
+            return false;
+    return true;
+}
+
+static double complex averaged(const struct csr *a, int32_t i, int32_t j, double nearly)
+{
+    double complex entry = csr_at(a, i, j), image = conj(csr_at(a, j, i));
+
+    if (entry == image ||
+        cabs(entry - image) > nearly * fmax(cabs(entry), sqrt(cabs(csr_at(a, i, i))) * sqrt(cabs(csr_at(a, j, j)))))
+        return entry;
+    return csr_find(a, j, i) < 0 ? 0 : entry / 2 + image / 2;
+}
+
+clspai_status hermitian_part(struct log *log, const struct csr *a, double sign, double nearly, struct csr *out)
+{
+    struct csr part = {.rows = a->rows, .cols = a->cols, .is_complex = a->is_complex};
+    bool *is_held = NULL;
+    clspai_status status;
+
+    TRY(allocate(log, &is_held, a->rows));
+    TRY(allocate(log, &part.start, (size_t)a->rows + 1));
+    for (int32_t i = 0; i < a->rows; i++) {
+        is_held[i] = row_is_held(a, i);
+        part.start[i + 1] = csr_row_length(a, i) + (csr_find(a, i, i) < 0);
+    }
+    TRY(csr_allocate_rows(log, &part));
+    for (int32_t i = 0; i < a->rows; i++) {
+        bool lacks_diagonal = csr_row_length(&part, i) > csr_row_length(a, i);
+
+        for (int32_t p = a->start[i], q = part.start[i]; q < part.start[i + 1]; q++) {
+            int32_t j = lacks_diagonal && (p == a->start[i + 1] || a->column[p] > i) ? i : a->column[p++];
+            double size = is_held[i] && j == i ? cabs(csr_at(a, i, i)) : 0;
+
+            lacks_diagonal &= j != i;
+            part.column[q] = j;
+            if (is_held[i] && j == i)
+                csr_set_value(&part, (size_t)q, sign * (size > 0 ? size : 1));
+            else
+                csr_set_value(&part, (size_t)q, is_held[i] || is_held[j] ? 0 : averaged(a, i, j, nearly));
+        }
+    }
+    *out = part;
+    part = (struct csr){0};
+done:
+    csr_free(&part);
+    free(is_held);
+    return status;
+}

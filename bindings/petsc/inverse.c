@@ -5,9 +5,16 @@
 
 #include <string.h>
 
+enum { LAST_RESORT = -1 }; /* as a choice */
+
 static int plan_says(const struct inverse *inverse, const char *name, const char *word)
 {
     return strcmp(clspai_report_text(inverse->plan, name), word) == 0;
+}
+
+int inverse_is_hermitian(const struct inverse *inverse)
+{
+    return !plan_says(inverse, "method", "spai") && !plan_says(inverse, "method", "isai");
 }
 
 /* Only fsai reports a sign, and only on a rank that has rows. */
@@ -73,6 +80,8 @@ static PetscErrorCode assemble(struct inverse *inverse, Mat a, clspai_status sta
         status = clspai_range_describe(inverse->range, &inverse->report);
     if (status == CLSPAI_OK)
         status = clspai_range_export(inverse->range, INDEX_TYPE, start, column, SCALAR_TYPE, value);
+    for (int64_t p = 0; p < entries && status == CLSPAI_OK && inverse->is_last_resort; p++)
+        value[p] = PetscAbsScalar(value[p]);
     PetscCall(outcome_agree(COMM(a), inverse->device->context, status, outcome));
     if (outcome->status == CLSPAI_OK)
         PetscCall(agree_on_sign(inverse, COMM(a), outcome));
@@ -128,8 +137,13 @@ static PetscErrorCode try_choice(struct inverse *inverse, Mat a, const struct se
     status = settings_to_options(settings, context, &options, &pattern);
     if (status == CLSPAI_OK && longest > 0)
         status = clspai_options_set_integer(context, options, "max-entries", longest);
+    inverse->is_last_resort = choice == LAST_RESORT ? PETSC_TRUE : PETSC_FALSE;
+    if (status == CLSPAI_OK && inverse->is_last_resort)
+        status = clspai_options_set(context, options, "method", "jacobi");
+    if (status == CLSPAI_OK && inverse->is_last_resort)
+        status = clspai_options_set(context, options, "adaptive", "false");
     if (status == CLSPAI_OK)
-        status = clspai_range_plan(context, options, choice, &inverse->plan);
+        status = clspai_range_plan(context, options, PetscMax(choice, 0), &inverse->plan);
     PetscCall(outcome_agree(COMM(a), context, status, outcome));
     if (outcome->status == CLSPAI_OK) {
         inverse->levels = clspai_report_number(inverse->plan, "adaptive") != 0
@@ -162,13 +176,29 @@ static PetscErrorCode bound_fill(struct inverse *inverse, Mat a, const struct se
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+/* The library's advice, after the semicolon, is of no use to CG. */
+static PetscErrorCode warn_of_last_resort(Mat a, const struct outcome *outcome)
+{
+    return PetscFPrintf(COMM(a), PETSC_STDERR,
+                        "clspai: M is only a diagonal, since this KSP needs a Hermitian M and %.*s; -ksp_type gmres "
+                        "can take a better one\n",
+                        (int)strcspn(outcome->message, ";"), outcome->message);
+}
+
 PetscErrorCode inverse_build(struct inverse *inverse, Mat a, const struct settings *settings, struct outcome *outcome)
 {
-    int choice = 0;
+    int choice = 0, is_restricted = settings->needs_hermitian && settings_is_auto(settings);
 
     PetscFunctionBegin;
     PetscCall(try_choice(inverse, a, settings, choice, 0, outcome));
-    while (outcome->status == CLSPAI_ERROR_UNSUITABLE && choice + 1 < clspai_report_number(inverse->plan, "choices")) {
+    if (is_restricted && outcome->status == CLSPAI_OK && !inverse_is_hermitian(inverse))
+        PetscCall(outcome_refuse("the other -pc_clspai_ options rule out fsai", outcome));
+    if (is_restricted && outcome->status == CLSPAI_ERROR_UNSUITABLE) {
+        PetscCall(warn_of_last_resort(a, outcome));
+        PetscCall(try_choice(inverse, a, settings, choice = LAST_RESORT, 0, outcome));
+    }
+    while (!is_restricted && outcome->status == CLSPAI_ERROR_UNSUITABLE &&
+           choice + 1 < clspai_report_number(inverse->plan, "choices")) {
         PetscCall(PetscInfo(a, "auto goes on to its next choice, since %s\n", outcome->message));
         PetscCall(try_choice(inverse, a, settings, ++choice, 0, outcome));
     }

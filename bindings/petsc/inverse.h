@@ -15,10 +15,11 @@ struct inverse {
     Vec work;              /* for fsai, and only then */
     PetscBool is_negative; /* M = -G^H G */
     PetscBool is_right;
-    Vec left, right;       /* NULL without scaling */
-    clspai_report *plan;   /* of clspai_range_plan */
-    clspai_report *report; /* of this rank's range */
-    clspai_range *range;   /* NULL where M will not be refreshed */
+    PetscBool is_last_resort; /* 1 / |a_ii|, for a KSP that needs a Hermitian M where fsai fails */
+    Vec left, right;          /* NULL without scaling */
+    clspai_report *plan;      /* of clspai_range_plan */
+    clspai_report *report;    /* of this rank's range */
+    clspai_range *range;      /* NULL where M will not be refreshed */
     struct shared_device *device;
     PetscInt levels, fetched_count, *fetched; /* other ranks' rows in this rank's piece */
     PetscInt refreshes;
@@ -28,6 +29,8 @@ struct inverse {
 PetscErrorCode inverse_build(struct inverse *inverse, Mat a, const struct settings *settings, struct outcome *outcome);
 PetscErrorCode inverse_refresh(struct inverse *inverse, Mat a, struct outcome *outcome);
 PetscErrorCode inverse_free(struct inverse *inverse);
+
+int inverse_is_hermitian(const struct inverse *inverse);
 
 /* The sum over the ranks of a number in their reports. */
 PetscErrorCode inverse_total(const struct inverse *inverse, const char *name, double *out);

@@ -1,4 +1,6 @@
 /* The PC type "clspai", which PETSc registers when it loads this library. */
+#include "convert.h"
+#include "hermitian.h"
 #include "inverse.h"
 #include "view.h"
 
@@ -7,36 +9,15 @@
 struct data {
     struct settings settings;
     struct inverse inverse;
+    struct held held;
     struct outcome outcome; /* of the last set-up */
+    PetscBool has_warned;   /* that M does not suit the KSP */
 };
 
 /* M, for programs that want it: PetscObjectQuery((PetscObject)pc, "clspai_matrix", ...). */
 static PetscErrorCode publish(PC pc, Mat m)
 {
     return PetscObjectCompose((PetscObject)pc, "clspai_matrix", (PetscObject)m);
-}
-
-/* A matrix that only multiplies would convert too, but by a product for each column. */
-static PetscErrorCode convert_to_aij(Mat a, Mat *out)
-{
-    PetscBool is_square, is_aij, has_rows, is_composed;
-
-    PetscFunctionBegin;
-    PetscCall(MatHasCongruentLayouts(a, &is_square));
-    PetscCheck(is_square, COMM(a), PETSC_ERR_ARG_SIZ,
-               "clspai needs a square matrix whose rows and columns are distributed alike");
-    PetscCall(PetscObjectBaseTypeCompareAny((PetscObject)a, &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
-    PetscCall(PetscObjectTypeCompareAny((PetscObject)a, &is_composed, MATNEST, MATIS, ""));
-    PetscCall(MatHasOperation(a, MATOP_GET_ROW, &has_rows));
-    PetscCheck(
-        has_rows || is_composed, COMM(a), PETSC_ERR_SUP,
-        "clspai needs the entries of A, but a matrix of type %s has none; give KSPSetOperators an assembled Pmat",
-        ((PetscObject)a)->type_name);
-    if (is_aij)
-        PetscCall(PetscObjectReference((PetscObject)(*out = a)));
-    else
-        PetscCall(MatConvert(a, MATAIJ, MAT_INITIAL_MATRIX, out));
-    PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 /* Options that contradict are the caller's error. The rest is a failure of the PC, which a SNES or a TS may outlive. */
@@ -69,11 +50,60 @@ static PetscErrorCode set_up(PC pc)
     if (!inverse->m)
         PetscCall(inverse_build(inverse, a, &data->settings, &data->outcome));
     PetscCall(PetscFPTrapPop());
+    PetscCall(held_find(a, &data->held));
     PetscCall(MatDestroy(&a));
     PetscCall(publish(pc, inverse->m));
     pc->failedreason = PC_NOERROR;
     PetscCall(inverse->m ? inverse_warn(inverse) : report_failure(pc, &data->outcome));
     PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* Only now is the KSP known. If it needs another M than auto took, M is built again, and later set-ups remember. */
+static PetscErrorCode before_solve(PC pc, KSP ksp, Vec b, Vec x)
+{
+    struct data *data = pc->data;
+    struct inverse *inverse = &data->inverse;
+    const PetscBool *needs_hermitian = &data->settings.needs_hermitian;
+
+    PetscFunctionBegin;
+#if PETSC_VERSION_LT(3, 23, 0)
+    /* PETSc calls this function in place of the one from PCSetPreSolve. */
+    if (pc->presolve)
+        PetscCall(pc->presolve(pc, ksp));
+#endif
+    PetscCall(ksp_needs_hermitian(ksp, &data->settings.needs_hermitian));
+    if (inverse->m && settings_is_auto(&data->settings) &&
+        (*needs_hermitian ? !inverse_is_hermitian(inverse) : inverse->is_last_resort)) {
+        PetscCall(inverse_free(inverse));
+        PetscCall(set_up(pc));
+    }
+    if (!*needs_hermitian)
+        PetscFunctionReturn(PETSC_SUCCESS);
+    if (inverse->m && !inverse_is_hermitian(inverse) && !data->has_warned) {
+        data->has_warned = PETSC_TRUE;
+        PetscCall(PetscFPrintf(COMM(pc), PETSC_STDERR,
+                               "clspai: -ksp_type %s needs a Hermitian M, which %s is not; leave -pc_clspai_method "
+                               "out, or use -ksp_type gmres\n",
+                               ((PetscObject)ksp)->type_name, clspai_report_text(inverse->plan, "method")));
+    }
+    PetscCall(held_solve_first(&data->held, ksp, b, x));
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode after_solve(PC pc, KSP ksp, Vec b, Vec x)
+{
+    const struct data *data = pc->data;
+
+    (void)b, (void)x;
+    return data->settings.needs_hermitian ? held_restore(&data->held, ksp) : PETSC_SUCCESS;
+}
+
+/* MINRES takes only a positive M. To CG the sign is all one. */
+static PetscScalar sign_of_m(PC pc)
+{
+    const struct data *data = pc->data;
+
+    return data->inverse.is_negative && !data->settings.needs_hermitian ? -1 : 1;
 }
 
 /* A KSP looks for a PC's failure once it meets a norm that is not finite. */
@@ -106,7 +136,7 @@ static PetscErrorCode apply(PC pc, Vec x, Vec y)
         PetscCall(VecConjugate(inverse->work));
         PetscCall(MatMultTranspose(inverse->m, inverse->work, y));
         PetscCall(VecConjugate(y));
-        PetscCall(VecScale(y, inverse->is_negative ? -1 : 1));
+        PetscCall(VecScale(y, sign_of_m(pc)));
     }
     PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -127,7 +157,7 @@ static PetscErrorCode apply_transpose(PC pc, Vec x, Vec y)
         PetscCall(MatMult(inverse->m, y, inverse->work));
         PetscCall(VecConjugate(inverse->work));
         PetscCall(MatMultTranspose(inverse->m, inverse->work, y));
-        PetscCall(VecScale(y, inverse->is_negative ? -1 : 1));
+        PetscCall(VecScale(y, sign_of_m(pc)));
     }
     PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -153,7 +183,9 @@ static PetscErrorCode reset(PC pc)
     PetscFunctionBegin;
     PetscCall(publish(pc, NULL));
     PetscCall(inverse_free(&data->inverse));
+    PetscCall(VecDestroy(&data->held.inverse));
     data->outcome.status = CLSPAI_OK;
+    data->has_warned = PETSC_FALSE;
     pc->failedreason = PC_NOERROR;
     PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -190,6 +222,8 @@ static PetscErrorCode create(PC pc)
     PetscCall(settings_create(&data->settings));
     pc->ops->setfromoptions = set_from_options;
     pc->ops->setup = set_up;
+    pc->ops->presolve = before_solve;
+    pc->ops->postsolve = after_solve;
     pc->ops->apply = apply;
     pc->ops->applytranspose = apply_transpose;
     pc->ops->view = view;

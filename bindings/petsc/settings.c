@@ -116,6 +116,14 @@ PetscErrorCode settings_read(struct settings *settings, OptionItems PetscOptions
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+int settings_is_auto(const struct settings *settings)
+{
+    for (int k = 0; k < settings->count; k++)
+        if (strcmp(settings->list[k].name, "method") == 0 && settings->list[k].value)
+            return strcmp(settings->list[k].value, "auto") == 0;
+    return 1;
+}
+
 clspai_status settings_to_options(const struct settings *settings, clspai_context *context, clspai_options **options,
                                   clspai_matrix **pattern)
 {

@@ -15,6 +15,7 @@ struct settings {
     char device[256];
     PetscInt overlap;
     PetscBool refresh;
+    PetscBool needs_hermitian; /* the KSP of the last solve does */
 };
 
 PetscErrorCode settings_create(struct settings *settings);
@@ -22,6 +23,9 @@ PetscErrorCode settings_free(struct settings *settings);
 
 /* Reads the options database, and says whether that changed anything. A wrong value is an error. */
 PetscErrorCode settings_read(struct settings *settings, OptionItems PetscOptionsObject, PetscBool *changed);
+
+/* Whether the method is left to clspai. */
+int settings_is_auto(const struct settings *settings);
 
 /* The settings as the library's options. `pattern` receives the matrix of -pc_clspai_pattern, if there is one. The
  * caller destroys both, also after a failure. */

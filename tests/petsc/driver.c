@@ -3,9 +3,9 @@
  * Each line of the file that -cases names is the options of one case: PETSc's, and
  *   -matrix F,G,...  files of "order entries", then "row column real imaginary"; each in turn fills the same Mat
  *   -empty R         rank R owns no rows
- *   -as TYPE         converts the Mat, which has blocks of 2, before each solve; "shell" hides its entries
- *   -cycles N        first sets up and destroys N solvers, noting the heap in use after each
- *   -out P           rank R writes what it saw to P.R as JSON, and the solver's view goes to P.view
+ *   -as TYPE         converts the Mat, which has blocks of 2, before each solve; "shell" and "composite" hide its
+ * entries -cycles N        first sets up and destroys N solvers, noting the heap in use after each -out P rank R writes
+ * what it saw to P.R as JSON, and the solver's view goes to P.view
  */
 #include <malloc.h>
 #include <petscksp.h>
@@ -63,23 +63,51 @@ static PetscErrorCode fill_matrix(const char *path, Mat *a)
     PetscFunctionReturn(0);
 }
 
+static PetscErrorCode convert(Mat a, const char *type, Mat *out)
+{
+    Mat blocked;
+
+    PetscFunctionBeginUser;
+    PetscCall(MatDuplicate(a, MAT_COPY_VALUES, &blocked));
+    PetscCall(MatSetBlockSize(blocked, BLOCK));
+    if (strcmp(type, MATSBAIJ) == 0)
+        PetscCall(MatSetOption(blocked, MAT_SYMMETRIC, PETSC_TRUE));
+    if (strcmp(type, MATNEST) == 0)
+        PetscCall(MatCreateNest(PETSC_COMM_WORLD, 1, NULL, 1, NULL, &blocked, out));
+    else if (strcmp(type, "transpose") == 0)
+        PetscCall(MatCreateTranspose(blocked, out));
+    else if (strcmp(type, MATCOMPOSITE) == 0)
+        PetscCall(MatCreateComposite(PETSC_COMM_WORLD, 1, &blocked, out));
+    else
+        PetscCall(MatConvert(blocked, type, MAT_INITIAL_MATRIX, out));
+    PetscCall(MatDestroy(&blocked));
+    PetscFunctionReturn(0);
+}
+
 static PetscErrorCode set_operator(KSP ksp, Mat a)
 {
     char type[64] = "";
-    Mat blocked, converted = NULL;
+    Mat converted = NULL;
 
     PetscFunctionBeginUser;
     PetscCall(PetscOptionsGetString(NULL, NULL, "-as", type, sizeof type, NULL));
-    if (*type) {
-        PetscCall(MatDuplicate(a, MAT_COPY_VALUES, &blocked));
-        PetscCall(MatSetBlockSize(blocked, BLOCK));
-        if (strcmp(type, MATSBAIJ) == 0)
-            PetscCall(MatSetOption(blocked, MAT_SYMMETRIC, PETSC_TRUE));
-        PetscCall(MatConvert(blocked, type, MAT_INITIAL_MATRIX, &converted));
-        PetscCall(MatDestroy(&blocked));
-    }
+    if (*type)
+        PetscCall(convert(a, type, &converted));
     PetscCall(KSPSetOperators(ksp, a, converted ? converted : a));
     PetscCall(MatDestroy(&converted));
+    PetscFunctionReturn(0);
+}
+
+/* Since the program began. */
+static PetscErrorCode count_set_ups(int *out)
+{
+    PetscEventPerfInfo info;
+    PetscLogEvent event;
+
+    PetscFunctionBeginUser;
+    PetscCall(PetscLogEventGetId("PCSetUp", &event));
+    PetscCall(PetscLogEventGetPerfInfo(0, event, &info));
+    *out = info.count;
     PetscFunctionReturn(0);
 }
 
@@ -163,6 +191,8 @@ static PetscErrorCode solve(FILE *out, KSP ksp, Mat a, PetscBool is_last)
     PetscInt first, last, iterations;
     KSPConvergedReason reason;
     PCFailedReason failed;
+    PetscBool has_guess;
+    int before = 0, after = 0;
     Vec x, b;
     PC pc;
 
@@ -176,7 +206,11 @@ static PetscErrorCode solve(FILE *out, KSP ksp, Mat a, PetscBool is_last)
     }
     PetscCall(VecAssemblyBegin(b));
     PetscCall(VecAssemblyEnd(b));
+    PetscCall(VecSet(x, 7));
+    PetscCall(count_set_ups(&before));
     PetscCall(KSPSolve(ksp, b, x));
+    PetscCall(count_set_ups(&after));
+    PetscCall(KSPGetInitialGuessNonzero(ksp, &has_guess));
     PetscCall(KSPGetConvergedReason(ksp, &reason));
     PetscCall(KSPGetIterationNumber(ksp, &iterations));
     PetscCall(KSPGetPC(ksp, &pc));
@@ -184,6 +218,9 @@ static PetscErrorCode solve(FILE *out, KSP ksp, Mat a, PetscBool is_last)
     if (is_last) {
         fprintf(out, "\"reason\": \"%s\", \"iterations\": %d, \"failed\": %d, ", KSPConvergedReasons[reason],
                 (int)iterations, (int)failed);
+        fprintf(out, "\"set_ups\": %d, \"has_guess\": %d, ", after - before, (int)has_guess);
+        if (reason > 0 && !failed)
+            PetscCall(write_vector(out, "x", x));
         PetscCall(write_preconditioner(out, pc, b, x));
     }
     PetscCall(VecDestroy(&x));
@@ -239,6 +276,7 @@ int main(int argc, char **argv)
     FILE *cases;
 
     PetscCall(PetscInitialize(&argc, &argv, NULL, NULL));
+    PetscCall(PetscLogDefaultBegin());
     PetscCall(PetscOptionsGetString(NULL, NULL, "-cases", path, sizeof path, NULL));
     PetscCall(PetscFOpen(PETSC_COMM_SELF, path, "r", &cases));
     while (fgets(line, sizeof line, cases)) {

@@ -54,6 +54,7 @@ def test_capped_and_zero_rows_are_warned_of_once_for_all_ranks(petsc):
         ("band --method best", "-pc_clspai_method takes spai|"),
         ("band --method isai --adaptive", "-pc_clspai_adaptive goes with"),
         ("band -as shell", "clspai needs the entries of A"),
+        ("band -as composite", "a matrix of type composite has none"),
         ("band --method fsai -ksp_error_if_not_converged", "fsai needs a"),
     ],
 )

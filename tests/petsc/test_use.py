@@ -47,14 +47,16 @@ def test_the_bound_on_the_fill_is_on_all_ranks_together(petsc):
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
-def test_other_kinds_of_matrix_give_the_m_of_their_entries(petsc, ranks):
+def test_other_kinds_of_matrix_give_the_m_of_their_entries_in_one_set_up(petsc, ranks):
     pairs = sp.diags([-1, 3, -1], [-1, 0, 1], shape=(30, 30))
     petsc.add("blocks", sp.kron(pairs, [[2, 0.5], [0.5, 1]]))
     empty = "-empty 1" if ranks > 1 else ""
-    cases = [f"blocks --method spai {empty} -as {kind}" for kind in ("baij", "sbaij", "aijperm")]
-    expected = petsc.serial_m("blocks --method spai")
-    for result in petsc.run(ranks, cases):
+    kinds = ["baij", "sbaij", "aijperm", "aijcrl", "sell", "dense", "nest", "transpose"]
+    settings = "blocks --method spai --scale diag --threshold 1e-9"
+    expected = petsc.serial_m(settings)
+    for result in petsc.run(ranks, [f"{settings} {empty} -as {kind}" for kind in kinds]):
         petsc.assert_same(result.m, expected)
+        assert result.converged and {rank["set_ups"] for rank in result.ranks} == {1}
 
 
 def test_new_values_refresh_m_and_a_new_pattern_rebuilds_it(petsc):

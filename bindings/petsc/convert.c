@@ -23,26 +23,9 @@ static PetscErrorCode require_entries(Mat a)
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-/* PETSc takes a parallel BAIJ or SELL matrix apart to convert it. That counts as a change, for which every PC of that
- * matrix would be set up again, so a copy is converted. A nest is left whole, and not all its blocks can be copied. */
-static PetscErrorCode convert(Mat a, Mat *out)
-{
-    PetscBool is_left_whole;
-    Mat copy;
-
-    PetscFunctionBegin;
-    PetscCall(PetscObjectTypeCompareAny((PetscObject)a, &is_left_whole, MATNEST, MATSEQAIJCRL, MATMPIAIJCRL, ""));
-    if (is_left_whole || !a->ops->duplicate)
-        PetscCall(PetscObjectReference((PetscObject)(copy = a)));
-    else
-        PetscCall(MatDuplicate(a, MAT_COPY_VALUES, &copy));
-    PetscCall(MatConvert(copy, MATAIJ, MAT_INITIAL_MATRIX, out));
-    PetscCall(MatDestroy(&copy));
-    PetscFunctionReturn(PETSC_SUCCESS);
-}
-
 PetscErrorCode convert_to_aij(Mat a, Mat *out)
 {
+    const PetscObjectState state = ((PetscObject)a)->state;
     PetscBool is_square, is_aij, lacks_copy;
 
     PetscFunctionBegin;
@@ -56,7 +39,10 @@ PetscErrorCode convert_to_aij(Mat a, Mat *out)
         PetscFunctionReturn(PETSC_SUCCESS);
     }
     PetscCall(require_entries(a));
-    PetscCall(convert(a, out));
+    PetscCall(MatConvert(a, MATAIJ, MAT_INITIAL_MATRIX, out));
+    /* PETSc takes a parallel BAIJ or SELL matrix apart and assembles it again. That would count as a change, for which
+     * every PC of that matrix is set up anew. A copy is no way out: that of SELL cannot always be converted. */
+    ((PetscObject)a)->state = state;
     /* ScaLAPACK's and Elemental's matrices come out dense, whatever is asked for. */
     PetscCall(PetscObjectBaseTypeCompareAny((PetscObject)*out, &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
     if (!is_aij)

@@ -3,5 +3,6 @@
 
 #include "common.h"
 
-/* Collective. `out` is AIJ with the entries of `a`, which stays as it is. The caller destroys it. */
+/* Collective. `out` is AIJ with the entries of `a`, which keeps its state but may get another nonzero state. The caller
+ * destroys it. */
 PetscErrorCode convert_to_aij(Mat a, Mat *out);

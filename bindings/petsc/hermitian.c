@@ -14,6 +14,7 @@ PetscErrorCode held_find(Mat a, struct held *held)
     int has_any = 0;
 
     PetscFunctionBegin;
+    held->is_solved = PETSC_FALSE;
     PetscCall(VecDestroy(&held->inverse));
     PetscCall(MatCreateVecs(a, NULL, &held->inverse));
     PetscCall(MatGetOwnershipRange(a, &first, &last));
@@ -43,11 +44,14 @@ PetscErrorCode held_solve_first(struct held *held, KSP ksp, Vec b, Vec x)
     const PetscScalar *inverse, *right;
     PetscScalar *guess;
     PetscInt count;
+    Mat a, p;
 
     PetscFunctionBegin;
     PetscCall(KSPGetInitialGuessNonzero(ksp, &held->had_guess));
     if (!held->inverse)
         PetscFunctionReturn(PETSC_SUCCESS);
+    PetscCall(KSPGetOperators(ksp, &a, &p));
+    held->is_solved = a == p ? PETSC_TRUE : PETSC_FALSE;
     if (!held->had_guess)
         PetscCall(VecZeroEntries(x));
     PetscCall(KSPSetInitialGuessNonzero(ksp, PETSC_TRUE));
@@ -64,7 +68,28 @@ PetscErrorCode held_solve_first(struct held *held, KSP ksp, Vec b, Vec x)
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-PetscErrorCode held_restore(const struct held *held, KSP ksp)
+PetscErrorCode held_restore(struct held *held, KSP ksp)
 {
+    held->is_solved = PETSC_FALSE;
     return KSPSetInitialGuessNonzero(ksp, held->had_guess);
+}
+
+PetscErrorCode held_align(const struct held *held, PetscReal sign, Vec y)
+{
+    const PetscScalar *inverse;
+    PetscScalar *values;
+    PetscInt count;
+
+    PetscFunctionBegin;
+    if (!held->is_solved)
+        PetscFunctionReturn(PETSC_SUCCESS);
+    PetscCall(VecGetLocalSize(y, &count));
+    PetscCall(VecGetArrayRead(held->inverse, &inverse));
+    PetscCall(VecGetArray(y, &values));
+    for (PetscInt i = 0; i < count; i++)
+        if (sign * PetscRealPart(inverse[i]) < 0)
+            values[i] = -values[i];
+    PetscCall(VecRestoreArray(y, &values));
+    PetscCall(VecRestoreArrayRead(held->inverse, &inverse));
+    PetscFunctionReturn(PETSC_SUCCESS);
 }

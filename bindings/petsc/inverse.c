@@ -17,14 +17,18 @@ int inverse_is_hermitian(const struct inverse *inverse)
     return !plan_says(inverse, "method", "spai") && !plan_says(inverse, "method", "isai");
 }
 
-/* Only fsai reports a sign, and only on a rank that has rows. */
+/* Only fsai reports a sign, and only on a rank that has rows. A rank whose G is diagonal may have only held rows,
+ * whose sign is arbitrary, so it has a say only if all are like it. */
 static PetscErrorCode agree_on_sign(struct inverse *inverse, MPI_Comm comm, struct outcome *outcome)
 {
     double negative = clspai_report_number(inverse->report, "negative_definite");
-    int has_sign[] = {negative == 0, negative == 1};
+    int is_coupled = clspai_report_number(inverse->report, "entries") > clspai_report_number(inverse->report, "rows");
+    int votes[] = {is_coupled && negative == 0, is_coupled && negative == 1, negative == 0, negative == 1};
+    const int *has_sign;
 
     PetscFunctionBegin;
-    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, has_sign, 2, MPI_INT, MPI_LOR, comm));
+    PetscCallMPI(MPI_Allreduce(MPI_IN_PLACE, votes, 4, MPI_INT, MPI_LOR, comm));
+    has_sign = votes[0] || votes[1] ? votes : votes + 2;
     inverse->is_negative = has_sign[1] ? PETSC_TRUE : PETSC_FALSE;
     if (has_sign[0] && has_sign[1])
         PetscCall(

@@ -40,6 +40,7 @@ static PetscErrorCode set_up(PC pc)
     PetscFunctionBegin;
     PetscCall(publish(pc, NULL));
     PetscCall(convert_to_aij(pc->pmat, &a));
+    PetscCall(MatGetNonzeroState(pc->pmat, &pc->matnonzerostate));
     /* OpenCL compilers raise floating-point exceptions in the normal course of their work. */
     PetscCall(PetscFPTrapPush(PETSC_FP_TRAP_OFF));
     if (pc->flag == SAME_NONZERO_PATTERN && inverse->range && data->settings.refresh)
@@ -92,7 +93,7 @@ static PetscErrorCode before_solve(PC pc, KSP ksp, Vec b, Vec x)
 
 static PetscErrorCode after_solve(PC pc, KSP ksp, Vec b, Vec x)
 {
-    const struct data *data = pc->data;
+    struct data *data = pc->data;
 
     (void)b, (void)x;
     return data->settings.needs_hermitian ? held_restore(&data->held, ksp) : PETSC_SUCCESS;
@@ -137,6 +138,7 @@ static PetscErrorCode apply(PC pc, Vec x, Vec y)
         PetscCall(MatMultTranspose(inverse->m, inverse->work, y));
         PetscCall(VecConjugate(y));
         PetscCall(VecScale(y, sign_of_m(pc)));
+        PetscCall(held_align(&((struct data *)pc->data)->held, inverse->is_negative ? -1 : 1, y));
     }
     PetscFunctionReturn(PETSC_SUCCESS);
 }
@@ -184,6 +186,7 @@ static PetscErrorCode reset(PC pc)
     PetscCall(publish(pc, NULL));
     PetscCall(inverse_free(&data->inverse));
     PetscCall(VecDestroy(&data->held.inverse));
+    data->held.is_solved = PETSC_FALSE;
     data->outcome.status = CLSPAI_OK;
     data->has_warned = PETSC_FALSE;
     pc->failedreason = PC_NOERROR;

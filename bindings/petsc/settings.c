@@ -27,9 +27,10 @@ PetscErrorCode settings_create(struct settings *settings)
                "%s", clspai_context_message(device->context));
     table = settings->table;
     PetscCall(PetscCalloc1(clspai_report_count(table), &settings->list));
-    /* Solving is the KSP's job. */
+    /* Solving is the KSP's job, and what is stored of A is the Mat's. */
     for (int k = 0; table_text(table, k, "name"); k++)
-        if (strcmp(table_text(table, k, "group"), "solver") != 0)
+        if (strcmp(table_text(table, k, "group"), "solver") != 0 &&
+            strcmp(table_text(table, k, "group"), "matrix") != 0)
             settings->list[settings->count++] = (struct setting){
                 table_text(table, k, "name"), table_text(table, k, "value"), table_text(table, k, "help"), NULL};
     PetscFunctionReturn(PETSC_SUCCESS);

@@ -3,9 +3,10 @@
  * Each line of the file that -cases names is the options of one case: PETSc's, and
  *   -matrix F,G,...  files of "order entries", then "row column real imaginary"; each in turn fills the same Mat
  *   -empty R         rank R owns no rows
- *   -as TYPE         converts the Mat, which has blocks of 2, before each solve; "shell" and "composite" hide its
- * entries -cycles N        first sets up and destroys N solvers, noting the heap in use after each -out P rank R writes
- * what it saw to P.R as JSON, and the solver's view goes to P.view
+ *   -as TYPE         converts the Mat, which has blocks of 2, before each solve
+ *   -again           doubles the converted Mat in place after the solve, and solves again
+ *   -cycles N        first sets up and destroys N solvers, noting the heap in use after each
+ *   -out P           rank R writes what it saw to P.R as JSON, and the solver's view goes to P.view
  */
 #include <malloc.h>
 #include <petscksp.h>
@@ -228,11 +229,25 @@ static PetscErrorCode solve(FILE *out, KSP ksp, Mat a, PetscBool is_last)
     PetscFunctionReturn(0);
 }
 
+static PetscErrorCode solve_and_double(KSP ksp, Mat a)
+{
+    Mat converted;
+
+    PetscFunctionBeginUser;
+    PetscCall(solve(NULL, ksp, a, PETSC_FALSE));
+    PetscCall(KSPGetOperators(ksp, NULL, &converted));
+    PetscCall(MatScale(converted, 2));
+    PetscCall(MatAssemblyBegin(converted, MAT_FINAL_ASSEMBLY));
+    PetscCall(MatAssemblyEnd(converted, MAT_FINAL_ASSEMBLY));
+    PetscFunctionReturn(0);
+}
+
 static PetscErrorCode run_case(void)
 {
     char *matrices[MOST_MATRICES], prefix[1024], path[PETSC_MAX_PATH_LEN];
     PetscInt count = MOST_MATRICES, cycles = 0;
     PetscViewer viewer;
+    PetscBool again;
     PetscMPIInt rank;
     Mat a = NULL;
     FILE *out;
@@ -254,6 +269,9 @@ static PetscErrorCode run_case(void)
             PetscCall(write_cycles(out, a, cycles));
         PetscCall(set_operator(ksp, a));
         PetscCall(KSPSetFromOptions(ksp));
+        PetscCall(PetscOptionsHasName(NULL, NULL, "-again", &again));
+        if (again)
+            PetscCall(solve_and_double(ksp, a));
         PetscCall(solve(out, ksp, a, k + 1 == count ? PETSC_TRUE : PETSC_FALSE));
     }
     fprintf(out, "\"rank\": %d}\n", rank);

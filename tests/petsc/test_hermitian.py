@@ -27,6 +27,7 @@ def test_cg_solves_held_rows_first_and_keeps_fsai(petsc, ranks):
     petsc.add("held", with_held_rows(grid, edge, 1))
     petsc.add("heldnegative", with_held_rows(-grid, edge, 1))
     petsc.add("heldhalf", with_held_rows(-grid, np.arange(120), 3))
+    petsc.add("opposed", with_held_rows(grid, edge, -np.pi))
     cases = [
         "held -ksp_type cg",
         "held -ksp_type cg -ksp_initial_guess_nonzero",
@@ -34,6 +35,7 @@ def test_cg_solves_held_rows_first_and_keeps_fsai(petsc, ranks):
         "held -ksp_type pipecg",
         "heldnegative -ksp_type minres",
         "heldhalf -ksp_type cg",
+        "opposed -ksp_type cg --method fsai",
     ]
     jacobi, *results = petsc.run(ranks, ["grid -ksp_type cg -pc_type jacobi", *cases])
     for case, result in zip(cases, results, strict=True):

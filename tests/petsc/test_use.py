@@ -54,9 +54,11 @@ def test_other_kinds_of_matrix_give_the_m_of_their_entries_in_one_set_up(petsc, 
     kinds = ["baij", "sbaij", "aijperm", "aijcrl", "sell", "dense", "nest", "transpose"]
     settings = "blocks --method spai --scale diag --threshold 1e-9"
     expected = petsc.serial_m(settings)
-    for result in petsc.run(ranks, [f"{settings} {empty} -as {kind}" for kind in kinds]):
-        petsc.assert_same(result.m, expected)
+    cases = [f"{settings} {empty} -as {kind}" for kind in [*kinds, "baij -again", "sell -again"]]
+    for case, result in zip(cases, petsc.run(ranks, cases), strict=True):
+        petsc.assert_same(result.m, expected / 2 if "again" in case else expected)
         assert result.converged and {rank["set_ups"] for rank in result.ranks} == {1}
+        assert result.numbers(r"refreshed (\d+)") == ["again" in case]
 
 
 def test_new_values_refresh_m_and_a_new_pattern_rebuilds_it(petsc):

@@ -1,4 +1,4 @@
-# The programs that bench/run.py starts, side by side in the build folder.
+# The programs that the scripts here start, side by side in the build folder.
 add_custom_target(benchmarks)
 add_dependencies(benchmarks clspai)
 
@@ -14,11 +14,13 @@ find_package(MPI QUIET COMPONENTS C)
 find_path(HYPRE_INCLUDE_DIR HYPRE.h PATH_SUFFIXES hypre)
 find_library(HYPRE_LIBRARY HYPRE)
 if(TARGET MPI::MPI_C AND HYPRE_INCLUDE_DIR AND HYPRE_LIBRARY)
-  add_executable(clspai-parasails parasails.c)
-  target_include_directories(clspai-parasails SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
-  target_link_libraries(clspai-parasails PRIVATE clspai::clspai_static MPI::MPI_C ${HYPRE_LIBRARY})
-  set_target_properties(clspai-parasails PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-  add_dependencies(benchmarks clspai-parasails)
+  foreach(peer parasails boomeramg)
+    add_executable(clspai-${peer} ${peer}.c)
+    target_include_directories(clspai-${peer} SYSTEM PRIVATE ${HYPRE_INCLUDE_DIR})
+    target_link_libraries(clspai-${peer} PRIVATE clspai::clspai_static MPI::MPI_C ${HYPRE_LIBRARY} m)
+    set_target_properties(clspai-${peer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+    add_dependencies(benchmarks clspai-${peer})
+  endforeach()
 endif()
 
 if(TARGET CUDA::cusparse AND TARGET clspai-cublas)

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import re
 import subprocess
 from dataclasses import dataclass
@@ -54,6 +55,15 @@ def run_json(command: list[str]) -> dict[str, Any]:
         raise ProgramError(f"exit {done.returncode}: {done.stderr.strip()}")
     result: dict[str, Any] = json.loads(done.stdout)
     return result
+
+
+def run_ranks(ranks: int, command: list[str]) -> dict[str, Any]:
+    """The same, of an MPI program."""
+    # Open MPI reads these; other implementations ignore them.
+    for name in ("OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe"):
+        os.environ.setdefault(name, "1")
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    return run_json(["mpirun", "-n", str(ranks), *command])
 
 
 def mmread(path: str | Path) -> Any:

@@ -1,9 +1,8 @@
 """Static spai on the CPU device, beside hypre's ParaSails on the same cores and pattern."""
 
-import os
 from dataclasses import dataclass
 
-from common import GRID_SIDES, ProgramError, Settings, Table, milliseconds, run_json
+from common import GRID_SIDES, ProgramError, Settings, Table, milliseconds, run_json, run_ranks
 
 # How many times as fast as ParaSails the set-up must be.
 MUST_REACH = 2
@@ -23,12 +22,8 @@ COLUMNS = {"Row": -16, "Problem": -18, "Set-up": 7, "ParaSails": 9, "Ratio": 5, 
 
 
 def peer_cells(problem: str, seconds: float, cores: int, settings: Settings, notes: list[str]) -> list[str]:
-    # Open MPI reads these; other implementations ignore them.
-    for name in ("OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM", "OMPI_MCA_rmaps_base_oversubscribe"):
-        os.environ.setdefault(name, "1")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        peer = run_json(["mpirun", "-n", str(cores), "clspai-parasails", problem, str(max(settings.repeat, 1))])
+        peer = run_ranks(cores, ["clspai-parasails", problem, str(max(settings.repeat, 1))])
     except ProgramError as error:
         notes.append(f"No ParaSails times: {error}")
         return []

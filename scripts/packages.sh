@@ -13,6 +13,8 @@ lint_packages=(shellcheck python3-venv)
 # Each release of these has its own opinions, so the versions are fixed.
 clang_version=14
 python_linters=(ruff==0.17.8 mypy==2.5.0)
+# scripts/wheel.sh edits a file of this auditwheel.
+wheel_tools=(auditwheel==6.8.2 patchelf)
 
 has_apt() {
   command -v apt-get >/dev/null && command -v dpkg-query >/dev/null

@@ -21,7 +21,7 @@ test_package() {
 build_wheel() (
   local copy=$work/python/source
   rm -rf "$work/python" && mkdir -p "$copy" &&
-    tar -c --exclude=./.git --exclude=./build --exclude='./build-*' . | tar -x --no-same-owner -C "$copy" &&
+    tar -c --exclude=./.git --exclude=./build --exclude='./build-*' --exclude=./dist . | tar -x --no-same-owner -C "$copy" &&
     cd "$copy" && git init --quiet && git add . &&
     git -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false commit --quiet -m Copy &&
     "$system_python" -m venv ../tools &&
@@ -29,17 +29,18 @@ build_wheel() (
     rm -rf "$copy"
 )
 
-# use_wheel NAME [VENV_FLAGS]: installs it in a fresh environment, and tests it there.
+# use_wheel FOLDER [VENV_FLAGS]: installs the wheel that is there in a fresh environment, and tests it there.
 use_wheel() {
-  local environment=$work/python/$1
+  local environment=$1/environment
   "$system_python" -m venv "${@:2}" "$environment" &&
-    quietly "$environment/bin/pip" install --no-compile "$work"/python/clspai-*.whl pytest &&
+    quietly "$environment/bin/pip" install --no-compile "$1"/clspai-*.whl pytest &&
     run_pytest "$environment/bin/python" tests/python
 }
 
 test_python() {
   install_packages "${wheel_packages[@]}"
   step "the wheel, from a git URL" build_wheel
-  step "Python with the system's SciPy" use_wheel system --system-site-packages
-  step "Python with the latest SciPy" use_wheel latest
+  step "Python with the system's SciPy" use_wheel "$work/python" --system-site-packages
+  step "the wheel with its libraries" bundle_wheel "$work"/python/clspai-*.whl "$work/python/bundled" "$work/python/tools"
+  step "Python with the latest SciPy" use_wheel "$work/python/bundled"
 }

@@ -15,13 +15,22 @@ static const char *nvidia_advice(void)
            "&& echo libnvidia-opencl.so.1 > /etc/OpenCL/vendors/nvidia.icd";
 }
 
+/* The command that installs PoCL here; Debian's where the system is none of these. */
+static const char *pocl_command(void)
+{
+    if (access("/usr/bin/dnf", X_OK) == 0)
+        return "dnf install pocl";
+    if (access("/usr/bin/zypper", X_OK) == 0)
+        return "zypper install pocl";
+    return access("/usr/bin/pacman", X_OK) == 0 ? "pacman -S pocl" : "apt install pocl-opencl-icd";
+}
+
 clspai_status device_none_found(struct log *log)
 {
-    return failure(
-        log, CLSPAI_ERROR_NO_DEVICE,
-        "no OpenCL device found; install your GPU's OpenCL driver, or PoCL to run on the CPU (Debian and "
-        "Ubuntu: apt install pocl-opencl-icd), which also needs a ~/.cache or POCL_CACHE_DIR that it can write%s",
-        nvidia_advice());
+    return failure(log, CLSPAI_ERROR_NO_DEVICE,
+                   "no OpenCL device found; `sudo %s` installs PoCL, a driver for the CPU, and a GPU needs its maker's "
+                   "OpenCL driver. If PoCL is there, it needs a ~/.cache or POCL_CACHE_DIR that it can write%s",
+                   pocl_command(), nvidia_advice());
 }
 
 static bool matches(const struct device_info *info, const char *choice)

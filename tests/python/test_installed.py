@@ -19,7 +19,7 @@ def run_command(*arguments):
 
 
 def test_the_wheel_is_typed_and_holds_no_other_build_products():
-    names = {file.name for file in metadata.files("clspai") if not file.parts[0].endswith(".dist-info")}
+    names = {file.name for file in metadata.files("clspai") if not file.parts[0].endswith((".dist-info", ".libs"))}
     assert {name for name in names if not name.endswith((".py", ".pyc"))} == {"clspai", "libclspai.so", "py.typed"}
 
 

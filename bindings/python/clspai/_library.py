@@ -1,6 +1,7 @@
 """The functions of clspai.h that the package calls. ctypes releases the GIL during each."""
 
 import ctypes
+import os
 import sys
 from ctypes import c_char_p, c_double, c_int, c_int64, c_void_p
 from pathlib import Path
@@ -40,6 +41,7 @@ SIGNATURES = {
     "options_destroy": "v:p",
     "options_set": "i:ppss",
     "options_set_pattern": "i:ppp",
+    "options_set_null": "i:ppp",
     "preconditioner_create": "i:pppp",
     "preconditioner_load": "i:pppp",
     "preconditioner_destroy": "v:p",
@@ -61,6 +63,10 @@ def load_library() -> ctypes.CDLL:
                 raise ImportError(f"clspai needs an OpenCL loader, CXSparse, libarchive and zlib: {error}") from error
     raise ImportError("this copy of clspai has no compiled library; install the package with pip")
 
+
+# The wheel's own OpenCL loader looks for drivers under /etc alone. conda puts them under the environment.
+if not any(Path("/etc/OpenCL/vendors").glob("*.icd")) and (vendors := Path(sys.prefix, "etc/OpenCL/vendors")).is_dir():
+    os.environ.setdefault("OCL_ICD_VENDORS", str(vendors))
 
 library = load_library()
 for name, signature in SIGNATURES.items():

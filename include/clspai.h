@@ -2,8 +2,8 @@
  *
  * A call that can fail returns a status and leaves the cause in its context's message. A handle is written to `out`
  * only on success. NULL is CLSPAI_ERROR_ARGUMENT wherever it is given no meaning; a call that returns no status then
- * does nothing, and returns 0, NULL or NaN. A context, with the preconditioners and ranges made in it, belongs to one
- * thread at a time and must outlive them. Matrices, pieces, options and reports belong to no context.
+ * does nothing, and returns 0, NULL or NaN. A context, with the preconditioners, ranges and solvers made in it, belongs
+ * to one thread at a time and must outlive them. Matrices, pieces, options and reports belong to no context.
  */
 #ifndef CLSPAI_H
 #define CLSPAI_H
@@ -27,6 +27,7 @@ typedef struct clspai_preconditioner clspai_preconditioner;
 typedef struct clspai_piece clspai_piece;
 typedef struct clspai_range clspai_range;
 typedef struct clspai_report clspai_report;
+typedef struct clspai_solver clspai_solver;
 
 /* A solve that does not converge, or a check that fails, is a result in the report and not an error. */
 typedef enum {
@@ -262,9 +263,28 @@ CLSPAI_API clspai_status clspai_solve(clspai_context *context, const clspai_matr
                                       clspai_preconditioner *preconditioner, const clspai_options *options,
                                       clspai_scalar scalar, const void *b, void *x, clspai_report **out);
 
+/* A solver keeps A, M and the work vectors on the device, for any number of solves; clspai_solve is one use of it. It
+ * builds the M that the options name at once, and leaves the method auto to the first solve. A `preconditioner`, unless
+ * NULL, must outlive the solver, which never changes it. The matrix and the options need not. */
+CLSPAI_API clspai_status clspai_solver_create(clspai_context *context, const clspai_matrix *a,
+                                              clspai_preconditioner *preconditioner, const clspai_options *options,
+                                              clspai_solver **out);
+CLSPAI_API void clspai_solver_destroy(clspai_solver *solver);
+
+/* As clspai_solve, for b and x of `columns` columns that follow one another. Each converges by its own norm. The report
+ * gives the worst column, and "columns.K.converged", ".iterations" and so on for each. `options`, unless NULL, hold for
+ * this solve alone: tolerances and the others of the group "solver". */
+CLSPAI_API clspai_status clspai_solver_solve(clspai_solver *solver, const clspai_options *options, int64_t columns,
+                                             clspai_scalar scalar, const void *b, void *x, clspai_report **out);
+
+/* Takes new values of A, on the same pattern, and fits the solver's own M to them unless `keep` is set. A call that
+ * fails leaves the solver usable, with the A that it had. */
+CLSPAI_API clspai_status clspai_solver_refresh(clspai_solver *solver, const clspai_matrix *a, int keep);
+
 /* Receives the estimate of ||b - A x|| / ||b|| after each iteration, a few at a time, starting with iteration 0 of
  * attempt 1, and starting there again if the solve must begin anew to fit the device. It must not call into this
- * context. Returning other than 0 stops the solve, with its best x so far. */
+ * context. Returning other than 0 stops the solve, with its best x so far. Of several columns it hears the worst, and
+ * it starts again for each batch of 8. */
 typedef int (*clspai_progress_handler)(void *data, int attempt, int iteration, double relative_residual);
 CLSPAI_API void clspai_context_set_progress_handler(clspai_context *context, clspai_progress_handler handler,
                                                     void *data);

@@ -55,6 +55,20 @@ CLSPAI_API clspai_status clspai_opencl_solve(const clspai_opencl_matrix *a, clsp
                                              const clspai_options *options, clspai_scalar scalar, cl_mem b, cl_mem x,
                                              clspai_report **out);
 
+/* As clspai_solver_create, in the precision of `a`. The solver takes a copy, and sees new values only in a refresh. */
+CLSPAI_API clspai_status clspai_opencl_solver_create(const clspai_opencl_matrix *a,
+                                                     clspai_preconditioner *preconditioner,
+                                                     const clspai_options *options, clspai_solver **out);
+
+/* As clspai_solver_solve, for a solver of either origin. The vectors have the solver's precision, in which the residual
+ * is also judged. */
+CLSPAI_API clspai_status clspai_opencl_solver_solve(clspai_solver *solver, const clspai_options *options,
+                                                    int64_t columns, clspai_scalar scalar, cl_mem b, cl_mem x,
+                                                    clspai_report **out);
+
+/* As clspai_solver_refresh. `a` has the solver's type of values, and may be the matrix that it was created from. */
+CLSPAI_API clspai_status clspai_opencl_solver_refresh(clspai_solver *solver, const clspai_opencl_matrix *a, int keep);
+
 #ifdef __cplusplus
 }
 #endif

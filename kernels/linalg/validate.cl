@@ -32,3 +32,12 @@ KERNEL validate(int rows, int entries, int shift, MATRIX(a), global int *first)
     if (fault != FAULTS)
         atomic_max(&first[fault], (int)(rows - i));
 }
+
+/* Sets *differ if the patterns do; a work-item an index. */
+KERNEL compare(int rows, int entries, PATTERN(a), PATTERN(b), global int *differ)
+{
+    long k = get_global_id(0);
+
+    if ((k <= rows && a_start[k] != b_start[k]) || (k < entries && a_column[k] != b_column[k]))
+        atomic_max(differ, 1);
+}

@@ -83,16 +83,17 @@ INLINE real random_entry(uint i, uint seed)
     return (int)(bits ^ bits >> 16) * (real)0x1p-31f;
 }
 
-/* Scales r by 2^-exponent, zeroes the correction, and leaves the parts of shadow^H r and r^H r. The shadow, if there
- * is one, is r for seed 0 and random otherwise. Judging that residual is step 0. */
-TEAM_KERNEL begin(CYCLE, int exponent, real target, real shadow_norm, int seed, global scalar *restrict r,
-                  global scalar *restrict shadow, global scalar *restrict d0, global sum_pair *restrict parts)
+/* Sets r = 2^-exponent source, zeroes the correction, and leaves the parts of shadow^H r and r^H r. The shadow, if
+ * there is one, is r for seed 0 and random otherwise. Judging that residual is step 0. */
+TEAM_KERNEL begin(CYCLE, int exponent, real target, real shadow_norm, int seed, global const scalar *restrict source,
+                  global scalar *restrict r, global scalar *restrict shadow, global scalar *restrict d0,
+                  global sum_pair *restrict parts)
 {
     local struct exchange exchange;
     sum_pair sums = 0;
 
     EACH (i, n) {
-        scalar scaled = shifted(r[i], -exponent), shade = seed ? from_real(random_entry(i, seed)) : scaled;
+        scalar scaled = shifted(source[i], -exponent), shade = seed ? from_real(random_entry(i, seed)) : scaled;
 
         r[i] = scaled;
         d0[i] = ZERO;
@@ -102,4 +103,12 @@ TEAM_KERNEL begin(CYCLE, int exponent, real target, real shadow_norm, int seed, 
     }
     leave_part(sums, parts, &exchange);
     pass_on((struct state){ONE, ZERO, ONE, target, REAL_MAX, shadow_norm, 0, RUNNING, -1, 0, 0}, states, progress);
+}
+
+/* corrected = x + 2^exponent d */
+TEAM_KERNEL correct(int n, int exponent, global const scalar *restrict x, global const scalar *restrict d,
+                    global scalar *restrict corrected)
+{
+    EACH (i, n)
+        corrected[i] = x[i] + shifted(d[i], exponent);
 }

@@ -28,10 +28,3 @@ TEAM_KERNEL measure(int n, global const scalar *restrict v, global real *restric
     if (lane == 0)
         norms[get_group_id(0)] = exchange[0];
 }
-
-/* d = x + 2^exponent d */
-TEAM_KERNEL correct(int n, int exponent, global const scalar *restrict x, global scalar *restrict d)
-{
-    EACH (i, n)
-        d[i] = x[i] + shifted(d[i], exponent);
-}

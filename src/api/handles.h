@@ -6,6 +6,8 @@
 #include "sparse/compact.h"
 #include "sparse/scaling.h"
 
+#include <stdatomic.h>
+
 struct clspai_context {
     struct log log;
     struct device *device; /* NULL until opened */
@@ -15,8 +17,9 @@ struct clspai_context {
 
 struct clspai_matrix {
     struct csr csr;
-    bool is_pattern; /* read from a file that gave no values */
-    bool is_integer; /* read from a file that declared its values integers */
+    atomic_int sharers; /* owners besides the first: see matrix_share */
+    bool is_pattern;    /* read from a file that gave no values */
+    bool is_integer;    /* read from a file that declared its values integers */
     /* Of a preconditioner's matrix; else empty and false. */
     char settings[SETTINGS_SIZE];
     bool is_factor;            /* it holds G, and M = G^H G */
@@ -44,6 +47,7 @@ struct clspai_preconditioner {
     struct linop *operators[CLSPAI_ADJOINT + 1]; /* by operation, each made on first use */
     double compile_seconds, upload_seconds, download_seconds;
     size_t peak_bytes;
+    int64_t refreshes;
     bool is_spoilt; /* by a refresh that failed */
 };
 
@@ -52,6 +56,13 @@ static inline struct options options_of(const clspai_options *options)
 {
     return options ? options->values : (struct options){0};
 }
+
+/* Copies the options, which may be NULL, with the matrices that they hold. Free *out after a failure too. */
+clspai_status options_copy(struct log *log, const clspai_options *options, clspai_options *out);
+void options_free(clspai_options *options);
+
+/* Another owner of the same matrix, which clspai_matrix_destroy must release too. Accepts NULL. */
+clspai_matrix *matrix_share(const clspai_matrix *matrix);
 
 /* The resolved options of a saved M: the given ones, then those it carries, then the defaults and its own pattern. */
 clspai_status options_for_saved(struct log *log, const clspai_matrix *m, const clspai_options *given,
@@ -85,6 +96,15 @@ void warn_of_triangle(struct log *log, const struct csr *a, const struct options
 
 /* Refuses a matrix that is not square or has no entries. */
 clspai_status require_system(struct log *log, const struct csr *a);
+
+/* For a refresh of `noun`, which holds `old`: refuses a matrix of another size, or with complex values for real ones;
+ * and one whose entries have moved. */
+clspai_status require_same_shape(const struct device_csr *old, const struct device_csr *shape, bool has_moved,
+                                 const char *noun);
+
+/* The same, for a matrix on the host. *indices keeps the pattern of `old` for the next call; the caller frees it. */
+clspai_status require_same_pattern(const struct device_csr *old, int32_t **indices, const struct csr *a,
+                                   const char *noun);
 
 /* Refuses an M that was loaded, for a refresh. */
 clspai_status require_built(const clspai_preconditioner *preconditioner);

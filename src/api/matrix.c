@@ -74,9 +74,18 @@ clspai_status clspai_matrix_write(clspai_context *context, const clspai_matrix *
     return market_write(&context->log, path, &matrix->csr, &notes);
 }
 
+clspai_matrix *matrix_share(const clspai_matrix *matrix)
+{
+    clspai_matrix *shared = (clspai_matrix *)matrix;
+
+    if (shared)
+        atomic_fetch_add(&shared->sharers, 1);
+    return shared;
+}
+
 void clspai_matrix_destroy(clspai_matrix *matrix)
 {
-    if (!matrix)
+    if (!matrix || atomic_fetch_sub(&matrix->sharers, 1) > 0)
         return;
     csr_free(&matrix->csr);
     csr_free(&matrix->unfiltered);

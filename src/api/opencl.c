@@ -1,6 +1,5 @@
-#include "api/solve.h"
+#include "api/solver.h"
 #include "base/memory.h"
-#include "base/report.h"
 #include "base/scalar.h"
 #include "clspai_opencl.h"
 #include "linalg/validate.h"
@@ -148,38 +147,129 @@ done:
     return status;
 }
 
+static clspai_status copy_buffer(struct buffer *source, size_t bytes, struct buffer **out)
+{
+    clspai_status status;
+
+    TRY(buffer_create(source->device, bytes, out));
+    TRY(buffer_copy(source, 0, *out, 0, bytes));
+done:
+    return status;
+}
+
+/* Free *out after a failure too. It shares the pattern of `like`, unless that is NULL. */
+static clspai_status copy_matrix(const struct device_csr *a, const struct device_csr *like, struct device_csr *out)
+{
+    clspai_status status;
+
+    *out = (struct device_csr){.rows = a->rows, a->cols, a->entries, a->scalar};
+    if (like) {
+        out->start = buffer_retain(like->start);
+        out->column = buffer_retain(like->column);
+    } else {
+        TRY(copy_buffer(a->start, ((size_t)a->rows + 1) * sizeof(cl_int), &out->start));
+        TRY(copy_buffer(a->column, (size_t)a->entries * sizeof(cl_int), &out->column));
+    }
+    TRY(copy_buffer(a->value, (size_t)a->entries * scalar_size(a->scalar), &out->value));
+done:
+    return status;
+}
+
+static clspai_status open_solver(const clspai_opencl_matrix *a, const struct device_csr *csr,
+                                 clspai_preconditioner *preconditioner, const clspai_options *options,
+                                 clspai_solver **out)
+{
+    struct options values = options_of(options);
+    clspai_status status;
+
+    TRY(require_unmirrored(&a->context->log, &values));
+    TRY(take_matrix(a, &values));
+    TRY(solver_open(a->context, csr, NULL, preconditioner, options, out));
+done:
+    return status;
+}
+
+clspai_status clspai_opencl_solver_create(const clspai_opencl_matrix *a, clspai_preconditioner *preconditioner,
+                                          const clspai_options *options, clspai_solver **out)
+{
+    clspai_context *context = a ? a->context : NULL;
+    struct device_csr copy = {0};
+    clspai_solver *solver = NULL;
+    clspai_status status;
+
+    REQUIRE(context, out != NULL);
+    TRY(copy_matrix(&a->csr, NULL, &copy));
+    TRY(open_solver(a, &copy, preconditioner, options, &solver));
+    TRY(solver_build(solver));
+    *out = solver;
+    solver = NULL;
+done:
+    device_csr_free(&copy);
+    clspai_solver_destroy(solver);
+    buffers_trim(context->device);
+    return status;
+}
+
+clspai_status clspai_opencl_solver_refresh(clspai_solver *solver, const clspai_opencl_matrix *a, int keep)
+{
+    clspai_context *context = solver ? solver->context : NULL;
+    struct device_csr copy = {0};
+    const struct device_csr *old;
+    bool has_moved;
+    clspai_status status;
+
+    REQUIRE(context, a != NULL);
+    old = &solver->setup.a;
+    if (a->context != context)
+        FAIL(&context->log, CLSPAI_ERROR_ARGUMENT, "the matrix belongs to another context than the solver");
+    TRY(require_unmirrored(&context->log, &solver->setup.options));
+    TRY(require_same_shape(old, &a->csr, false, "solver"));
+    if (a->csr.scalar != old->scalar)
+        FAIL(&context->log, CLSPAI_ERROR_ARGUMENT,
+             "a refresh needs values of the type that this solver was built from");
+    TRY_NARROWING(context->device, device_csr_compare(old, &a->csr, &has_moved));
+    TRY(require_same_shape(old, &a->csr, has_moved, "solver"));
+    TRY(copy_matrix(&a->csr, old, &copy));
+    TRY_NARROWING(context->device, device_csr_validate(&copy));
+    TRY(solver_refresh(solver, &copy, NULL, keep));
+done:
+    device_csr_free(&copy);
+    return status;
+}
+
+clspai_status clspai_opencl_solver_solve(clspai_solver *solver, const clspai_options *options, int64_t columns,
+                                         clspai_scalar scalar, cl_mem b, cl_mem x, clspai_report **out)
+{
+    clspai_context *context = solver ? solver->context : NULL;
+    struct vectors vectors = {.columns = columns, .scalar = scalar};
+    clspai_status status;
+
+    REQUIRE(context, out != NULL && scalar_is_valid(scalar));
+    REQUIRE(context, columns >= 1 && columns <= MOST_COLUMNS_IN_A_CALL);
+    if (scalar_is_single(scalar) != scalar_is_single(solver->setup.a.scalar))
+        FAIL(&context->log, CLSPAI_ERROR_ARGUMENT, "b and x must have the precision of A");
+    TRY(adopt_values(context->device, b, solver->setup.a.rows * columns, scalar, "b", &vectors.b_buffer));
+    TRY(adopt_values(context->device, x, solver->setup.a.rows * columns, scalar, "x", &vectors.x_buffer));
+    TRY(solver_solve(solver, options, &vectors, out));
+done:
+    buffer_release(vectors.b_buffer);
+    buffer_release(vectors.x_buffer);
+    return status;
+}
+
 clspai_status clspai_opencl_solve(const clspai_opencl_matrix *a, clspai_preconditioner *preconditioner,
                                   const clspai_options *options, clspai_scalar scalar, cl_mem b, cl_mem x,
                                   clspai_report **out)
 {
     clspai_context *context = a ? a->context : NULL;
-    struct options values = options_of(options);
-    struct equations equations = {.scalar = scalar};
-    struct solve solve = {0};
-    clspai_report *report = NULL, *whole = NULL;
+    clspai_solver *solver = NULL;
     clspai_status status;
 
     REQUIRE(context, out != NULL && scalar_is_valid(scalar));
-    equations.a = &a->csr;
-    if (scalar_is_single(scalar) != scalar_is_single(a->csr.scalar))
-        FAIL(&context->log, CLSPAI_ERROR_ARGUMENT, "b and x must have the precision of A");
-    TRY(require_solvable(context, a->csr.rows, scalar_is_complex(a->csr.scalar), preconditioner, scalar));
-    TRY(take_matrix(a, &values));
-    TRY(adopt_values(context->device, b, a->csr.rows, scalar, "b", &equations.b));
-    TRY(adopt_values(context->device, x, a->csr.rows, scalar, "x", &equations.guess));
-    TRY(report_create(&context->log, &report));
-    TRY(solve_on_device(context, &equations, preconditioner, &values, &solve, report));
-    TRY(report_publish(&context->log, &report, &whole)); /* the last that can fail before x is touched */
-    TRY(buffer_copy(solve.best.x, 0, equations.guess, 0, solve.system.vector_bytes));
-    TRY(device_finish(context->device));
-    *out = whole;
-    whole = NULL;
+    TRY(open_solver(a, &a->csr, preconditioner, options, &solver));
+    TRY(clspai_opencl_solver_solve(solver, NULL, 1, scalar, b, x, out));
 done:
-    clspai_report_destroy(whole);
-    clspai_report_destroy(report);
-    solve_free(&solve);
-    buffer_release(equations.b);
-    buffer_release(equations.guess);
+    clspai_solver_destroy(solver);
     buffers_trim(context->device);
     return status;
 }

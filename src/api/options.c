@@ -18,12 +18,36 @@ done:
     return status;
 }
 
-void clspai_options_destroy(clspai_options *options)
+/* Points *pointer, unless it is NULL, at a copy in `storage`. */
+static clspai_status own(struct log *log, const struct csr **pointer, struct csr *storage)
 {
-    if (!options)
-        return;
+    const struct csr *borrowed = *pointer;
+
+    *pointer = borrowed ? storage : NULL;
+    return borrowed ? csr_copy(log, borrowed, storage) : CLSPAI_OK;
+}
+
+clspai_status options_copy(struct log *log, const clspai_options *options, clspai_options *out)
+{
+    clspai_status status;
+
+    *out = (clspai_options){.values = options_of(options)};
+    TRY(own(log, &out->values.pattern, &out->pattern));
+    TRY(own(log, &out->values.null_columns, &out->null_columns));
+done:
+    return status;
+}
+
+void options_free(clspai_options *options)
+{
     csr_free(&options->pattern);
     csr_free(&options->null_columns);
+}
+
+void clspai_options_destroy(clspai_options *options)
+{
+    if (options)
+        options_free(options);
     free(options);
 }
 

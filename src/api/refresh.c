@@ -21,26 +21,43 @@ done:
     return status;
 }
 
-static clspai_status require_same_pattern(clspai_preconditioner *preconditioner, const struct csr *a)
+clspai_status require_same_shape(const struct device_csr *old, const struct device_csr *shape, bool has_moved,
+                                 const char *noun)
 {
-    struct log *log = &preconditioner->context->log;
-    const struct device_csr *old = &preconditioner->a;
+    struct log *log = old->start->device->log;
+
+    if (shape->rows != old->rows || shape->cols != old->rows || shape->entries != old->entries)
+        return failure(
+            log, CLSPAI_ERROR_UNSUITABLE,
+            "a refresh needs the pattern that this %s was built from, %d x %d with %lld %s, but this matrix is "
+            "%d x %d with %d; keep zeros as stored entries, or build a new %s",
+            noun, old->rows, old->rows, COUNTED(old->entries, "entry", "entries"), shape->rows, shape->cols,
+            shape->entries, noun);
+    if (scalar_is_complex(shape->scalar) && !scalar_is_complex(old->scalar))
+        return failure(log, CLSPAI_ERROR_UNSUITABLE,
+                       "this %s is real, so it cannot take complex values; build a new %s", noun, noun);
+    if (has_moved)
+        return failure(
+            log, CLSPAI_ERROR_UNSUITABLE,
+            "a refresh needs the pattern that this %s was built from, but entries have moved; build a new %s", noun,
+            noun);
+    return CLSPAI_OK;
+}
+
+clspai_status require_same_pattern(const struct device_csr *old, int32_t **indices, const struct csr *a,
+                                   const char *noun)
+{
+    struct device_csr shape = {.rows = a->rows, a->cols, csr_entries(a), scalar_of(a->is_complex, false)};
     size_t starts = (size_t)old->rows + 1;
+    bool has_moved;
     clspai_status status;
 
-    if (a->rows != old->rows || a->cols != old->rows || csr_entries(a) != old->entries)
-        FAIL(log, CLSPAI_ERROR_UNSUITABLE,
-             "a refresh needs the pattern that M was built from, %d x %d with %lld %s, but this matrix is %d x %d "
-             "with %d; keep zeros as stored entries, or build a new M",
-             old->rows, old->rows, COUNTED(old->entries, "entry", "entries"), a->rows, a->cols, csr_entries(a));
-    if (a->is_complex && !scalar_is_complex(old->scalar))
-        FAIL(log, CLSPAI_ERROR_UNSUITABLE, "M is real, so it cannot take complex values; build a new M");
-    if (!preconditioner->indices)
-        TRY(download_indices(old, &preconditioner->indices));
-    if (memcmp(preconditioner->indices, a->start, starts * sizeof *a->start) != 0 ||
-        memcmp(preconditioner->indices + starts, a->column, (size_t)old->entries * sizeof *a->column) != 0)
-        FAIL(log, CLSPAI_ERROR_UNSUITABLE,
-             "a refresh needs the pattern that M was built from, but entries have moved; build a new M");
+    TRY(require_same_shape(old, &shape, false, noun));
+    if (!*indices)
+        TRY(download_indices(old, indices));
+    has_moved = memcmp(*indices, a->start, starts * sizeof *a->start) != 0 ||
+                memcmp(*indices + starts, a->column, (size_t)old->entries * sizeof *a->column) != 0;
+    TRY(require_same_shape(old, &shape, has_moved, noun));
 done:
     return status;
 }
@@ -60,6 +77,7 @@ clspai_status refresh_on_device(clspai_preconditioner *preconditioner)
     clspai_status status;
 
     forget_operators(preconditioner);
+    preconditioner->refreshes++;
     TRY_NARROWING(device, preconditioner->built->kind->refresh(preconditioner->built, &preconditioner->a));
 done:
     preconditioner->is_spoilt = status != CLSPAI_OK;
@@ -80,7 +98,7 @@ clspai_status clspai_preconditioner_refresh(clspai_preconditioner *preconditione
     REQUIRE(context, a != NULL);
     old = &preconditioner->a;
     TRY(require_built(preconditioner));
-    TRY(require_same_pattern(preconditioner, &a->csr));
+    TRY(require_same_pattern(old, &preconditioner->indices, &a->csr, "M"));
     if (old->value->is_callers) {
         TRY(device_csr_like(old, old->scalar, &own));
         device_csr_free(old);

@@ -28,3 +28,23 @@ done:
     buffer_release(found);
     return status;
 }
+
+clspai_status device_csr_compare(const struct device_csr *a, const struct device_csr *b, bool *differ)
+{
+    struct device *device = a->start->device;
+    struct buffer *found = NULL;
+    struct program *program;
+    int32_t flag;
+    clspai_status status;
+
+    TRY(program_find(device, "linalg/validate.cl", a->scalar, &program, NO_DEFINES));
+    TRY(buffer_create(device, sizeof flag, &found));
+    TRY(buffer_zero(found, 0, sizeof flag));
+    TRY(LAUNCH(program, "compare", MAX(a->rows + INT64_C(1), a->entries), INT(a->rows), INT(a->entries), PATTERN(a),
+               PATTERN(b), BUFFER(found)));
+    TRY(buffer_read(found, 0, sizeof flag, &flag));
+    *differ = flag != 0;
+done:
+    buffer_release(found);
+    return status;
+}

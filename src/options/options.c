@@ -346,6 +346,29 @@ done:
     return status;
 }
 
+clspai_status options_override(struct log *log, struct options *options, const struct options *own)
+{
+    static const size_t sizes[] = {[CHOICE] = sizeof(int),  [SWITCH] = sizeof(int),    [INTEGER] = sizeof(int),
+                                   [REAL] = sizeof(double), [BYTES] = sizeof(int64_t), [FILE_NAME] = 0};
+
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        const struct row *row = &table[option];
+        char *field = (char *)options + row->offset;
+        const char *value = (const char *)own + row->offset;
+
+        if (!options_given(own, option))
+            continue;
+        if ((strcmp(row->group, "solver") == 0 && row->type != FILE_NAME) || option == OPTION_REPEAT) {
+            memcpy(field, value, sizes[row->type]);
+            options->given |= OPTION_BIT(option);
+        } else if (!options_given(options, option) || memcmp(field, value, sizes[row->type]) != 0) {
+            return failure(log, CLSPAI_ERROR_ARGUMENT,
+                           "--%s is settled when a solver is created, so one solve cannot change it", row->name);
+        }
+    }
+    return CLSPAI_OK;
+}
+
 void options_describe(clspai_report *report)
 {
     char usage[USAGE_SIZE];

@@ -92,5 +92,8 @@ void options_report(const struct options *options, clspai_report *report);
 /* Takes from such flags every option that is not given yet and that the given ones leave a meaning. */
 clspai_status options_inherit(struct log *log, struct options *options, const char *settings);
 
+/* Takes the options that `own` gives for one solve. Refuses one that would change A, M or a file. */
+clspai_status options_override(struct log *log, struct options *options, const struct options *own);
+
 /* Adds the table, as clspai_options_list describes it. */
 void options_describe(clspai_report *report);

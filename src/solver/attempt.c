@@ -12,17 +12,30 @@ enum {
     MOST_STRIKES = 3 /* cycles in a row that gain nothing */
 };
 
-struct run {
-    const struct system *system;
-    const struct options *options;
-    struct watch watch;
-    struct cycle cycle;
+/* The way of one right-hand side through the attempt. */
+struct course {
+    const struct rhs *rhs;
     struct attempt attempt;
-    double norm; /* of the true residual of attempt.x, which cycle.r holds between cycles */
-    int strikes;
-    double milestone; /* the relative residual when it last halved, and the iteration */
+    struct buffer *r; /* the true residual of attempt.x, between cycles */
+    double norm;      /* of r */
+    int cycles, strikes;
+    double estimate;  /* the relative residual after the latest iteration */
+    double milestone; /* that when it last halved, and the iteration */
     int milestone_iteration;
     bool has_ended;
+};
+
+struct run {
+    const struct system *system;
+    struct linop *m;
+    enum solver solver;
+    const struct options *options;
+    struct watch watch;
+    int most_steps; /* of a cycle */
+    int iterations; /* that the columns have taken in step */
+    int widest;     /* the most columns that a cycle may take */
+    int count;
+    struct course courses[MOST_COLUMNS];
 };
 
 const char *outcome_word(enum outcome outcome)
@@ -33,26 +46,42 @@ const char *outcome_word(enum outcome outcome)
     return words[outcome];
 }
 
-static void end(struct run *run, enum outcome outcome)
+static void end(struct course *course, enum outcome outcome)
 {
-    if (!run->has_ended)
-        run->attempt.outcome = outcome;
-    run->has_ended = true;
+    if (!course->has_ended)
+        course->attempt.outcome = outcome;
+    course->has_ended = true;
 }
 
-/* Hears of the relative residual after an iteration. */
-static void observe(struct run *run, double residual)
+/* Hears of a column's relative residual after an iteration. */
+static void observe(const struct run *run, struct course *course, double residual)
 {
-    const struct watch *watch = &run->watch;
-    int iteration = run->attempt.iterations;
+    int iteration = course->attempt.iterations;
 
-    if (watch->handler && !run->has_ended && watch->handler(watch->data, watch->attempt, iteration, residual))
-        end(run, OUTCOME_STOPPED);
-    if (iteration == 0 || residual <= run->milestone / 2) {
-        run->milestone = residual;
-        run->milestone_iteration = iteration;
-    } else if (watch->patience > 0 && iteration - run->milestone_iteration >= watch->patience) {
-        end(run, OUTCOME_STALLED);
+    course->estimate = residual;
+    if (iteration == 0 || residual <= course->milestone / 2) {
+        course->milestone = residual;
+        course->milestone_iteration = iteration;
+    } else if (run->watch.patience > 0 && iteration - course->milestone_iteration >= run->watch.patience) {
+        end(course, OUTCOME_STALLED);
+    }
+}
+
+/* Tells the caller's handler of the worst column. */
+static void announce(struct run *run)
+{
+    struct watch *watch = &run->watch;
+    double worst = 0;
+
+    for (int c = 0; c < run->count && !isnan(worst); c++)
+        if (!(run->courses[c].estimate <= worst))
+            worst = run->courses[c].estimate;
+    if (!watch->handler || !watch->handler(watch->data, watch->attempt, run->iterations, worst))
+        return;
+    watch->handler = NULL;
+    for (int c = 0; c < run->count; c++) {
+        run->courses[c].attempt.outcome = OUTCOME_STOPPED;
+        run->courses[c].has_ended = true;
     }
 }
 
@@ -65,142 +94,254 @@ static int steps_to_queue(int steps, double least, double target)
     return (int)fmax(FEWEST_QUEUED, fmin(fmin(remaining / 2, steps), MOST_QUEUED));
 }
 
-/* Queues steps until the device halts, the cycle is full or the attempt ends. `unit` makes a norm relative to b. */
-static clspai_status iterate(struct run *run, double target, double unit, struct progress *progress)
+/* The columns of one cycle. */
+struct block {
+    struct cycle cycle;
+    int count;
+    struct course *courses[MOST_COLUMNS];
+    struct start starts[MOST_COLUMNS];
+    struct progress progress[MOST_COLUMNS];
+    double least[MOST_COLUMNS]; /* of the norms in `progress` so far */
+};
+
+static int longest_cycle(const struct run *run, const struct block *block)
 {
-    struct cycle *cycle = &run->cycle;
-    /* GMRES would repeat a cycle that gained nothing, so it tries a shorter one. */
-    int length = cycle->krylov->finish ? MAX(cycle->most_steps >> run->strikes, 1) : cycle->most_steps;
-    int most = MIN(length, run->options->max_iters - run->attempt.iterations), steps = 0;
-    double least = 1;
+    int most = run->most_steps;
+
+    for (int c = 0; c < block->count; c++) {
+        const struct course *course = block->courses[c];
+
+        most = MIN(most, run->options->max_iters - course->attempt.iterations);
+        /* GMRES would repeat a cycle that gained nothing, so it tries a shorter one. */
+        if (run->solver == SOLVER_GMRES)
+            most = MIN(most, MAX(run->most_steps >> course->strikes, 1));
+    }
+    return most;
+}
+
+/* Takes in the residuals of one step, from the columns that have come so far. */
+static void hear_step(struct run *run, struct block *block, int step)
+{
+    bool is_taken = false;
+
+    for (int c = 0; c < block->count; c++) {
+        struct course *course = block->courses[c];
+        double norm = block->progress[c].norms[step % HISTORY];
+
+        if (block->progress[c].steps < step)
+            continue;
+        is_taken = true;
+        block->least[c] = fmin(block->least[c], norm);
+        course->attempt.iterations++;
+        observe(run, course, norm * (ldexp(1, block->starts[c].exponent) / course->rhs->b_norm));
+    }
+    if (is_taken) {
+        run->iterations++;
+        announce(run);
+    }
+}
+
+/* Queues steps until every column has halted or ended, or the cycle is full. */
+static clspai_status iterate(struct run *run, struct block *block)
+{
+    struct cycle *cycle = &block->cycle;
+    int most = longest_cycle(run, block), steps = 0, count = MIN(FEWEST_QUEUED, most);
     clspai_status status;
 
     do {
-        int count = MIN(steps_to_queue(steps, least, target), most - steps);
-
         for (int k = 1; k <= count; k++)
             TRY(cycle->krylov->step(cycle, steps + k));
-        TRY(cycle_read(cycle, progress));
-        while (steps < progress->steps) {
-            double norm = progress->norms[++steps % HISTORY];
-
-            least = fmin(least, norm);
-            run->attempt.iterations++;
-            observe(run, norm * unit);
-        }
-    } while (progress->halt == RUNNING && steps < most && !run->has_ended);
+        TRY(cycle_read(cycle, block->progress));
+        for (int k = 1; k <= count; k++)
+            hear_step(run, block, steps + k);
+        steps += count;
+        count = 0;
+        for (int c = 0; c < block->count; c++)
+            if (block->progress[c].halt == RUNNING && !block->courses[c]->has_ended)
+                count = MAX(count, MIN(steps_to_queue(steps, block->least[c], block->starts[c].target), most - steps));
+    } while (count > 0);
 done:
     return status;
 }
 
-/* Takes x + 2^exponent d for x if its true residual is smaller, which is `*norm` either way. */
-static clspai_status try_correction(struct run *run, struct buffer **d, int exponent, double *norm)
+/* Sets course->r, for that x. */
+static clspai_status take_residual(const struct run *run, struct course *course, const struct buffer *x, double *norm)
 {
-    struct buffer *candidate = *d;
     clspai_status status;
 
-    TRY(system_correct(run->system, run->attempt.x, exponent, candidate));
-    TRY(system_residual(run->system, candidate, run->cycle.r, norm));
-    if (*norm < run->norm) {
-        *d = run->attempt.x;
-        run->attempt.x = candidate;
-        run->norm = *norm;
-    } else {
-        TRY(system_residual(run->system, run->attempt.x, run->cycle.r, &run->norm));
-    }
+    if (!course->r)
+        TRY(buffer_create(run->system->device, run->system->vector_bytes, &course->r));
+    TRY(system_residual(run->system, course->rhs->b, x, course->r, norm));
 done:
     return status;
 }
 
-/* The norm that a cycle aims for. It leaves a margin once a recurrence may have drifted, and in single precision, where
- * the true residual has errors of its own. */
-static double aim(const struct run *run)
+static void drop_residual(struct course *course)
 {
-    bool is_single = scalar_is_single(run->system->given.scalar);
-    bool is_wary = is_single || (run->attempt.restarts > 0 && run->norm < 4 * run->options->rtol * run->system->b_norm);
-
-    return fmax(ldexp(run->options->rtol * run->system->b_norm, -is_wary - run->strikes),
-                run->norm * (is_single ? FLT_EPSILON : DBL_EPSILON));
+    buffer_release(course->r);
+    course->r = NULL;
 }
 
-static clspai_status run_cycle(struct run *run)
+static double relative_residual(const struct course *course)
+{
+    return course->norm > 0 ? course->norm / course->rhs->b_norm : 0;
+}
+
+/* Takes the candidate for x if its true residual is smaller. `halt` is how its cycle ended. */
+static clspai_status judge_cycle(const struct run *run, struct course *course, struct buffer *candidate, enum halt halt)
 {
     static const enum outcome causes[] = {[RUNNING] = OUTCOME_STAGNATION,
                                           [REACHED] = OUTCOME_STAGNATION,
                                           [BROKE_DOWN] = OUTCOME_BREAKDOWN,
                                           [DIVERGED] = OUTCOME_DIVERGENCE,
                                           [NOT_FINITE] = OUTCOME_NOT_FINITE};
-    struct cycle *cycle = &run->cycle;
-    int exponent = ilogb(run->norm);
-    double before = run->norm, target = ldexp(aim(run), -exponent), after;
-    struct progress progress;
+    double before = course->norm, after;
     clspai_status status;
 
-    TRY(cycle_start(cycle, exponent, target, run->attempt.restarts));
-    TRY(iterate(run, target, ldexp(1, exponent) / run->system->b_norm, &progress));
-    if (cycle->krylov->finish)
-        TRY(cycle->krylov->finish(cycle, progress.steps));
-    TRY(try_correction(run, &cycle->d[cycle->krylov->finish ? 0 : progress.best], exponent, &after));
-    /* A cycle that claims to have arrived must show more for it than one that was cut off. */
-    run->strikes = after < (progress.halt == REACHED ? 0.9 : 0.9999) * before ? 0 : run->strikes + 1;
-    if (run->strikes == MOST_STRIKES)
-        end(run, isfinite(after) ? causes[progress.halt] : OUTCOME_NOT_FINITE);
-done:
-    return status;
-}
-
-static clspai_status take_guess(struct run *run)
-{
-    const struct system *system = run->system;
-    clspai_status status;
-
-    TRY(buffer_create(system->device, system->vector_bytes, &run->attempt.x));
-    if (system->b_norm > 0 && system->guess_norm > 0) {
-        TRY(buffer_copy(system->given.guess, 0, run->attempt.x, 0, system->vector_bytes));
-        TRY(system_residual(system, run->attempt.x, run->cycle.r, &run->norm));
-        if (isfinite(run->norm))
-            goto done;
+    TRY(take_residual(run, course, candidate, &after));
+    if (after < before) {
+        buffer_release(course->attempt.x);
+        course->attempt.x = buffer_retain(candidate);
+        course->norm = after;
+    } else {
+        TRY(take_residual(run, course, course->attempt.x, &course->norm));
     }
-    TRY(buffer_zero(run->attempt.x, 0, system->vector_bytes));
-    TRY(buffer_copy(system->given.b, 0, run->cycle.r, 0, system->vector_bytes));
-    run->norm = system->b_norm;
+    /* A cycle that claims to have arrived must show more for it than one that was cut off. */
+    course->strikes = after < (halt == REACHED ? 0.9 : 0.9999) * before ? 0 : course->strikes + 1;
+    if (course->strikes == MOST_STRIKES)
+        end(course, isfinite(after) ? causes[halt] : OUTCOME_NOT_FINITE);
 done:
     return status;
 }
 
-static double relative_residual(const struct run *run)
+/* The norm that a cycle aims for. It leaves a margin once a recurrence may have drifted, and in single precision, where
+ * the true residual has errors of its own. */
+static double aim(const struct run *run, const struct course *course)
 {
-    return run->norm > 0 ? run->norm / run->system->b_norm : 0;
+    double wanted = run->options->rtol * course->rhs->b_norm;
+    bool is_single = scalar_is_single(run->system->given.scalar);
+    bool is_wary = is_single || (course->attempt.restarts > 0 && course->norm < 4 * wanted);
+
+    return fmax(ldexp(wanted, -is_wary - course->strikes), course->norm * (is_single ? FLT_EPSILON : DBL_EPSILON));
+}
+
+/* Takes fewer columns at a time where the device has no room for them all. */
+static clspai_status create_cycle(struct run *run, struct block *block)
+{
+    for (;; run->widest = (block->count + 1) / 2) {
+        clspai_status status;
+
+        block->count = MIN(block->count, run->widest);
+        status = cycle_create(run->system, run->m, run->solver, run->most_steps, block->count, &block->cycle);
+        if (status != CLSPAI_ERROR_MEMORY || block->count == 1)
+            return status;
+    }
+}
+
+static clspai_status run_cycle(struct run *run, struct block *block)
+{
+    struct buffer *x[MOST_COLUMNS], *candidates[MOST_COLUMNS] = {0};
+    clspai_status status;
+
+    TRY(create_cycle(run, block));
+    for (int c = 0; c < block->count; c++) {
+        struct course *course = block->courses[c];
+        int exponent = ilogb(course->norm);
+
+        course->attempt.restarts = course->cycles++;
+        block->starts[c] =
+            (struct start){course->r, exponent, ldexp(aim(run, course), -exponent), course->attempt.restarts};
+        block->least[c] = 1;
+        x[c] = course->attempt.x;
+    }
+    TRY(cycle_start(&block->cycle, block->starts));
+    TRY(iterate(run, block));
+    for (int c = 0; c < block->count; c++) {
+        drop_residual(block->courses[c]);
+        TRY(buffer_create(run->system->device, run->system->vector_bytes, &candidates[c]));
+    }
+    TRY(cycle_correct(&block->cycle, block->starts, block->progress, x, candidates));
+    cycle_free(&block->cycle);
+    for (int c = 0; c < block->count; c++)
+        TRY(judge_cycle(run, block->courses[c], candidates[c], block->progress[c].halt));
+done:
+    cycle_free(&block->cycle);
+    for (int c = 0; c < MOST_COLUMNS; c++)
+        buffer_release(candidates[c]);
+    return status;
+}
+
+static clspai_status take_guess(const struct run *run, struct course *course)
+{
+    const struct rhs *rhs = course->rhs;
+    clspai_status status = CLSPAI_OK;
+
+    if (rhs->b_norm > 0 && rhs->guess_norm > 0) {
+        TRY(take_residual(run, course, rhs->guess, &course->norm));
+        if (isfinite(course->norm)) {
+            course->attempt.x = buffer_retain(rhs->guess);
+            goto done;
+        }
+        drop_residual(course);
+    }
+    course->r = buffer_retain(rhs->b);
+    course->norm = rhs->b_norm;
+    if (rhs->guess_norm == 0) {
+        course->attempt.x = buffer_retain(rhs->guess);
+    } else {
+        TRY(buffer_create(run->system->device, run->system->vector_bytes, &course->attempt.x));
+        TRY(buffer_zero(course->attempt.x, 0, run->system->vector_bytes));
+    }
+done:
+    return status;
+}
+
+/* Lists the columns that need another cycle. Returns whether there are any. */
+static bool gather_open(struct run *run, struct block *block)
+{
+    block->count = 0;
+    for (int c = 0; c < run->count; c++) {
+        struct course *course = &run->courses[c];
+
+        if (course->attempt.iterations >= run->options->max_iters)
+            end(course, OUTCOME_LIMIT);
+        if (relative_residual(course) > run->options->rtol && !course->has_ended)
+            block->courses[block->count++] = course;
+    }
+    return block->count > 0;
 }
 
 clspai_status attempt_run(const struct system *system, struct linop *m, enum solver solver,
-                          const struct options *options, struct watch watch, struct attempt *out)
+                          const struct options *options, struct watch watch, int count, const struct rhs *rhs,
+                          struct attempt *out)
 {
-    struct run run = {.system = system,
-                      .options = options,
-                      .watch = watch,
-                      .attempt = {.solver = solver, .restart = options->restart, .applied_single = m->is_rounded}};
-    struct attempt *attempt = &run.attempt;
-    clspai_status status;
+    struct run run = {system, m, solver, options, watch, .widest = 1, .count = count};
+    struct block block = {0};
+    clspai_status status = CLSPAI_OK;
 
-    TRY(cycle_create(system, m, options, solver, &run.cycle));
-    TRY(take_guess(&run));
-    observe(&run, relative_residual(&run));
-    for (int cycles = 0; relative_residual(&run) > options->rtol; cycles++) {
-        if (attempt->iterations >= options->max_iters)
-            end(&run, OUTCOME_LIMIT);
-        if (run.has_ended)
-            break;
-        attempt->restarts = cycles;
-        TRY(run_cycle(&run));
+    run.most_steps = solver == SOLVER_GMRES ? gmres_restart(system, options) : options->max_iters;
+    for (int c = 0; c < count; c++) {
+        struct course *course = &run.courses[c];
+
+        course->rhs = &rhs[c];
+        course->attempt = (struct attempt){solver, options->restart, .applied_single = m->is_rounded};
+        TRY(take_guess(&run, course));
+        observe(&run, course, relative_residual(course));
     }
-    attempt->residual = relative_residual(&run);
-    if (attempt->residual <= options->rtol)
-        attempt->outcome = OUTCOME_CONVERGED;
-    *out = *attempt;
-    attempt->x = NULL;
+    announce(&run);
+    while (gather_open(&run, &block))
+        TRY(run_cycle(&run, &block));
+    for (int c = 0; c < count; c++) {
+        out[c] = run.courses[c].attempt;
+        out[c].residual = relative_residual(&run.courses[c]);
+        if (out[c].residual <= options->rtol)
+            out[c].outcome = OUTCOME_CONVERGED;
+        run.courses[c].attempt.x = NULL;
+    }
 done:
-    buffer_release(attempt->x);
-    cycle_free(&run.cycle);
+    for (int c = 0; c < count; c++) {
+        buffer_release(run.courses[c].attempt.x);
+        buffer_release(run.courses[c].r);
+    }
     return status;
 }

@@ -3,11 +3,16 @@
  * An attempt is a series of cycles. Each starts from the true residual b - A x, scaled to a norm near 1, and its
  * correction is kept only if that residual falls. So one mechanism restarts GMRES, recovers from a breakdown, carries
  * on when a recurrence has drifted, and keeps every square in range.
+ *
+ * Several right-hand sides go through their cycles in step, and so share each pass over A and M. Each has its own
+ * scale, scalars and outcome.
  */
 #pragma once
 
 #include "options/options.h"
 #include "solver/system.h"
+
+enum { MOST_COLUMNS = 8 };
 
 enum outcome {
     OUTCOME_CONVERGED,
@@ -21,7 +26,7 @@ enum outcome {
 };
 
 struct watch {
-    clspai_progress_handler handler; /* may be NULL */
+    clspai_progress_handler handler; /* may be NULL. It hears of the worst column */
     void *data;
     int attempt;  /* for the handler */
     int patience; /* give up after this many iterations in which the residual has not halved; 0 for never */
@@ -34,11 +39,13 @@ struct attempt {
     int iterations, restarts;
     bool applied_single; /* a single-precision copy of M stood in for a double one */
     double residual;     /* ||b - A x|| / ||b||, recomputed */
-    struct buffer *x;    /* the best that it found; the caller releases it */
+    struct buffer *x;    /* the best that it found, which may be the guess itself; the caller releases it */
 };
 
-/* The options are resolved, and the solver is not auto. */
+/* Makes an attempt for each of `count` measured right-hand sides, at most MOST_COLUMNS. The options are resolved, and
+ * the solver is not auto. */
 clspai_status attempt_run(const struct system *system, struct linop *m, enum solver solver,
-                          const struct options *options, struct watch watch, struct attempt *out);
+                          const struct options *options, struct watch watch, int count, const struct rhs *rhs,
+                          struct attempt *out);
 
 const char *outcome_word(enum outcome outcome);

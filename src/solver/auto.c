@@ -16,17 +16,18 @@ struct trial {
 
 struct search {
     struct solve *solve;
+    struct setup *setup;
     struct options defaults; /* the user's options, resolved */
     struct situation situation;
     enum scale scale; /* the best that A has allowed spai */
     double effort_left;
 
-    struct preconditioner *latest; /* owned, unless it is solve->built */
+    struct preconditioner *latest; /* owned, unless it is setup->built */
     char asked[SETTINGS_SIZE];     /* the settings that `latest` was built for */
 
-    struct trial completed[2 * MOST_CANDIDATES];
+    struct trial completed[2 * MOST_CANDIDATES + 1];
     int completed_count;
-    bool has_stalled[MOST_CANDIDATES];
+    bool was_tried[MOST_CANDIDATES], has_stalled[MOST_CANDIDATES];
     bool has_ended;
 };
 
@@ -35,7 +36,7 @@ static int iterations_of(const struct search *search, enum patience patience)
 {
     double least = patience == BRIEF ? 100 : fmax(100, search->defaults.max_iters / 4.0);
 
-    return patience == PATIENT ? 0 : (int)fmax(least, sqrt(search->solve->system.rows));
+    return patience == PATIENT ? 0 : (int)fmax(least, sqrt(search->setup->system.rows));
 }
 
 /* The options of a candidate, not yet resolved. False where A or the user rules it out. */
@@ -55,14 +56,14 @@ static bool plan(const struct search *search, const struct candidate *candidate,
     }
     if (candidate->krylov == LONG_GMRES && !options_given(user, OPTION_RESTART))
         OPTIONS_GIVE(out, OPTION_RESTART, restart,
-                     effort_longest_restart(&search->solve->system, &search->defaults, search->effort_left / 3));
+                     effort_longest_restart(&search->setup->system, &search->defaults, search->effort_left / 3));
     return true;
 }
 
 /* Even if every row grows to its limit, and every iteration is needed. */
 static bool can_afford(const struct search *search, const struct options *options, bool is_built)
 {
-    const struct system *system = &search->solve->system;
+    const struct system *system = &search->setup->system;
     double entries = options->adaptive ? (double)system->rows * MIN(options->max_entries, system->rows) : system->rows;
     double building = is_built ? 0 : effort_to_build(system, options, entries);
 
@@ -73,19 +74,22 @@ static bool can_afford(const struct search *search, const struct options *option
 
 static void drop_latest(struct search *search)
 {
-    if (search->latest != search->solve->built)
+    if (search->latest != search->setup->built) {
+        setup_forget_operator(search->setup);
         preconditioner_destroy(search->latest);
+    }
     search->latest = NULL;
 }
 
 static clspai_status build(struct search *search, const struct options *options)
 {
-    const struct system *system = &search->solve->system;
+    const struct system *system = &search->setup->system;
     struct options asked = *options;
     clspai_status status;
 
     drop_latest(search);
-    status = candidate_build(&search->solve->subject, options, &search->solve->options, &search->latest);
+    setup_forget_operator(search->setup);
+    status = candidate_build(&search->setup->subject, options, &search->solve->options, &search->latest);
     if (status == CLSPAI_ERROR_UNSUITABLE && options->method == METHOD_FSAI)
         search->situation.seems_definite = false;
     if (status != CLSPAI_OK)
@@ -109,32 +113,62 @@ static bool was_completed(const struct search *search, const struct trial *trial
 /* No M takes a residual below the level of rounding. */
 static bool is_final(const struct search *search, const struct attempt *attempt)
 {
-    double roundoff = scalar_is_single(search->solve->system.given.scalar) ? FLT_EPSILON : DBL_EPSILON;
+    double roundoff = scalar_is_single(search->setup->system.given.scalar) ? FLT_EPSILON : DBL_EPSILON;
 
     return attempt->outcome == OUTCOME_CONVERGED || attempt->outcome == OUTCOME_STOPPED ||
            attempt->residual <= 4 * roundoff || search->defaults.max_iters == 0;
 }
 
-static clspai_status try_latest(struct search *search, const struct options *options, int patience, bool *has_stalled)
+/* Tries search->latest, as candidate k. */
+static clspai_status try_latest(struct search *search, int k, const struct options *options, int patience)
 {
     struct solve *solve = search->solve;
+    struct setup *setup = search->setup;
     struct trial trial = {options->method, search->latest->entries, options->solver,
                           options->solver == SOLVER_GMRES ? options->restart : 0};
     clspai_status status = CLSPAI_OK;
 
     if (was_completed(search, &trial))
         goto done;
-    solve->preconditioner = search->latest;
-    TRY(solve_attempt(solve, options, patience));
-    if (solve->best_number == solve->watch.attempt && solve->built != search->latest) {
-        preconditioner_destroy(solve->built);
-        solve->built = search->latest;
+    TRY(solve_attempt(solve, search->latest, options, patience));
+    if (solve->last_is_best && setup->built != search->latest) {
+        setup_keep(setup, search->latest);
+        solve->has_built = true;
     }
-    *has_stalled = solve->last.outcome == OUTCOME_STALLED;
-    if (!*has_stalled)
+    if (solve->last_is_best) {
+        setup->candidate = k;
+        setup->patience = patience;
+    }
+    search->has_stalled[k] = solve->last.outcome == OUTCOME_STALLED;
+    if (!search->has_stalled[k])
         search->completed[search->completed_count++] = trial;
-    search->effort_left -= solve->last.iterations * effort_to_iterate(&solve->system, options, (double)trial.entries);
+    search->effort_left -= solve->last.iterations * effort_to_iterate(&setup->system, options, (double)trial.entries);
     search->has_ended = is_final(search, &solve->last);
+done:
+    return status;
+}
+
+/* Tries the M that an earlier solve chose, if A still allows it. Where that M is older than the values of A, its
+ * failure says nothing of its candidate. */
+static clspai_status try_kept(struct search *search)
+{
+    struct setup *setup = search->setup;
+    int k = setup->candidate;
+    struct options options;
+    clspai_status status = CLSPAI_OK;
+
+    if (!plan(search, &candidates[k], &options)) {
+        setup_keep(setup, NULL);
+        goto done;
+    }
+    TRY(options_resolve(setup->device->log, &options));
+    search->latest = setup->built;
+    TRY(try_latest(search, k, &options, setup->patience));
+    search->was_tried[k] = setup->age == AGE_FRESH;
+    if (!search->was_tried[k]) {
+        search->completed_count = 0;
+        search->has_stalled[k] = false;
+    }
 done:
     return status;
 }
@@ -149,43 +183,46 @@ static clspai_status try_candidate(struct search *search, int k, bool resumes)
 
     if (!plan(search, &candidates[k], &options))
         goto done;
-    TRY(options_resolve(search->solve->system.device->log, &options));
+    TRY(options_resolve(search->setup->system.device->log, &options));
     options_format(&options, settings);
     is_built = search->latest && strcmp(settings, search->asked) == 0;
-    if (search->solve->built && !resumes && !can_afford(search, &options, is_built))
+    if (search->setup->built && !resumes && !can_afford(search, &options, is_built))
         goto done;
     if (!is_built)
         TRY(build(search, &options));
-    TRY(try_latest(search, &options, resumes ? 0 : iterations_of(search, candidates[k].patience),
-                   &search->has_stalled[k]));
+    TRY(try_latest(search, k, &options, resumes ? 0 : iterations_of(search, candidates[k].patience)));
 done:
     return status;
 }
 
 clspai_status solve_automatically(struct solve *solve)
 {
-    struct search search = {.solve = solve, .defaults = solve->options, .scale = SCALE_MATCH};
+    struct setup *setup = solve->setup;
+    struct log *log = setup->device->log;
+    struct search search = {.solve = solve, .setup = setup, .defaults = solve->options, .scale = SCALE_MATCH};
     clspai_status status, refusal = CLSPAI_OK;
 
     search.defaults.method = METHOD_AUTO;
-    TRY(options_resolve(solve->system.device->log, &search.defaults));
-    TRY(solve_judge(solve));
-    search.situation = (struct situation){solve->subject.a, solve->statistics.seems_definite};
-    search.effort_left = effort_allowed(&solve->system, &search.defaults);
+    TRY(options_resolve(log, &search.defaults));
+    TRY(setup_judge(setup));
+    search.situation = (struct situation){&setup->a, setup->statistics.seems_definite};
+    search.effort_left = effort_allowed(&setup->system, &search.defaults);
+    if (setup->built)
+        TRY(try_kept(&search));
     for (int pass = 0; pass < 2; pass++)
         for (int k = 0; k < candidate_count && !search.has_ended; k++) {
-            status = pass == 0 || search.has_stalled[k] ? try_candidate(&search, k, pass == 1) : CLSPAI_OK;
-            if (status == CLSPAI_ERROR_MEMORY && solve->built)
-                log_notice(solve->system.device->log, "auto leaves out an attempt: %s",
-                           solve->system.device->log->message);
-            if (status == CLSPAI_ERROR_UNSUITABLE || (status == CLSPAI_ERROR_MEMORY && solve->built))
+            if (pass == 0 ? search.was_tried[k] : !search.has_stalled[k])
+                continue;
+            status = try_candidate(&search, k, pass == 1);
+            if (status == CLSPAI_ERROR_MEMORY && setup->built)
+                log_notice(log, "auto leaves out an attempt: %s", log->message);
+            if (status == CLSPAI_ERROR_UNSUITABLE || (status == CLSPAI_ERROR_MEMORY && setup->built))
                 refusal = status;
             else if (status != CLSPAI_OK)
                 goto done;
         }
-    status = solve->built ? CLSPAI_OK : refusal;
+    status = setup->built ? CLSPAI_OK : refusal;
 done:
     drop_latest(&search);
-    solve->preconditioner = solve->built;
     return status;
 }

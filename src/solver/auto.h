@@ -3,6 +3,6 @@
 
 #include "solver/solve.h"
 
-/* Leaves the M of the best attempt in solve->built. Fails only if no attempt could be made, or the
- * device did. */
+/* Begins with the M that an earlier solve chose, and leaves that of the best attempt in the set-up. Fails only if no
+ * attempt could be made, or the device did. */
 clspai_status solve_automatically(struct solve *solve);

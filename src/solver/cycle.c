@@ -13,17 +13,16 @@ struct raw_progress {
     double norms[HISTORY];
 };
 
-clspai_status cycle_create(const struct system *system, struct linop *m, const struct options *options,
-                           enum solver solver, struct cycle *out)
+clspai_status cycle_create(const struct system *system, struct linop *m, enum solver solver, int most_steps, int count,
+                           struct cycle *out)
 {
     static const struct krylov *const methods[] = {
         [SOLVER_CG] = &krylov_cg, [SOLVER_BICGSTAB] = &krylov_bicgstab, [SOLVER_GMRES] = &krylov_gmres};
     struct device *device = system->device;
-    struct cycle cycle = {.krylov = methods[solver], .system = system, .m = m, .most_steps = options->max_iters};
+    struct cycle cycle = {
+        .krylov = methods[solver], .system = system, .m = m, .most_steps = most_steps, .count = count};
     clspai_status status;
 
-    if (solver == SOLVER_GMRES)
-        cycle.most_steps = gmres_restart(system, options);
     TRY(program_find(device, cycle.krylov->file, system->given.scalar, &cycle.program, NO_DEFINES));
     TRY(buffer_create(device, STATES_BYTES, &cycle.states));
     TRY(buffer_create(device, sizeof(struct raw_progress), &cycle.progress));
@@ -53,13 +52,13 @@ void cycle_free(struct cycle *cycle)
     *cycle = (struct cycle){0};
 }
 
-clspai_status cycle_start(struct cycle *cycle, int exponent, double target, int seed)
+clspai_status cycle_start(struct cycle *cycle, const struct start *starts)
 {
-    double shadow_norm = seed ? sqrt(cycle->system->rows / 3.0) : 1;
+    double shadow_norm = starts->seed ? sqrt(cycle->system->rows / 3.0) : 1;
     clspai_status status;
 
-    TRY_SUMMING(cycle, &cycle->residual, "begin", INT(exponent), REAL(target), REAL(shadow_norm), INT(seed),
-                BUFFER(cycle->r), BUFFER(cycle->shadow), BUFFER(cycle->d[0]));
+    TRY_SUMMING(cycle, &cycle->residual, "begin", INT(starts->exponent), REAL(starts->target), REAL(shadow_norm),
+                INT(starts->seed), BUFFER(starts->r), BUFFER(cycle->r), BUFFER(cycle->shadow), BUFFER(cycle->d[0]));
     TRY(cycle->krylov->start(cycle));
 done:
     return status;
@@ -74,6 +73,20 @@ clspai_status cycle_read(const struct cycle *cycle, struct progress *out)
     *out = (struct progress){.halt = (enum halt)raw.halt, .steps = raw.steps, .best = raw.best};
     scalar_convert(HISTORY, scalar_of(false, scalar_is_single(cycle->program->scalar)), raw.norms, CLSPAI_DOUBLE,
                    out->norms);
+done:
+    return status;
+}
+
+clspai_status cycle_correct(struct cycle *cycle, const struct start *starts, const struct progress *progress,
+                            struct buffer *const *x, struct buffer *const *corrected)
+{
+    const struct system *system = cycle->system;
+    clspai_status status;
+
+    if (cycle->krylov->finish)
+        TRY(cycle->krylov->finish(cycle, progress->steps));
+    TRY(LAUNCH(cycle->program, "correct", system->items, INT(system->rows), INT(starts->exponent), BUFFER(x[0]),
+               BUFFER(cycle->d[cycle->krylov->finish ? 0 : progress->best]), BUFFER(corrected[0])));
 done:
     return status;
 }

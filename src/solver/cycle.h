@@ -10,6 +10,14 @@
 
 enum { MOST_BUFFERS = 10 };
 
+/* Where one column of a cycle starts. */
+struct start {
+    const struct buffer *r; /* the true residual, which the cycle scales by 2^-exponent */
+    int exponent;
+    double target; /* the column halts once the norm of the scaled residual is at most this */
+    int seed;      /* other than 0, it draws a random shadow */
+};
+
 /* A zeroed struct owns nothing. */
 struct cycle {
     const struct krylov *krylov;
@@ -17,6 +25,7 @@ struct cycle {
     struct linop *m;
     struct program *program;
     int most_steps;
+    int count; /* of columns */
     struct buffer *states, *progress;
     struct buffer *r, *d[2];
     struct buffer *shadow;            /* BiCGSTAB's alone */
@@ -46,16 +55,20 @@ struct progress {
     double norms[HISTORY]; /* of the residual after step k, at k % HISTORY */
 };
 
-clspai_status cycle_create(const struct system *system, struct linop *m, const struct options *options,
-                           enum solver solver, struct cycle *out);
+/* `most_steps` matters to GMRES alone, which holds a vector for each. */
+clspai_status cycle_create(const struct system *system, struct linop *m, enum solver solver, int most_steps, int count,
+                           struct cycle *out);
 void cycle_free(struct cycle *cycle);
 
-/* Scales r by 2^-exponent, and queues step 0. The cycle halts once the norm of that r is at most `target`. A `seed`
- * other than 0 draws a random shadow. */
-clspai_status cycle_start(struct cycle *cycle, int exponent, double target, int seed);
+/* Queues step 0. Here and below, an array has an element for each column. */
+clspai_status cycle_start(struct cycle *cycle, const struct start *starts);
 
 /* Waits for the steps that are queued. */
 clspai_status cycle_read(const struct cycle *cycle, struct progress *out);
+
+/* Ends the cycle: queues corrected = x + 2^exponent d, for the d of each column that has the least residual. */
+clspai_status cycle_correct(struct cycle *cycle, const struct start *starts, const struct progress *progress,
+                            struct buffer *const *x, struct buffer *const *corrected);
 
 /* For the methods. */
 

@@ -5,165 +5,201 @@
 #include "base/report.h"
 #include "base/scalar.h"
 #include "solver/auto.h"
-#include "solver/build.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
-clspai_status solve_judge(struct solve *solve)
-{
-    if (solve->subject.statistics)
-        return CLSPAI_OK;
-    solve->subject.statistics = &solve->statistics;
-    return statistics_judge(solve->subject.a, &solve->statistics);
-}
-
 /* CG where M is Hermitian, and A is too, with a diagonal of one sign; else BiCGSTAB. */
-static clspai_status choose_solver(struct solve *solve, const struct linop *m, enum solver *out)
+static clspai_status choose_solver(struct setup *setup, enum solver *out)
 {
-    clspai_status status = m->is_hermitian ? solve_judge(solve) : CLSPAI_OK;
+    clspai_status status = setup->m->is_hermitian ? setup_judge(setup) : CLSPAI_OK;
 
-    *out = m->is_hermitian && solve->statistics.seems_definite ? SOLVER_CG : SOLVER_BICGSTAB;
+    *out = setup->m->is_hermitian && setup->statistics.seems_definite ? SOLVER_CG : SOLVER_BICGSTAB;
     return status;
 }
 
-/* The methods do not depend on the size of M. But the identity must take that of the inverse, or squares could leave
- * the range. */
-static clspai_status make_m(const struct solve *solve, const struct options *options, struct linop **out)
+/* A miss is worse than any success. Between two of a kind, the residual decides. */
+static bool is_worse(const struct attempt *one, const struct attempt *other)
 {
-    const struct device_csr *a = solve->subject.a;
-    struct preconditioner *m = solve->preconditioner;
-    enum packing packing = options->apply_precision == APPLY_AUTO ? PACK_IN_SINGLE : PACK_EXACTLY;
-    struct application use = {CLSPAI_PLAIN, solve->system.packs ? packing : PACK_NOTHING, solve->system.given.scalar};
-    double norm = 1;
-    clspai_status status;
+    bool misses = one->outcome != OUTCOME_CONVERGED;
 
-    if (m->options.method == METHOD_NONE)
-        TRY(system_norm(a->value, a->scalar, a->entries, &norm));
-    TRY(m->kind->make_operator(m, use, out));
-    (*out)->factor *= isnormal(norm) ? ldexp(1, -ilogb(norm)) : 1;
-done:
-    return status;
+    return misses != (other->outcome != OUTCOME_CONVERGED) ? misses : !(one->residual <= other->residual);
 }
 
-clspai_status solve_attempt(struct solve *solve, const struct options *given, int patience)
+/* Takes over the attempt's x. */
+static void record(struct column *column, const struct attempt *attempt, int number)
 {
+    column->attempts = number;
+    column->last = *attempt;
+    column->last.x = NULL;
+    if (!column->best.x || attempt->residual < column->best.residual) {
+        buffer_release(column->best.x);
+        column->best = *attempt;
+        column->best_number = number;
+    } else {
+        buffer_release(attempt->x);
+    }
+}
+
+clspai_status solve_attempt(struct solve *solve, struct preconditioner *m, const struct options *given, int patience)
+{
+    struct setup *setup = solve->setup;
     struct options options = *given;
     enum solver solver = (enum solver)given->solver;
     struct watch watch = solve->watch;
-    struct attempt attempt = {0};
-    struct linop *m = NULL;
+    struct column *open[MOST_COLUMNS];
+    struct rhs rhs[MOST_COLUMNS];
+    struct attempt attempts[MOST_COLUMNS];
+    int count = 0, iterations = 0;
     clspai_status status;
 
+    for (struct column *column = solve->columns; column < solve->columns + solve->count; column++)
+        if (!column->attempts || column->last.outcome != OUTCOME_CONVERGED) {
+            open[count] = column;
+            rhs[count++] = column->rhs;
+        }
     options.method = METHOD_AUTO; /* M is there, so the flags for building it contradict nothing */
-    TRY(options_resolve(solve->system.device->log, &options));
-    TRY(make_m(solve, &options, &m));
+    TRY(options_resolve(setup->device->log, &options));
+    TRY(setup_make_operator(setup, m, &options));
     if (solver == SOLVER_AUTO)
-        TRY(choose_solver(solve, m, &solver));
+        TRY(choose_solver(setup, &solver));
+    setup_shed(setup);
     watch.attempt++;
     watch.patience = patience;
-    TRY(attempt_run(&solve->system, m, solver, &options, watch, &attempt));
+    TRY(attempt_run(&setup->system, setup->m, solver, &options, watch, count, rhs, attempts));
     solve->watch.attempt = watch.attempt;
     solve->rtol = options.rtol;
-    solve->last = attempt;
-    solve->last.x = NULL;
-    if (!solve->best.x || attempt.residual < solve->best.residual) {
-        buffer_release(solve->best.x);
-        solve->best = attempt;
-        solve->best_number = watch.attempt;
-    } else {
-        buffer_release(attempt.x);
+    for (int c = 0; c < count; c++) {
+        record(open[c], &attempts[c], watch.attempt);
+        if (c == 0 || is_worse(&open[c]->last, &solve->last))
+            solve->last = open[c]->last;
+        iterations = MAX(iterations, attempts[c].iterations);
     }
+    solve->last.iterations = iterations;
+    solve->last_is_best = watch.attempt == 1 || solve->last.residual < solve->least_residual;
+    if (solve->last_is_best)
+        solve->least_residual = solve->last.residual;
 done:
-    operator_destroy(m);
     return status;
 }
 
-/* Puts `fresh` in the place of *solve, and carries it out. */
-static clspai_status run_once(const struct equations *equations, bool packs, const struct solve *fresh,
-                              struct solve *solve)
+/* With the method that the options name. What the old values chose for M may not suit those of a refresh, so a miss
+ * gets another attempt with a new M. */
+static clspai_status solve_as_named(struct solve *solve)
 {
-    const struct options *options = &solve->options;
-    struct device *device = equations->b->device;
-    double began = device_clock(device);
+    struct setup *setup = solve->setup;
     clspai_status status;
 
-    solve_free(solve);
-    *solve = *fresh;
-    TRY(system_create(equations, packs, &solve->system));
-    if (!solve->preconditioner && (!options_given(options, OPTION_METHOD) || options->method == METHOD_AUTO)) {
-        TRY(solve_automatically(solve));
-    } else {
-        if (!solve->preconditioner) {
-            if (options->method == METHOD_FSAI)
-                TRY(solve_judge(solve));
-            TRY(preconditioner_build(&solve->subject, options, &solve->built));
-            solve->preconditioner = solve->built;
-        }
-        TRY(solve_attempt(solve, options, 0));
+    if (setup_preconditioner(setup)) {
+        TRY(solve_attempt(solve, setup_preconditioner(setup), &solve->options, 0));
+        if (solve->last.outcome == OUTCOME_CONVERGED || solve->last.outcome == OUTCOME_STOPPED ||
+            solve->last.iterations == 0 || !setup_is_stale(setup))
+            goto done;
     }
-    TRY(device_finish(device));
-    solve->setup_seconds = solve->built ? solve->built->setup_seconds : 0;
-    solve->solve_seconds = device_clock(device) - began - solve->setup_seconds;
+    TRY(setup_build(setup));
+    solve->has_built = true;
+    TRY(solve_attempt(solve, setup->built, &solve->options, 0));
 done:
     return status;
 }
 
-/* Where memory runs out, the packed copies may have taken it. */
-static clspai_status run_in_memory(const struct equations *equations, bool *packs, const struct solve *fresh,
-                                   struct solve *solve)
+static clspai_status run_once(struct solve *solve)
 {
-    clspai_status status = run_once(equations, *packs, fresh, solve);
+    struct setup *setup = solve->setup;
+    double began = device_clock(setup->device);
+    clspai_status status;
 
-    if (status != CLSPAI_ERROR_MEMORY || !*packs)
-        return status;
-    *packs = false;
-    return run_once(equations, false, fresh, solve);
+    solve->watch.attempt = 0;
+    solve->has_built = false;
+    TRY(setup_prepare(setup, solve->scalar));
+    for (struct column *column = solve->columns; column < solve->columns + solve->count; column++) {
+        buffer_release(column->best.x);
+        *column = (struct column){.rhs = column->rhs};
+        TRY(system_measure(&setup->system, &column->rhs));
+    }
+    TRY(setup_is_automatic(setup) ? solve_automatically(solve) : solve_as_named(solve));
+    TRY(device_finish(setup->device));
+    solve->setup_seconds = solve->has_built ? setup->built->setup_seconds : 0;
+    solve->solve_seconds = device_clock(setup->device) - began - solve->setup_seconds;
+done:
+    return status;
 }
 
-clspai_status solve_run(const struct equations *equations, struct preconditioner *preconditioner,
-                        const struct options *options, struct watch watch, struct solve *out)
+/* Begins anew where the device has narrowed its work-groups, or where the packed copies may have taken its memory. */
+static clspai_status run_to_fit(struct solve *solve)
 {
-    struct device *device = equations->b->device;
-    struct solve fresh = {.subject = {.a = equations->a, .host = equations->host},
-                          .options = *options,
-                          .watch = watch,
-                          .preconditioner = preconditioner};
-    struct solve solve = {0};
-    bool packs = pack_is_worthwhile(equations->a);
-    int repeats = options->repeat;
+    struct setup *setup = solve->setup;
+
+    for (;; setup_forget(setup)) {
+        int group = setup->device->group;
+        clspai_status status = run_once(solve);
+
+        if (status == CLSPAI_ERROR_MEMORY && setup->packs)
+            setup->packs = false;
+        else if (status == CLSPAI_OK || setup->device->group == group)
+            return status;
+    }
+}
+
+static clspai_status repeat(struct solve *solve)
+{
+    struct log *log = solve->setup->device->log;
+    int repeats = solve->options.repeat;
+    struct watch watch = solve->watch;
     double *setups = NULL, *solves = NULL;
     clspai_status status;
 
-    TRY(allocate(device->log, &setups, repeats));
-    TRY(allocate(device->log, &solves, repeats));
-    TRY_NARROWING(device, run_in_memory(equations, &packs, &fresh, &solve));
-    if (solve.last.outcome == OUTCOME_STOPPED)
-        repeats = 0;
-    fresh.watch.handler = NULL;
+    solve->watch.handler = NULL;
+    TRY(allocate(log, &setups, repeats));
+    TRY(allocate(log, &solves, repeats));
     for (int k = 0; k < repeats; k++) {
-        TRY(run_once(equations, packs, &fresh, &solve));
-        setups[k] = solve.setup_seconds;
-        solves[k] = solve.solve_seconds;
+        setup_forget(solve->setup);
+        TRY(run_once(solve));
+        setups[k] = solve->setup_seconds;
+        solves[k] = solve->solve_seconds;
     }
-    if (repeats > 0) {
-        solve.setup_seconds = clock_median(setups, repeats);
-        solve.solve_seconds = clock_median(solves, repeats);
-    }
-    *out = solve;
-    solve = (struct solve){0};
+    solve->setup_seconds = clock_median(setups, repeats);
+    solve->solve_seconds = clock_median(solves, repeats);
 done:
-    solve_free(&solve);
+    solve->watch = watch;
     free(setups);
     free(solves);
     return status;
 }
 
+static int stop_at_once(void *data, int attempt, int iteration, double residual)
+{
+    (void)data, (void)attempt, (void)iteration, (void)residual;
+    return true;
+}
+
+clspai_status solve_run(struct solve *solve, struct column *columns, int count)
+{
+    struct solve before = *solve;
+    clspai_status status;
+
+    solve->columns = columns;
+    solve->count = count;
+    TRY(run_to_fit(solve));
+    if (solve->last.outcome == OUTCOME_STOPPED)
+        solve->watch.handler = stop_at_once;
+    else if (solve->options.repeat > 0)
+        TRY(repeat(solve));
+    solve->has_built |= before.has_built;
+    solve->setup_seconds += before.setup_seconds;
+    solve->solve_seconds += before.solve_seconds;
+done:
+    return status;
+}
+
 void solve_warn(const struct solve *solve)
 {
-    if (solve->built)
-        preconditioner_warn(solve->built);
-    if (solve->best.solver == SOLVER_CG && !solve->preconditioner->is_hermitian)
-        log_notice(solve->system.device->log,
+    const struct preconditioner *m = setup_preconditioner(solve->setup);
+
+    if (solve->has_built)
+        preconditioner_warn(m);
+    if (solve->last.solver == SOLVER_CG && solve->options.solver == SOLVER_CG && !m->is_hermitian)
+        log_notice(m->device->log,
                    "CG needs a Hermitian M, and this M need not be; use --method fsai, or --solver bicgstab");
 }
 
@@ -173,46 +209,78 @@ static const char *solver_word(const struct attempt *attempt)
 }
 
 /* The flags that repeat what auto chose. */
-static void describe_choice(const struct solve *solve, clspai_report *report)
+static void describe_choice(const struct preconditioner *m, const struct attempt *best, clspai_report *report)
 {
-    const struct attempt *best = &solve->best;
     char settings[SETTINGS_SIZE], restart[32] = "", flags[SETTINGS_SIZE + 64];
 
-    options_format(&solve->preconditioner->options, settings);
+    options_format(&m->options, settings);
     if (best->solver == SOLVER_GMRES)
         snprintf(restart, sizeof restart, " --restart %d", best->restart);
     snprintf(flags, sizeof flags, "%s --solver %s%s", settings, solver_word(best), restart);
     report_text(report, flags, "flags");
 }
 
-void solve_describe(const struct solve *solve, clspai_report *report)
+/* The worst column, with the most iterations, restarts and attempts of any. */
+static struct column worst_of(const struct column *columns, int64_t count)
 {
-    const struct attempt *best = &solve->best, *last = &solve->last;
-    bool is_single = best->applied_single || scalar_is_single(solve->preconditioner->scalar);
+    struct column worst = columns[0];
+    int iterations = 0, restarts = 0, attempts = 0;
 
-    preconditioner_describe(solve->preconditioner, solve->system.given.a, report);
-    report_text(report, solver_word(best), "solver");
-    if (solve->built && solve->built->is_chosen)
-        describe_choice(solve, report);
-    report_text(report, is_single ? "single" : "double", "apply_precision");
-    report_boolean(report, last->outcome == OUTCOME_CONVERGED, "converged");
-    report_text(report, outcome_word(last->outcome), "outcome");
-    report_integer(report, last->iterations, "iterations");
-    report_integer(report, last->restarts, "restarts");
-    report_real(report, best->residual, "relative_residual");
-    report_real(report, solve->rtol, "rtol");
-    report_integer(report, solve->watch.attempt, "attempts");
-    report_integer(report, solve->best_number, "best_attempt");
-    report_text(report, outcome_word(best->outcome), "best_outcome");
-    report_real(report, solve->setup_seconds, "seconds.setup");
-    report_real(report, solve->solve_seconds, "seconds.solve");
+    for (const struct column *column = columns; column < columns + count; column++) {
+        if (is_worse(&column->best, &worst.best))
+            worst = *column;
+        iterations = MAX(iterations, column->last.iterations);
+        restarts = MAX(restarts, column->last.restarts);
+        attempts = MAX(attempts, column->attempts);
+    }
+    worst.last.iterations = iterations;
+    worst.last.restarts = restarts;
+    if (worst.best_number == worst.attempts)
+        worst.best_number = attempts;
+    worst.attempts = attempts;
+    return worst;
 }
 
-void solve_free(struct solve *solve)
+static void describe_column(const struct column *column, const char *prefix, clspai_report *report)
 {
-    buffer_release(solve->best.x);
-    preconditioner_destroy(solve->built);
-    statistics_free(&solve->statistics);
-    system_free(&solve->system);
-    *solve = (struct solve){0};
+    report_boolean(report, column->last.outcome == OUTCOME_CONVERGED, "%sconverged", prefix);
+    report_text(report, outcome_word(column->last.outcome), "%soutcome", prefix);
+    report_integer(report, column->last.iterations, "%siterations", prefix);
+    report_real(report, column->best.residual, "%srelative_residual", prefix);
+}
+
+void solve_describe(const struct solve *solve, const struct column *columns, int64_t count, clspai_report *report)
+{
+    const struct setup *setup = solve->setup;
+    const struct preconditioner *m = setup_preconditioner(setup);
+    struct column worst = worst_of(columns, count);
+    bool is_single = worst.best.applied_single || scalar_is_single(m->scalar);
+
+    preconditioner_describe(m, &setup->a, report);
+    report_text(report, solver_word(&worst.best), "solver");
+    if (setup->built && m->is_chosen)
+        describe_choice(m, &worst.best, report);
+    report_text(report, is_single ? "single" : "double", "apply_precision");
+    describe_column(&worst, "", report);
+    report_integer(report, worst.last.restarts, "restarts");
+    report_real(report, solve->rtol, "rtol");
+    report_integer(report, worst.attempts, "attempts");
+    report_integer(report, worst.best_number, "best_attempt");
+    report_text(report, outcome_word(worst.best.outcome), "best_outcome");
+    report_real(report, solve->setup_seconds, "seconds.setup");
+    report_real(report, solve->solve_seconds, "seconds.solve");
+    for (int64_t c = 0; c < count; c++) {
+        char prefix[32];
+
+        snprintf(prefix, sizeof prefix, "columns.%" PRId64 ".", c);
+        describe_column(&columns[c], prefix, report);
+    }
+}
+
+void column_release(struct column *column)
+{
+    buffer_release(column->rhs.b);
+    buffer_release(column->rhs.guess);
+    buffer_release(column->best.x);
+    column->rhs.b = column->rhs.guess = column->best.x = NULL;
 }

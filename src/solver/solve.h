@@ -1,44 +1,52 @@
-/* Solving A x = b: one attempt or several, of which the best x survives. */
+/* Solving A x = b with a set-up: one attempt or several, of which each column's best x survives. */
 #pragma once
 
-#include "inverse/statistics.h"
 #include "solver/attempt.h"
+#include "solver/setup.h"
 
-/* A zeroed struct owns nothing. */
-struct solve {
-    struct system system;
-    struct subject subject;
-    struct statistics statistics; /* see solve_judge */
-    struct options options;       /* as given */
-    struct watch watch;           /* its `attempt` counts the attempts made */
-
-    struct preconditioner *preconditioner; /* the caller's, or `built`; while auto searches, that of the next attempt */
-    struct preconditioner *built;
+/* A right-hand side, and what has come of it. It owns its buffers, and a zeroed struct owns nothing. */
+struct column {
+    struct rhs rhs;
     struct attempt best; /* the one with the least residual, whose x is the solution */
     int best_number;     /* from 1 */
     struct attempt last; /* without its x */
+    int attempts;
+};
+
+/* The caller fills in the first four members, and zeroes the rest. */
+struct solve {
+    struct setup *setup;
+    struct options options; /* as given: those of the set-up, with this solve's own */
+    clspai_scalar scalar;   /* of the vectors */
+    struct watch watch;     /* its `attempt` counts the attempts made */
+
+    struct column *columns; /* those at hand */
+    int count;
+    struct attempt last;   /* the worst column of the last attempt, with the most iterations of any; no x */
+    double least_residual; /* of `last`, over the attempts so far */
+    bool last_is_best;
+    bool has_built; /* the set-up has a new M */
     double rtol;
 
-    /* Together, all the time but compiling. The set-up is that of `built`. */
+    /* Together, all the time but compiling. The set-up is that of the new M. */
     double setup_seconds, solve_seconds;
 };
 
-/* Solves with the given preconditioner, or without one builds what the options ask for; with no method among them,
- * auto. Does it all 1 + options->repeat times, of which only the first is watched; the times are then the medians of
- * the repeats. Leaves the device's pool as it is. */
-clspai_status solve_run(const struct equations *equations, struct preconditioner *preconditioner,
-                        const struct options *options, struct watch watch, struct solve *out);
+/* Solves for `count` columns, at most MOST_COLUMNS, of which only the buffers b and guess are set. It may be called
+ * again for more. Where the set-up has no M, it builds what the options ask for; with no method among them, auto. Does
+ * it all 1 + options.repeat times, of which only the first is watched; the others start from A alone, and give the
+ * times as their medians. Leaves the device's pool as it is. */
+clspai_status solve_run(struct solve *solve, struct column *columns, int count);
 
-/* Takes the statistics of A, unless it has done so. Builds from solve->subject then use them. */
-clspai_status solve_judge(struct solve *solve);
+/* Makes an attempt with `m` for each column that has not converged, from its initial guess. The options need not be
+ * resolved, and their solver may be auto. `patience` is as in struct watch. */
+clspai_status solve_attempt(struct solve *solve, struct preconditioner *m, const struct options *given, int patience);
 
-/* Makes an attempt with solve->preconditioner from the initial guess, and keeps it if it is the best so far.
- * The options need not be resolved, and their solver may be auto. `patience` is as in struct watch. */
-clspai_status solve_attempt(struct solve *solve, const struct options *given, int patience);
-
-/* Gives the notices about the best attempt. */
+/* Gives the notices about a new M. */
 void solve_warn(const struct solve *solve);
 
-/* Adds the keys of `clspai solve`, with seconds.setup and seconds.solve as the only times. */
-void solve_describe(const struct solve *solve, clspai_report *report);
-void solve_free(struct solve *solve);
+/* Adds the keys of `clspai solve` for these columns, with seconds.setup and seconds.solve as the only times. */
+void solve_describe(const struct solve *solve, const struct column *columns, int64_t count, clspai_report *report);
+
+/* Releases the buffers, and keeps the figures. */
+void column_release(struct column *column);

@@ -42,9 +42,19 @@ done:
     return status;
 }
 
+clspai_status system_measure(const struct system *system, struct rhs *rhs)
+{
+    clspai_status status;
+
+    TRY(measure_input(system, rhs->b, "the right-hand side", &rhs->b_norm));
+    TRY(measure_input(system, rhs->guess, "the initial guess", &rhs->guess_norm));
+done:
+    return status;
+}
+
 clspai_status system_create(const struct equations *given, bool packs, struct system *out)
 {
-    struct device *device = given->b->device;
+    struct device *device = given->linop ? given->linop->device : given->a->start->device;
     struct system system = {.given = *given, .device = device, .a = given->linop, .packs = packs};
     clspai_status status;
 
@@ -52,8 +62,6 @@ clspai_status system_create(const struct equations *given, bool packs, struct sy
     system.vector_bytes = (size_t)system.rows * scalar_size(given->scalar);
     system.items = (int64_t)team_count(device, system.rows) * team_size(device);
     TRY(program_find(device, "solver/system.cl", given->scalar, &system.program, NO_DEFINES));
-    TRY(measure_input(&system, given->b, "the right-hand side", &system.b_norm));
-    TRY(measure_input(&system, given->guess, "the initial guess", &system.guess_norm));
     if (!system.a)
         TRY(spmv_create(given->a, packs ? PACK_EXACTLY : PACK_NOTHING, given->scalar, false, &system.a));
     *out = system;
@@ -68,23 +76,19 @@ void system_free(struct system *system)
     *system = (struct system){0};
 }
 
-clspai_status system_residual(const struct system *system, const struct buffer *x, struct buffer *r, double *norm)
+clspai_status system_residual(const struct system *system, const struct buffer *b, const struct buffer *x,
+                              struct buffer *r, double *norm)
 {
     const struct device_csr *a = system->given.a;
     clspai_status status;
 
     if (!a)
-        TRY(operator_apply(system->a, (struct operands){-1, x, r, .beta = 1, .z = system->given.b}));
+        TRY(operator_apply(system->a, (struct operands){-1, x, r, .beta = 1, .z = b}));
     else
         TRY(LAUNCH(system->program, "form_residual",
                    system->device->serial ? team_count(system->device, a->entries / 4) : a->rows, INT(a->rows),
-                   MATRIX(a), INT(scalar_is_complex(a->scalar)), BUFFER(x), BUFFER(system->given.b), BUFFER(r)));
+                   MATRIX(a), INT(scalar_is_complex(a->scalar)), BUFFER(x), BUFFER(b), BUFFER(r)));
     TRY(system_norm(r, system->given.scalar, system->rows, norm));
 done:
     return status;
-}
-
-clspai_status system_correct(const struct system *system, const struct buffer *x, int exponent, struct buffer *d)
-{
-    return LAUNCH(system->program, "correct", system->items, INT(system->rows), INT(exponent), BUFFER(x), BUFFER(d));
 }

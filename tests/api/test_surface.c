@@ -88,6 +88,17 @@ FROZEN(clspai_status, opencl_preconditioner_apply, clspai_preconditioner *, clsp
        cl_mem);
 FROZEN(clspai_status, opencl_solve, const clspai_opencl_matrix *, clspai_preconditioner *, const clspai_options *,
        clspai_scalar, cl_mem, cl_mem, clspai_report **);
+FROZEN(clspai_status, solver_create, clspai_context *, const clspai_matrix *, clspai_preconditioner *,
+       const clspai_options *, clspai_solver **);
+FROZEN(void, solver_destroy, clspai_solver *);
+FROZEN(clspai_status, solver_solve, clspai_solver *, const clspai_options *, int64_t, clspai_scalar, const void *,
+       void *, clspai_report **);
+FROZEN(clspai_status, solver_refresh, clspai_solver *, const clspai_matrix *, int);
+FROZEN(clspai_status, opencl_solver_create, const clspai_opencl_matrix *, clspai_preconditioner *,
+       const clspai_options *, clspai_solver **);
+FROZEN(clspai_status, opencl_solver_solve, clspai_solver *, const clspai_options *, int64_t, clspai_scalar, cl_mem,
+       cl_mem, clspai_report **);
+FROZEN(clspai_status, opencl_solver_refresh, clspai_solver *, const clspai_opencl_matrix *, int);
 HAS_TYPE((clspai_notice_handler)0, void, void *, const char *);
 HAS_TYPE((clspai_progress_handler)0, int, void *, int, int, double);
 

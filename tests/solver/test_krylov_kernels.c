@@ -62,19 +62,21 @@ static struct verdict run(struct trial trial)
     struct device_csr a;
     struct equations equations = {.a = &a, .scalar = trial.scalar};
     struct system system;
+    struct rhs rhs;
     struct verdict verdict = {0};
 
     test_device->serial = is_serial != trial.other_mapping;
     m = diagonal_preconditioner(&trial, stored);
     for (int32_t i = 0; i < rows; i++)
         b[i] = trial.b ? trial.b[i] : b[i] * (trial.b_scale ? trial.b_scale : 1);
-    equations.b = vector_upload(test_device, trial.scalar, rows, b);
-    equations.guess = vector_upload(test_device, trial.scalar, rows, trial.guess ? trial.guess : b);
+    rhs.b = vector_upload(test_device, trial.scalar, rows, b);
+    rhs.guess = vector_upload(test_device, trial.scalar, rows, trial.guess ? trial.guess : b);
     if (!trial.guess)
-        assert_done(buffer_zero(equations.guess, 0, (size_t)rows * scalar_size(trial.scalar)));
+        assert_done(buffer_zero(rhs.guess, 0, (size_t)rows * scalar_size(trial.scalar)));
     assert_done(device_csr_upload(test_device, trial.a, stored, &a));
     assert_done(system_create(&equations, trial.packs, &system));
-    assert_done(attempt_run(&system, m, trial.solver, &options, trial.watch, &verdict.attempt));
+    assert_done(system_measure(&system, &rhs));
+    assert_done(attempt_run(&system, m, trial.solver, &options, trial.watch, 1, &rhs, &verdict.attempt));
     x = vector_download(verdict.attempt.x, trial.scalar, rows);
     product = host_product(trial.a, CLSPAI_PLAIN, x);
     verdict.residual = vector_error(rows, product, b);
@@ -85,8 +87,8 @@ static struct verdict run(struct trial trial)
                 1e-6 * verdict.residual + (scalar_is_single(trial.scalar) ? 1e-5 : 1e-13));
     assert_int_equal(verdict.attempt.outcome == OUTCOME_CONVERGED, verdict.attempt.residual <= options.rtol);
     buffer_release(verdict.attempt.x);
-    buffer_release(equations.b);
-    buffer_release(equations.guess);
+    buffer_release(rhs.b);
+    buffer_release(rhs.guess);
     system_free(&system);
     device_csr_free(&a);
     operator_destroy(m);
@@ -158,7 +160,8 @@ TEST(an_operator_from_elsewhere_serves_as_a_and_as_m)
     double complex *b = random_vector(ROWS, false, 1);
     struct square squares[2] = {{.root = matrix_operator(test_device, &a, CLSPAI_DOUBLE, PACK_NOTHING, CLSPAI_DOUBLE)},
                                 {.root = diagonal_preconditioner(&trial, CLSPAI_DOUBLE)}};
-    struct equations equations = {&squares[0].linop, .b = vector_upload(test_device, CLSPAI_DOUBLE, ROWS, b)};
+    struct equations equations = {.linop = &squares[0].linop};
+    struct rhs rhs = {.b = vector_upload(test_device, CLSPAI_DOUBLE, ROWS, b)};
     struct system system;
 
     test_device->serial = is_serial;
@@ -166,13 +169,14 @@ TEST(an_operator_from_elsewhere_serves_as_a_and_as_m)
         squares[k].linop = (struct linop){apply_square, NULL, test_device, ROWS, ROWS, CLSPAI_DOUBLE, .factor = 1};
         squares[k].between = vector_upload(test_device, CLSPAI_DOUBLE, ROWS, b);
     }
-    equations.guess = equations.b;
+    rhs.guess = rhs.b;
     assert_done(system_create(&equations, false, &system));
+    assert_done(system_measure(&system, &rhs));
     EACH_SOLVER (solver) {
         struct attempt attempt;
         double complex *x, *once, *twice;
 
-        assert_done(attempt_run(&system, &squares[1].linop, solver, &options, (struct watch){0}, &attempt));
+        assert_done(attempt_run(&system, &squares[1].linop, solver, &options, (struct watch){0}, 1, &rhs, &attempt));
         x = vector_download(attempt.x, CLSPAI_DOUBLE, ROWS);
         once = host_product(&a, CLSPAI_PLAIN, x);
         twice = host_product(&a, CLSPAI_PLAIN, once);
@@ -188,7 +192,7 @@ TEST(an_operator_from_elsewhere_serves_as_a_and_as_m)
         buffer_release(squares[k].between);
     }
     system_free(&system);
-    buffer_release(equations.b);
+    buffer_release(rhs.b);
     free(b);
     csr_free(&a);
 }

@@ -16,22 +16,23 @@ static double complex *residual_of(bool serial, const struct csr *a, clspai_scal
     struct device_csr uploaded;
     struct equations equations = {.a = &uploaded, .scalar = scalar};
     struct system system;
+    struct rhs rhs;
     struct buffer *r;
     double complex *values;
     double norm;
 
     test_device->serial = serial;
     test_device->group = MIN(opened.group, GROUP);
-    equations.b = vector_upload(test_device, scalar, a->rows, b);
-    equations.guess = vector_upload(test_device, scalar, a->rows, x);
+    rhs.b = vector_upload(test_device, scalar, a->rows, b);
+    rhs.guess = vector_upload(test_device, scalar, a->rows, x);
     assert_done(device_csr_upload(test_device, a, scalar_of(a->is_complex, scalar_is_single(scalar)), &uploaded));
     assert_done(system_create(&equations, false, &system));
     assert_done(buffer_create(test_device, system.vector_bytes, &r));
-    assert_done(system_residual(&system, equations.guess, r, &norm));
+    assert_done(system_residual(&system, rhs.b, rhs.guess, r, &norm));
     values = vector_download(r, scalar, a->rows);
     buffer_release(r);
-    buffer_release(equations.b);
-    buffer_release(equations.guess);
+    buffer_release(rhs.b);
+    buffer_release(rhs.guess);
     system_free(&system);
     device_csr_free(&uploaded);
     return values;

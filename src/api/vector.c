@@ -60,7 +60,7 @@ clspai_status clspai_vector_write(clspai_context *context, int64_t length, clspa
         if (!isfinite(doubles[k]))
             FAIL(&context->log, CLSPAI_ERROR_INPUT, "%s: not written, since values[%d] is NaN or infinite", path,
                  (int)(k / parts));
-    TRY(market_write_vector(&context->log, path, (int32_t)length, is_complex, doubles));
+    TRY(market_write_table(&context->log, path, (int32_t)length, 1, is_complex, doubles));
 done:
     free(doubles);
     return status;

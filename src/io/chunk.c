@@ -107,15 +107,16 @@ static bool parse_index(const struct parser *parser, struct span field, int k, i
     const char *name = k == 0 ? "row" : "column";
     char quote[QUOTE_SIZE];
     double index;
+    int shift = parser->header->is_zero_based;
     const char *cause = field_whole(field, parser->limit[k], &index);
 
     if (cause)
         return refuse(parser, "the %s index \"%s\" %s", name, span_quote(field, quote), cause);
-    if (index < 1 || index > parser->limit[k])
-        return refuse(parser, "the %s index %s is out of range 1 to %d%s", name, span_quote(field, quote),
-                      parser->limit[k],
+    if (index + shift < 1 || index + shift > parser->limit[k])
+        return refuse(parser, "the %s index %s is out of range %d to %d%s", name, span_quote(field, quote), 1 - shift,
+                      parser->limit[k] - shift,
                       index == 0 ? ": the file looks zero-based, but Matrix Market counts from 1" : "");
-    *out = (int32_t)index;
+    *out = (int32_t)index + shift;
     return true;
 }
 
@@ -165,8 +166,7 @@ static inline bool admit(const struct parser *parser, const struct entry *entry)
     const char *cause;
 
     if (chunk->count == chunk->capacity)
-        return refuse(parser, "more entries than the %" PRId64 " that %s", header->entries,
-                      header->is_plain ? "are the limit" : "the size line declares");
+        return refuse(parser, "more entries than the %" PRId64 " that the size line declares", header->most_entries);
     if (header->notes.field == FIELD_INTEGER && entry->value[0] != floor(entry->value[0]))
         return refuse(parser, "the value has a fraction, but the banner says integer");
     if (header->symmetry == SYMMETRY_GENERAL || header->indices == 0)
@@ -210,7 +210,7 @@ void chunk_parse(struct chunk *chunk, const struct header *header, const struct 
 
         if (*(line.end = line.begin) == '\n')
             continue;
-        common_end = parse_common(&parser, line.begin, &entry);
+        common_end = header->is_zero_based ? NULL : parse_common(&parser, line.begin, &entry);
         line.end = common_end ? common_end : memchr(line.begin, '\n', own.lines.end - line.begin);
         if (line_is_too_long(line)) {
             refuse(&parser, LONG_LINE_CAUSE);

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/parallel.h"
 #include "io/chunk.h"
+#include "io/dialect.h"
 
 #include <string.h>
 
@@ -23,13 +24,31 @@ struct reading {
     struct triplets *triplets;
     struct batch batches[2], *current, *next;
     struct first_lines first_lines;
+    int64_t before_tail;   /* the entries still to fetch, where a tail follows them */
+    int64_t diagonal_line; /* of a fault that holds if an array lists only its triangle; or 0 */
+    const char *diagonal_cause;
 };
 
-/* Cuts the cursor's block, or else the next one, into chunks. */
-static void fetch(struct cursor *cursor, struct batch *batch)
+/* Cuts what belongs to the tail off a block, and returns that. */
+static struct span cut_tail(struct reading *reading, struct span *block)
 {
+    struct span tail = *block;
+
+    if (!header_has_tail(reading->header))
+        return (struct span){0};
+    while (reading->before_tail > 0 && span_size(tail) > 0)
+        reading->before_tail -= span_size(line_content(line_trim(line_next(&tail)))) > 0;
+    block->end = tail.begin;
+    return tail;
+}
+
+/* Cuts the cursor's block, or else the next one, into chunks. */
+static void fetch(struct reading *reading, struct batch *batch)
+{
+    struct cursor *cursor = reading->cursor;
     struct span block = span_size(cursor->block) > 0 ? cursor->block : text_next(&cursor->text);
 
+    cursor->block = cut_tail(reading, &block);
     batch->lines = 0;
     for (batch->count = 0; block.begin < block.end; batch->count++) {
         char *cut = block.begin + MIN(span_size(block), CHUNK_SIZE) - 1;
@@ -41,7 +60,6 @@ static void fetch(struct cursor *cursor, struct batch *batch)
         cursor->line += count;
         block.begin = lines.end;
     }
-    cursor->block = block;
 }
 
 static void fetch_or_parse(void *data, int task)
@@ -49,7 +67,7 @@ static void fetch_or_parse(void *data, int task)
     struct reading *reading = data;
 
     if (task == 0)
-        fetch(reading->cursor, reading->next);
+        fetch(reading, reading->next);
     else
         chunk_parse(&reading->current->chunks[task - 1], reading->header, reading->triplets);
 }
@@ -59,12 +77,14 @@ static clspai_status reserve(struct log *log, struct reading *reading)
 {
     struct triplets *triplets = reading->triplets;
     int64_t needed = triplets->count + reading->current->lines;
+    int64_t most =
+        triplets->count > reading->header->entries ? reading->header->most_entries : reading->header->entries;
 
     for (int k = 0; k < reading->current->count; k++)
         reading->current->chunks[k].offset += triplets->count;
     if (needed <= triplets->capacity)
         return CLSPAI_OK;
-    return triplets_resize(log, triplets, MAX(needed, MIN(needed + needed / 2, reading->header->entries)));
+    return triplets_resize(log, triplets, MAX(needed, MIN(needed + needed / 2, most)));
 }
 
 static void keep_first(int64_t *line, int64_t later)
@@ -73,10 +93,24 @@ static void keep_first(int64_t *line, int64_t later)
         *line = later;
 }
 
+clspai_status entries_check_marks(struct log *log, const int64_t *mark, bool is_at_end)
+{
+    int64_t point = mark[MARK_POINT], comma = mark[MARK_COMMA] ? mark[MARK_COMMA] : mark[MARK_DOUBTFUL_COMMA];
+
+    if (point && comma)
+        return fault_at(log, comma,
+                        "a value has a comma, and one on line %" PRId64 " has a point, so either could separate "
+                        "thousands; write decimal points only",
+                        point);
+    if (is_at_end && comma && !mark[MARK_COMMA])
+        return fault_at(log, comma,
+                        "the comma is ambiguous: it could mark decimals or separate thousands, and no other value "
+                        "tells which; write a decimal point");
+    return CLSPAI_OK;
+}
+
 static clspai_status merge_first_lines(struct log *log, struct first_lines *all, const struct first_lines *chunk)
 {
-    int64_t point, comma;
-
     keep_first(&all->lower, chunk->lower);
     keep_first(&all->upper, chunk->upper);
     for (int mark = 0; mark < MARK_COUNT; mark++)
@@ -86,18 +120,11 @@ static clspai_status merge_first_lines(struct log *log, struct first_lines *all,
                         "entries in both triangles (below the diagonal on line %" PRId64 ", above it on line %" PRId64
                         "), but a symmetric, skew or Hermitian file stores one; if all are there, declare it general",
                         all->lower, all->upper);
-    point = all->mark[MARK_POINT];
-    comma = all->mark[MARK_COMMA];
-    keep_first(&comma, all->mark[MARK_DOUBTFUL_COMMA]);
-    if (point && comma)
-        return fault_at(log, comma,
-                        "a value has a comma, and one on line %" PRId64 " has a point, so either could separate "
-                        "thousands; write decimal points only",
-                        point);
-    return CLSPAI_OK;
+    return entries_check_marks(log, all->mark, false);
 }
 
-/* The line of a chunk's entry number k, from 0: parsing it again with no room for that entry stops there. */
+/* The line of a chunk's entry number k, from 0: parsing it again with no room for that entry stops there. It resets the
+ * indices of an array's entries before k. */
 static int64_t line_of_entry(const struct reading *reading, struct chunk chunk, int64_t k)
 {
     chunk.capacity = k;
@@ -106,35 +133,36 @@ static int64_t line_of_entry(const struct reading *reading, struct chunk chunk, 
 }
 
 /* An array goes down its columns, from the diagonal or below it if only a triangle is stored. */
-static clspai_status place_array_entries(struct log *log, const struct reading *reading, const struct chunk *chunk)
+static void place_array_entries(struct reading *reading, const struct chunk *chunk)
 {
     const struct triplets *triplets = reading->triplets;
     int32_t below = triplets->symmetry == SYMMETRY_SKEW, i = below - 1, j = 0;
+    int64_t fault = -1;
 
     if (triplets->count > 0) {
         i = triplets->row[triplets->count - 1];
         j = triplets->column[triplets->count - 1];
     }
     for (int64_t k = chunk->offset; k < chunk->offset + chunk->count; k++) {
-        const char *cause;
-
-        if (++i == triplets->rows) {
-            j++;
+        if (++i >= triplets->rows) {
+            j = MIN(j + 1, triplets->cols - 1);
             i = triplets->symmetry == SYMMETRY_GENERAL ? 0 : j + below;
         }
         triplets->row[k] = i;
         triplets->column[k] = j;
-        if (i == j && triplets->is_complex &&
-            (cause = diagonal_fault(triplets->symmetry, triplets->value[2 * k], triplets->value[2 * k + 1])))
-            return fault_at(log, line_of_entry(reading, *chunk, k - chunk->offset), "%s", cause);
+        if (i == j && triplets->is_complex && !reading->diagonal_cause &&
+            (reading->diagonal_cause =
+                 diagonal_fault(triplets->symmetry, triplets->value[2 * k], triplets->value[2 * k + 1])))
+            fault = k - chunk->offset;
     }
-    return CLSPAI_OK;
+    if (fault >= 0)
+        reading->diagonal_line = line_of_entry(reading, *chunk, fault);
 }
 
 static clspai_status accept_chunk(struct log *log, struct reading *reading, struct chunk *chunk)
 {
     struct triplets *triplets = reading->triplets;
-    int64_t room = reading->header->entries - triplets->count, *gap = &reading->cursor->gap;
+    int64_t room = reading->header->most_entries - triplets->count, *gap = &reading->cursor->gap;
     clspai_status status;
 
     if (chunk->count > room) {
@@ -148,7 +176,7 @@ static clspai_status accept_chunk(struct log *log, struct reading *reading, stru
         TRY(fault_at(log, chunk->first_line, LONG_GAP_CAUSE));
     *gap = (chunk->count > 0 ? 0 : *gap) + chunk->trailing;
     if (reading->header->indices == 0)
-        TRY(place_array_entries(log, reading, chunk));
+        place_array_entries(reading, chunk);
     triplets_move(triplets, chunk->offset, triplets->count, chunk->count);
     triplets->count += chunk->count;
 done:
@@ -159,29 +187,25 @@ static clspai_status check_ending(struct log *log, const struct reading *reading
 {
     const struct cursor *cursor = reading->cursor;
     const struct header *header = reading->header;
-    const int64_t *mark = reading->first_lines.mark;
 
     if (cursor->text.stream->status != CLSPAI_OK)
         return locate(log, cursor->line + 1, cursor->text.stream->status);
-    if (!header->is_plain && reading->triplets->count < header->entries)
+    if (reading->triplets->count < header->entries)
         return fault_at(log, cursor->line,
                         "the file ends after %" PRId64 " of the %lld %s that line %" PRId64
                         " declares: it is truncated, or the count is wrong",
                         reading->triplets->count, COUNTED(header->entries, "entry", "entries"), header->size_line);
-    if (mark[MARK_DOUBTFUL_COMMA] && !mark[MARK_COMMA])
-        return fault_at(log, mark[MARK_DOUBTFUL_COMMA],
-                        "the comma is ambiguous: it could mark decimals or separate thousands, and no other value "
-                        "tells which; write a decimal point");
-    return CLSPAI_OK;
+    if (reading->diagonal_cause && reading->triplets->count == header->entries)
+        return fault_at(log, reading->diagonal_line, "%s", reading->diagonal_cause);
+    return entries_check_marks(log, reading->first_lines.mark, true);
 }
 
-clspai_status entries_read(struct log *log, struct cursor *cursor, const struct header *header,
-                           struct triplets *triplets)
+clspai_status entries_read(struct log *log, struct cursor *cursor, struct header *header, struct triplets *triplets)
 {
     struct reading *reading = NULL;
     clspai_status status;
 
-    *triplets = (struct triplets){.rows = header->is_plain ? INT32_MAX : header->rows,
+    *triplets = (struct triplets){.rows = header->rows,
                                   .cols = header->cols,
                                   .is_complex = header->notes.field == FIELD_COMPLEX,
                                   .symmetry = header->symmetry};
@@ -189,7 +213,8 @@ clspai_status entries_read(struct log *log, struct cursor *cursor, const struct 
     reading->cursor = cursor;
     reading->header = header;
     reading->triplets = triplets;
-    fetch(cursor, &reading->batches[0]);
+    reading->before_tail = header->entries;
+    fetch(reading, &reading->batches[0]);
     for (int turn = 0; reading->batches[turn].count > 0; turn = !turn) {
         reading->current = &reading->batches[turn];
         reading->next = &reading->batches[!turn];
@@ -199,8 +224,8 @@ clspai_status entries_read(struct log *log, struct cursor *cursor, const struct 
             TRY(accept_chunk(log, reading, &reading->current->chunks[k]));
     }
     TRY(check_ending(log, reading));
-    if (header->is_plain)
-        triplets->rows = (int32_t)triplets->count;
+    if (triplets->count > header->entries)
+        TRY(dialect_reduce_array(log, header, triplets));
 done:
     free(reading);
     return status;

@@ -18,15 +18,10 @@ static bool is_comment_sign(char c)
     return c == '%' || c == '#';
 }
 
-static bool span_has(struct span span, char c)
-{
-    return memchr(span.begin, c, span_size(span)) != NULL;
-}
-
-static bool span_begins(struct span span, const char *word)
+bool span_begins(struct span span, const char *word)
 {
     for (const char *at = span.begin; *word; at++, word++)
-        if (at == span.end || (*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at) != *word)
+        if (at == span.end || to_lower(*at) != *word)
             return false;
     return true;
 }
@@ -100,21 +95,45 @@ static struct span without_quotes(struct span field)
     return field;
 }
 
-/* A space as `separator` stands for any run of blanks. Sets *has_blank if a blank is left within a field. */
+struct span cell_next(struct span *rest, char separator)
+{
+    struct span cell = {rest->begin, rest->begin};
+
+    for (bool is_quoted = false; cell.end < rest->end; cell.end++) {
+        is_quoted ^= *cell.end == '"';
+        if (!is_quoted && (separator == ' ' ? is_blank(*cell.end) : *cell.end == separator))
+            break;
+    }
+    *rest = without_blanks((struct span){cell.end + (cell.end < rest->end), rest->end});
+    return without_quotes(without_blanks(cell));
+}
+
+static bool separates_words(char c)
+{
+    return c == ' ' || c == '\t' || c == ',' || c == ';' || c == '"';
+}
+
+struct span word_next(struct span *rest)
+{
+    struct span word;
+
+    while (rest->begin < rest->end && separates_words(*rest->begin))
+        rest->begin++;
+    word.begin = rest->begin;
+    while (rest->begin < rest->end && !separates_words(*rest->begin))
+        rest->begin++;
+    word.end = rest->begin;
+    return word;
+}
+
+/* Sets *has_blank if a blank is left within a field. */
 static int split_at(struct span rest, char separator, struct span fields[MOST_FIELDS], bool *has_blank)
 {
     int count = 0;
 
     for (*has_blank = false; rest.begin < rest.end; count++) {
-        struct span field = {rest.begin, rest.begin};
+        struct span field = cell_next(&rest, separator);
 
-        for (bool is_quoted = false; field.end < rest.end; field.end++) {
-            is_quoted ^= *field.end == '"';
-            if (!is_quoted && (separator == ' ' ? is_blank(*field.end) : *field.end == separator))
-                break;
-        }
-        rest = without_blanks((struct span){field.end + (field.end < rest.end), rest.end});
-        field = without_quotes(without_blanks(field));
         *has_blank |= span_has(field, ' ') || span_has(field, '\t');
         if (count < MOST_FIELDS)
             fields[count] = field;
@@ -191,6 +210,30 @@ const char *field_real(struct span field, double *out, enum mark *mark)
     else
         *mark = span_has(field, '.') ? MARK_POINT : MARK_NONE;
     return NULL;
+}
+
+bool field_complex(struct span field, double out[2])
+{
+    bool is_enclosed = span_size(field) >= 2 && field.begin[0] == '(' && field.end[-1] == ')';
+    struct span real = {field.begin + is_enclosed, field.end - is_enclosed}, imaginary = real;
+    enum mark marks[2] = {MARK_NONE, MARK_NONE};
+
+    if (is_enclosed && span_has(real, ',')) {
+        real.end = memchr(real.begin, ',', span_size(real));
+        imaginary.begin = real.end + 1;
+    } else if (span_size(real) >= 2 && (real.end[-1] == 'i' || real.end[-1] == 'j')) {
+        real.end = --imaginary.end - 1;
+        while (real.end > real.begin && !((*real.end == '+' || *real.end == '-') && to_lower(real.end[-1]) != 'e'))
+            real.end--;
+        imaginary.begin = real.end;
+        /* NumPy once wrote 1+-2j. */
+        real.end -= span_size(real) > 1 && real.end[-1] == '+' && *real.end == '-';
+    } else {
+        return false;
+    }
+    out[0] = 0;
+    return (real.end == imaginary.begin && span_size(real) == 0 ? true : !field_real(real, &out[0], &marks[0])) &&
+           !field_real(imaginary, &out[1], &marks[1]) && MAX(marks[0], marks[1]) < MARK_COMMA;
 }
 
 const char *field_whole(struct span field, double limit, double *out)

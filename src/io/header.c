@@ -1,22 +1,52 @@
 #include "io/header.h"
 
+#include "io/dialect.h"
 #include "io/fields.h"
 #include "io/foreign.h"
+#include "io/grid.h"
 
 #include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_TITLE = 1000 /* lines */, MOST_SPARE_ROWS = 1 << 24 };
-
-#define EXAMPLE_BANNER "\"%%MatrixMarket matrix coordinate real general\""
+enum { MOST_SPARE_ROWS = 1 << 24 };
 
 struct word {
     const char *text;
     int meaning;
 };
 
-/* The next line that is not blank, trimmed. Its `begin` is NULL at the end of the text. */
-static clspai_status next_line(struct log *log, struct cursor *cursor, struct span *line)
+/* What a banner says that the header does not keep. */
+struct banner {
+    int dimensions; /* 2 for a matrix, 1 for a vector */
+    bool has_field;
+};
+
+void market_remark(struct market_notes *notes, const char *format, ...)
+{
+    char clause[MARKET_REMARK_SIZE];
+    size_t used = strlen(notes->remark);
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(clause, sizeof clause, format, arguments);
+    va_end(arguments);
+    if (snprintf(notes->remark + used, sizeof notes->remark - used, "%s%s", used ? "; " : "", clause) < 0)
+        notes->remark[used] = '\0';
+}
+
+clspai_status market_check_rows(struct log *log, int64_t rows, int64_t cols, int64_t expected)
+{
+    if (expected == 0 || rows == expected)
+        return CLSPAI_OK;
+    return failure(log, CLSPAI_ERROR_INPUT, "it has %lld %s, but the matrix has %lld %s%s",
+                   COUNTED(rows, cols == 1 ? "value" : "row", cols == 1 ? "values" : "rows"),
+                   COUNTED(expected, "row", "rows"),
+                   cols == expected ? "; transpose it, so that each vector is a column" : "");
+}
+
+clspai_status cursor_next_line(struct log *log, struct cursor *cursor, struct span *line)
 {
     do {
         if (span_size(cursor->block) == 0)
@@ -27,10 +57,7 @@ static clspai_status next_line(struct log *log, struct cursor *cursor, struct sp
             *line = (struct span){0};
             return status == CLSPAI_OK ? status : locate(log, cursor->line + 1, status);
         }
-        *line = (struct span){cursor->block.begin, cursor->block.begin};
-        if (*line->end != '\n')
-            line->end = memchr(line->begin, '\n', span_size(cursor->block));
-        cursor->block.begin = line->end + 1;
+        *line = line_next(&cursor->block);
         cursor->line++;
         if (line_is_too_long(*line))
             return fault_at(log, cursor->line, LONG_LINE_CAUSE);
@@ -40,28 +67,9 @@ static clspai_status next_line(struct log *log, struct cursor *cursor, struct sp
     return CLSPAI_OK;
 }
 
-/* A spreadsheet may have put separators and quotes between the words of a banner. */
-static bool separates_words(char c)
-{
-    return c == ' ' || c == '\t' || c == ',' || c == ';' || c == '"';
-}
-
-static struct span next_word(struct span *rest)
-{
-    struct span word;
-
-    while (rest->begin < rest->end && separates_words(*rest->begin))
-        rest->begin++;
-    word.begin = rest->begin;
-    while (rest->begin < rest->end && !separates_words(*rest->begin))
-        rest->begin++;
-    word.end = rest->begin;
-    return word;
-}
-
 static bool is_banner(struct span line)
 {
-    struct span word = next_word(&line);
+    struct span word = word_next(&line);
 
     return span_size(word) >= strlen("%matrixmarket") &&
            (span_is(word, "%%matrixmarket") || span_is(word, "%matrixmarket"));
@@ -77,7 +85,7 @@ static const struct word *find_word(const struct word *words, struct span word)
 static clspai_status take_word(struct log *log, struct span *rest, const char *role, const char *choices,
                                const struct word *words, int *out)
 {
-    struct span word = next_word(rest);
+    struct span word = word_next(rest);
     const struct word *found = find_word(words, word);
     char quote[QUOTE_SIZE];
 
@@ -91,8 +99,7 @@ static clspai_status take_word(struct log *log, struct span *rest, const char *r
                    choices);
 }
 
-/* Sets *dimensions to 2 for a matrix and 1 for a vector. */
-static clspai_status parse_banner(struct log *log, struct span rest, struct header *header, int *dimensions)
+static clspai_status parse_banner(struct log *log, struct span rest, struct header *header, struct banner *banner)
 {
     static const struct word objects[] = {{"matrix", 2}, {"vector", 1}, {0}};
     static const struct word formats[] = {{"coordinate", true}, {"array", false}, {0}};
@@ -108,18 +115,21 @@ static clspai_status parse_banner(struct log *log, struct span rest, struct head
                                              {"skew-symmetric", SYMMETRY_SKEW},
                                              {"hermitian", SYMMETRY_HERMITIAN},
                                              {0}};
-    int is_coordinate, field, symmetry;
+    int is_coordinate, field = FIELD_REAL, symmetry, *dimensions = &banner->dimensions;
+    struct span ahead;
     char quote[QUOTE_SIZE];
     clspai_status status;
 
-    next_word(&rest);
+    word_next(&rest);
     TRY(take_word(log, &rest, "object", "matrix or vector", objects, dimensions));
     TRY(take_word(log, &rest, "format", "coordinate or array", formats, &is_coordinate));
-    TRY(take_word(log, &rest, "field", "real, integer, complex or pattern", fields, &field));
+    ahead = rest;
+    if ((banner->has_field = !find_word(symmetries, word_next(&ahead))))
+        TRY(take_word(log, &rest, "field", "real, integer, complex or pattern", fields, &field));
     TRY(take_word(log, &rest, "symmetry", "general, symmetric, skew-symmetric or hermitian", symmetries, &symmetry));
     /* Any further words are a remark, unless they put the banner in doubt. */
     rest = line_content(rest);
-    for (struct span word; span_size(word = next_word(&rest)) > 0;)
+    for (struct span word; span_size(word = word_next(&rest)) > 0;)
         if (find_word(fields, word) || find_word(symmetries, word))
             FAIL(log, CLSPAI_ERROR_INPUT, "the banner has a second field or symmetry, \"%s\"", span_quote(word, quote));
     if (*dimensions == 1 && symmetry != SYMMETRY_GENERAL)
@@ -138,8 +148,10 @@ static bool line_begins(struct span line, const char *text)
     return span_size(line) >= strlen(text) && memcmp(line.begin, text, strlen(text)) == 0;
 }
 
-static clspai_status note_comment(struct log *log, struct span line, struct market_notes *notes)
+static clspai_status note_comment(struct log *log, struct span line, struct header *header)
 {
+    struct market_notes *notes = &header->notes;
+
     if (line_begins(line, MARKET_FACTOR) || line_begins(line, MARKET_NEGATIVE_FACTOR)) {
         notes->is_factor = true;
         notes->is_negative = line_begins(line, MARKET_NEGATIVE_FACTOR);
@@ -150,7 +162,7 @@ static clspai_status note_comment(struct log *log, struct span line, struct mark
         memcpy(notes->settings, line.begin, span_size(line));
         notes->settings[span_size(line)] = '\0';
     }
-    return CLSPAI_OK;
+    return dialect_note_amgx(log, line, header);
 }
 
 /* Reads the rows, the columns and the entries, as far as this kind of file states them. */
@@ -181,14 +193,69 @@ static clspai_status parse_sizes(struct log *log, struct span content, int dimen
     return CLSPAI_OK;
 }
 
-static clspai_status parse_size_line(struct log *log, struct span content, int dimensions, struct header *header)
+/* The fields of the first entry in a block; 0 if it has none. */
+static int count_first_fields(struct span block, int expected)
+{
+    struct span fields[MOST_FIELDS];
+
+    while (span_size(block) > 0) {
+        struct span content = line_content(line_trim(line_next(&block)));
+
+        if (span_size(content) > 0)
+            return fields_split(content, expected, fields);
+    }
+    return 0;
+}
+
+/* Where the banner names no field, the first entry shows it. */
+static void infer_field(struct span block, struct header *header)
+{
+    int values = count_first_fields(block, header->indices + 1) - header->indices;
+
+    if (values == 2 || (values == 0 && header->indices > 0 && header->symmetry != SYMMETRY_SKEW))
+        header->notes.field = values == 2 ? FIELD_COMPLEX : FIELD_PATTERN;
+    market_remark(&header->notes, "the banner names no field, so it is read as %s", field_name(header->notes.field));
+}
+
+/* Programs that write a vector by hand get the format in the banner wrong, or the size line: it may lack the columns,
+ * or count the entries of an array. The first entry shows an array. Returns the sizes before that count. */
+static int infer_array(struct span content, struct span block, bool is_table, struct header *header, bool *has_count)
+{
+    struct span fields[MOST_FIELDS];
+    int values = header->notes.field == FIELD_COMPLEX ? 2 : 1, count = fields_split(content, 2, fields);
+    double size[3] = {0, 1, 0};
+
+    for (int k = 0; k < MIN(count, 3); k++)
+        if (field_whole(fields[k], INFINITY, &size[k]))
+            return 2;
+    if (count > 3 || (count == 2 && header->indices == 0) || (count == 3 && size[2] != size[0] * size[1]) ||
+        (size[0] != 1 && size[1] != 1 && !is_table) || header->symmetry != SYMMETRY_GENERAL ||
+        header->notes.field == FIELD_PATTERN || count_first_fields(block, values) != values)
+        return 2;
+    market_remark(&header->notes, "%s, so it is read as a %.0f x %.0f array",
+                  header->indices ? "the banner says coordinate, but the entries have no indices"
+                  : count == 1    ? "the size line gives no columns"
+                                  : "the size line has a third number",
+                  size[0], size[1]);
+    header->indices = 0;
+    *has_count = count == 3;
+    return MIN(count, 2);
+}
+
+static clspai_status parse_size_line(struct log *log, struct span content, struct span block, struct banner banner,
+                                     bool is_table, struct header *header)
 {
     double sizes[3] = {0, 1, 0};
+    bool has_count = header->indices > 0;
     bool is_mirrored = header->symmetry != SYMMETRY_GENERAL;
     int64_t rows, cols, most;
     clspai_status status;
 
-    TRY(parse_sizes(log, content, dimensions, header->indices > 0, sizes));
+    if (banner.dimensions == 2)
+        banner.dimensions = infer_array(content, block, is_table, header, &has_count);
+    if (!banner.has_field)
+        infer_field(block, header);
+    TRY(parse_sizes(log, content, banner.dimensions, has_count, sizes));
     rows = header->rows = (int32_t)sizes[0];
     cols = header->cols = (int32_t)sizes[1];
     if (is_mirrored && rows != cols)
@@ -204,58 +271,42 @@ static clspai_status parse_size_line(struct log *log, struct span content, int d
             FAIL(log, CLSPAI_ERROR_INPUT, "a %d x %d array has more than the limit of %d (2^31 - 1) entries",
                  header->rows, header->cols, INT32_MAX);
     }
+    header->most_entries = header->indices > 0 ? header->entries : MIN(rows * cols, INT32_MAX);
     if (header->entries > 0 && rows * cols == 0)
         FAIL(log, CLSPAI_ERROR_INPUT, "a %d x %d matrix has no room for entries", header->rows, header->cols);
-    TRY(header_check_spare_rows(log, header, most));
+    TRY(header_check_spare_rows(log, header->rows, header->cols, most));
 done:
     return status;
 }
 
-clspai_status header_check_spare_rows(struct log *log, const struct header *header, int64_t entries)
+clspai_status header_check_spare_rows(struct log *log, int32_t rows, int32_t cols, int64_t entries)
 {
-    if (MAX(header->rows, header->cols) - entries <= MOST_SPARE_ROWS)
+    if (MAX(rows, cols) - entries <= MOST_SPARE_ROWS)
         return CLSPAI_OK;
     return failure(log, CLSPAI_ERROR_INPUT,
                    "the size is %d x %d with at most %lld %s, past the limit of %d (2^24) more rows or "
                    "columns than entries",
-                   header->rows, header->cols, COUNTED(entries, "entry", "entries"), MOST_SPARE_ROWS);
+                   rows, cols, COUNTED(entries, "entry", "entries"), MOST_SPARE_ROWS);
 }
 
-/* Whether a line is meant as a number, though it may be a faulty one. Any other is a heading. */
-static bool begins_column(struct span content)
-{
-    struct span word = next_word(&content);
-
-    return (span_size(word) > 0 && strchr("0123456789+-.", *word.begin)) || span_is(word, "nan") ||
-           span_is(word, "na") || span_is(word, "inf") || span_is(word, "infinity");
-}
-
-/* Whether the rest of the current block has a banner near its start, which makes the lines before it a title. */
+/* Whether a block has a banner near its start, which makes the lines before it a title. */
 static bool banner_follows(struct span block)
 {
-    for (int k = 0; k < LONGEST_TITLE && block.begin < block.end; k++) {
-        struct span line = {block.begin, memchr(block.begin, '\n', span_size(block))};
-
-        if (is_banner(line))
+    for (int k = 0; k < LONGEST_TITLE && span_size(block) > 0; k++)
+        if (is_banner(line_trim(line_next(&block))))
             return true;
-        block.begin = line.end + 1;
-    }
     return false;
 }
 
-/* Leaves *line at the banner; or sets `is_plain` and leaves the cursor before the first number. */
-static clspai_status find_banner(struct log *log, struct cursor *cursor, bool allows_plain, struct header *header,
-                                 struct span *line)
+/* Leaves *line at the banner. */
+static clspai_status find_banner(struct log *log, struct cursor *cursor, bool is_table, struct span *line)
 {
-    const char *foreign = foreign_format(cursor->text.stream);
     char first[QUOTE_SIZE] = "";
     int64_t first_line = 0;
     clspai_status status = CLSPAI_OK;
 
-    if (foreign)
-        TRY(fault_at(log, 1, "this is not Matrix Market but %s", foreign));
-    for (int title = 0; title < LONGEST_TITLE;) {
-        TRY(next_line(log, cursor, line));
+    for (int title = 0; title<LONGEST_TITLE; title += span_size(line_content(*line))> 0) {
+        TRY(cursor_next_line(log, cursor, line));
         if (!line->begin)
             break;
         if (is_banner(*line))
@@ -264,48 +315,39 @@ static clspai_status find_banner(struct log *log, struct cursor *cursor, bool al
             first_line = cursor->line;
             span_quote(*line, first);
         }
-        /* What follows a mistyped banner is no plain column. */
-        allows_plain &= !line_begins(*line, "%%");
-        if (span_size(line_content(*line)) == 0)
-            continue;
-        title++;
-        if (allows_plain && begins_column(line_content(*line))) {
-            if ((header->is_plain = !banner_follows(cursor->block))) {
-                cursor->block.begin = line->begin;
-                cursor->line--;
-                goto done;
-            }
-            allows_plain = false;
-        }
     }
     if (first_line == 0)
         TRY(fault_at(log, 1, "the file is empty"));
     TRY(fault_at(log, first_line, "no Matrix Market banner such as %s%s: the file begins with \"%s\"", EXAMPLE_BANNER,
-                 allows_plain ? ", and no column of numbers" : "", first));
+                 is_table ? ", and no column of numbers" : "", first));
 done:
     return status;
 }
 
-clspai_status header_read(struct log *log, struct cursor *cursor, bool allows_plain, struct header *out)
+clspai_status header_read(struct log *log, struct cursor *cursor, bool is_table, struct header *out)
 {
+    const char *foreign = foreign_format(cursor->text.stream);
     struct span line = {0};
-    int dimensions = 0;
-    clspai_status status;
+    struct banner banner = {0};
+    clspai_status status = CLSPAI_OK;
 
-    *out = (struct header){.cols = 1, .entries = INT32_MAX};
-    TRY(find_banner(log, cursor, allows_plain, out, &line));
-    if (out->is_plain)
+    *out = (struct header){0};
+    if (foreign)
+        TRY(fault_at(log, 1, "this is not Matrix Market but %s", foreign));
+    cursor->block = text_next(&cursor->text);
+    if ((out->is_plain = !banner_follows(cursor->block) && grid_begins(cursor->block, &out->has_triplets)))
         goto done;
+    TRY(find_banner(log, cursor, is_table, &line));
     out->has_banner = true;
-    status = parse_banner(log, line, out, &dimensions);
+    status = parse_banner(log, line, out, &banner);
     while (status == CLSPAI_OK && out->size_line == 0) {
-        TRY(next_line(log, cursor, &line));
+        TRY(cursor_next_line(log, cursor, &line));
         if (!line.begin) {
             status = failure(log, CLSPAI_ERROR_INPUT, "the file ends before its size line");
         } else if (span_size(line_content(line)) == 0) {
-            status = note_comment(log, line, &out->notes);
+            status = note_comment(log, line, out);
         } else {
-            status = parse_size_line(log, line_content(line), dimensions, out);
+            status = parse_size_line(log, line_content(line), cursor->block, banner, is_table, out);
             out->size_line = cursor->line;
         }
     }

@@ -2,8 +2,10 @@
 #include "io/market.h"
 
 #include "base/memory.h"
+#include "io/dialect.h"
 #include "io/entries.h"
 #include "io/member.h"
+#include "io/table.h"
 #include "io/unpack.h"
 
 #include <string.h>
@@ -11,7 +13,8 @@
 enum { DEEPEST_PACKING = 4, MOST_MEMBERS = 100000, NAME_SIZE = 256 };
 
 struct request {
-    bool is_vector;
+    bool is_table;
+    int64_t rows; /* that a table must have; or 0 */
     int depth;
     clspai_contents *contents; /* unless NULL, reading only raises this, and stops at the end of each header */
 };
@@ -27,20 +30,44 @@ struct choice {
 
 static clspai_status read_stream(struct stream *stream, struct request request, struct market *out);
 
-static clspai_status make_column(struct log *log, const struct header *header, struct triplets *triplets)
+void market_free(struct market *market)
+{
+    csr_free(&market->csr);
+    csr_free(&market->rhs);
+}
+
+static clspai_status shape_table(struct log *log, int64_t rows, struct triplets *triplets)
 {
     int32_t *column = triplets->column;
 
-    if (triplets->cols == 1)
-        return CLSPAI_OK;
-    if (triplets->rows != 1)
-        return fault_at(log, header->size_line, "a vector has one column or one row, but this is a %d x %d matrix",
-                        header->rows, header->cols);
-    triplets->column = triplets->row;
-    triplets->row = column;
-    triplets->rows = triplets->cols;
-    triplets->cols = 1;
-    return CLSPAI_OK;
+    if (triplets->rows == 1 && rows != 1) {
+        triplets->column = triplets->row;
+        triplets->row = column;
+        triplets->rows = triplets->cols;
+        triplets->cols = 1;
+    }
+    if (triplets->cols == 0)
+        return failure(log, CLSPAI_ERROR_INPUT, "it has no column");
+    if ((int64_t)triplets->rows * triplets->cols > INT32_MAX)
+        return failure(log, CLSPAI_ERROR_INPUT, "a table of %d x %d has more than the limit of %d (2^31 - 1) values",
+                       triplets->rows, triplets->cols, INT32_MAX);
+    return market_check_rows(log, triplets->rows, triplets->cols, rows);
+}
+
+static clspai_status read_grid(struct log *log, struct cursor *cursor, struct request request, struct header *header,
+                               struct triplets *triplets)
+{
+    struct grid grid;
+    clspai_status status;
+
+    TRY(grid_read(log, cursor, &grid));
+    header->size_line = grid.first_line;
+    TRY(request.is_table ? table_as_columns(log, &grid, request.rows, &header->notes, triplets)
+                         : table_as_matrix(log, &grid, &header->notes, triplets));
+    TRY(header_check_spare_rows(log, triplets->rows, triplets->cols, triplets->count));
+done:
+    grid_free(&grid);
+    return status;
 }
 
 static clspai_contents contents_of(const struct header *header)
@@ -48,7 +75,7 @@ static clspai_contents contents_of(const struct header *header)
     bool is_array = header->indices == 0 && header->symmetry == SYMMETRY_GENERAL;
 
     if (!header->has_banner)
-        return CLSPAI_CONTENTS_OTHER;
+        return header->has_triplets ? CLSPAI_CONTENTS_MATRIX : CLSPAI_CONTENTS_OTHER;
     return header->size_line && (is_array || header->rows == 1 || header->cols == 1) ? CLSPAI_CONTENTS_VECTORS
                                                                                      : CLSPAI_CONTENTS_MATRIX;
 }
@@ -59,27 +86,37 @@ static clspai_status read_text(struct stream *stream, struct request request, st
     struct cursor cursor = {0};
     struct header header;
     struct triplets triplets = {0};
-    struct csr a = {0};
+    struct market market = {0};
     clspai_status status;
 
     TRY(text_open(stream, &cursor.text));
-    status = header_read(log, &cursor, request.is_vector, &header);
+    status = header_read(log, &cursor, request.is_table, &header);
     if (request.contents) {
         *request.contents = MAX(*request.contents, contents_of(&header));
         status = CLSPAI_ERROR_INPUT;
     }
     TRY(status);
-    TRY(entries_read(log, &cursor, &header, &triplets));
+    TRY(header.is_plain ? read_grid(log, &cursor, request, &header, &triplets)
+                        : entries_read(log, &cursor, &header, &triplets));
+    if (header_has_tail(&header))
+        TRY(dialect_read_amgx_tail(log, &cursor, &header, &triplets, &market.rhs));
     text_close(&cursor.text);
-    if (request.is_vector)
-        TRY(make_column(log, &header, &triplets));
-    TRY(triplets_assemble(log, &triplets, &a));
-    if (header_check_spare_rows(log, &header, csr_entries(&a)) != CLSPAI_OK)
+    if (request.is_table && market.rhs.start) {
+        market.csr = market.rhs;
+        market.rhs = (struct csr){0};
+        TRY(market_check_rows(log, market.csr.rows, 1, request.rows));
+    } else {
+        if (request.is_table)
+            TRY(shape_table(log, request.rows, &triplets));
+        TRY(triplets_assemble(log, &triplets, &market.csr));
+    }
+    if (header_check_spare_rows(log, market.csr.rows, market.csr.cols, csr_entries(&market.csr)) != CLSPAI_OK)
         TRY(locate(log, header.size_line, CLSPAI_ERROR_INPUT));
-    *out = (struct market){a, header.notes};
-    a = (struct csr){0};
+    market.notes = header.notes;
+    *out = market;
+    market = (struct market){0};
 done:
-    csr_free(&a);
+    market_free(&market);
     triplets_free(&triplets);
     text_close(&cursor.text);
     return status;
@@ -93,7 +130,13 @@ static void copy_name(const char *name, char copy[NAME_SIZE])
         copy[k - skipped] = (char)(name[k] > 0 && name[k] < ' ' ? '?' : name[k]);
 }
 
-/* Where the names do not tell, the one member that can be read is the choice. */
+/* A file that is read as it stands goes before one that needs a guess. */
+static int merit(clspai_status status, const struct market *market)
+{
+    return status != CLSPAI_OK ? 0 : market->notes.remark[0] ? 1 : 2;
+}
+
+/* Where the names do not tell, the one member that reads best is the choice. */
 static void consider_member(struct stream *member, const char *name, struct request request, struct choice *choice)
 {
     int order = choice->name[0] && !request.contents ? member_compare(name, choice->name) : 1;
@@ -103,23 +146,25 @@ static void consider_member(struct stream *member, const char *name, struct requ
     if (!member_is_visible(name) || order < 0)
         return;
     if (order > 0) {
-        choice->rival[0] = '\0';
-        csr_free(&choice->market.csr);
-    } else if (member_is_market(name) || choice->rival[0]) {
+        market_free(&choice->market);
+    } else if (member_is_market(name) || (choice->rival[0] && !choice->market.notes.remark[0])) {
         copy_name(name, choice->rival);
         return;
     }
     status = read_stream(member, request, &market);
     /* A large matrix comes with large vectors. */
     choice->allowance += member->position * (status == CLSPAI_OK ? 4 : -1);
-    if (order > 0 || (status == CLSPAI_OK && choice->status != CLSPAI_OK)) {
+    if (order > 0 || merit(status, &market) > merit(choice->status, &choice->market)) {
+        market_free(&choice->market);
+        choice->rival[0] = '\0';
         copy_name(name, choice->name);
         choice->market = market;
         choice->status = status;
         log_failure(&choice->log, "%s: %s", choice->name, member->log->message);
     } else if (status == CLSPAI_OK) {
-        copy_name(name, choice->rival);
-        csr_free(&market.csr);
+        if (merit(status, &market) == merit(choice->status, &choice->market))
+            copy_name(name, choice->rival);
+        market_free(&market);
     }
 }
 
@@ -157,9 +202,9 @@ static clspai_status read_archive(struct unpacker *unpacker, struct request requ
     if (!choice.name[0])
         FAIL(log, CLSPAI_ERROR_INPUT, "the archive holds no file");
     *out = choice.market;
-    choice.market.csr = (struct csr){0};
+    choice.market = (struct market){0};
 done:
-    csr_free(&choice.market.csr);
+    market_free(&choice.market);
     return status;
 }
 
@@ -178,9 +223,9 @@ static clspai_status read_compressed(struct unpacker *unpacker, struct request r
         FAIL(unpacker->source->log, CLSPAI_ERROR_INPUT, LONG_GAP_CAUSE);
     TRY(unpacker->stream.status);
     *out = market;
-    market.csr = (struct csr){0};
+    market = (struct market){0};
 done:
-    csr_free(&market.csr);
+    market_free(&market);
     return status;
 }
 
@@ -203,6 +248,7 @@ done:
 
 static clspai_status read_file(struct log *log, const char *path, struct request request, struct market *out)
 {
+    const char *name = strcmp(path, "-") == 0 ? "standard input" : path;
     struct file_stream file;
     clspai_status status = file_stream_open(log, path, &file);
 
@@ -211,13 +257,31 @@ static clspai_status read_file(struct log *log, const char *path, struct request
         file_stream_close(&file);
     }
     if (status != CLSPAI_OK)
-        log_failure(log, "%s: %s", strcmp(path, "-") == 0 ? "standard input" : path, log->message);
+        log_failure(log, "%s: %s", name, log->message);
+    else if (out->notes.remark[0])
+        log_notice(log, "%s: %s", name, out->notes.remark);
     return status;
 }
 
 clspai_status market_read(struct log *log, const char *path, bool is_vector, struct market *out)
 {
-    return read_file(log, path, (struct request){.is_vector = is_vector}, out);
+    struct market market;
+    clspai_status status = read_file(log, path, (struct request){.is_table = is_vector}, &market);
+
+    if (status == CLSPAI_OK && is_vector && market.csr.cols > 1) {
+        status =
+            failure(log, CLSPAI_ERROR_INPUT, "%s: a vector has one column or one row, but this is a %d x %d matrix",
+                    path, market.csr.rows, market.csr.cols);
+        market_free(&market);
+    }
+    if (status == CLSPAI_OK)
+        *out = market;
+    return status;
+}
+
+clspai_status market_read_table(struct log *log, const char *path, int64_t rows, struct market *out)
+{
+    return read_file(log, path, (struct request){.is_table = true, .rows = rows}, out);
 }
 
 clspai_contents market_contents(const char *path)

@@ -4,6 +4,7 @@
 #include "io/stream.h"
 
 #include <iconv.h>
+#include <string.h>
 
 /* The fuzzer shrinks it, so that its short inputs span blocks and reach the limits. */
 #ifndef TEXT_MEBIBYTE
@@ -47,6 +48,22 @@ int64_t text_count_lines(struct span lines);
 static inline size_t span_size(struct span span)
 {
     return (size_t)(span.end - span.begin);
+}
+
+static inline bool span_has(struct span span, char c)
+{
+    return memchr(span.begin, c, span_size(span)) != NULL;
+}
+
+/* Takes the first line off a block that is not empty, and gives it without its line feed. */
+static inline struct span line_next(struct span *block)
+{
+    struct span line = {block->begin, block->begin};
+
+    if (*line.end != '\n')
+        line.end = memchr(line.begin, '\n', span_size(*block));
+    block->begin = line.end + 1;
+    return line;
 }
 
 /* Of a line without its line feed. A last space may have been the CR of a CRLF, and does not count. */

@@ -145,13 +145,13 @@ clspai_status market_write(struct log *log, const char *path, const struct csr *
     return write_file(log, path, header, &writing);
 }
 
-clspai_status market_write_vector(struct log *log, const char *path, int32_t length, bool is_complex,
-                                  const double *values)
+clspai_status market_write_table(struct log *log, const char *path, int32_t rows, int32_t cols, bool is_complex,
+                                 const double *values)
 {
-    struct writing writing = {.values = values, .parts = is_complex ? 2 : 1, .entries = length};
+    struct writing writing = {.values = values, .parts = is_complex ? 2 : 1, .entries = (int64_t)rows * cols};
     char header[HEADER_SIZE];
 
-    snprintf(header, sizeof header, "%%%%MatrixMarket matrix array %s general\n%d 1\n",
-             field_name(is_complex ? FIELD_COMPLEX : FIELD_REAL), length);
+    snprintf(header, sizeof header, "%%%%MatrixMarket matrix array %s general\n%d %d\n",
+             field_name(is_complex ? FIELD_COMPLEX : FIELD_REAL), rows, cols);
     return write_file(log, path, header, &writing);
 }

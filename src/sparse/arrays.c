@@ -8,6 +8,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum { ENTRIES_PER_TASK = 1 << 16 };
 
@@ -116,6 +117,17 @@ clspai_status csr_check_scalar(struct log *log, const struct csr *a, clspai_scal
         if (fabs(a->value[k]) > FLT_MAX)
             return failure(log, CLSPAI_ERROR_UNSUITABLE, "the value %g is too large for single precision", a->value[k]);
     return CLSPAI_OK;
+}
+
+void csr_to_dense(const struct csr *a, clspai_scalar scalar, void *values)
+{
+    size_t size = scalar_size(scalar), rows = (size_t)a->rows;
+
+    memset(values, 0, rows * (size_t)a->cols * size);
+    for (size_t i = 0; i < rows; i++)
+        for (int32_t p = a->start[i]; p < a->start[i + 1]; p++)
+            scalar_convert(1, scalar_of(a->is_complex, false), a->value + p * csr_parts(a), scalar,
+                           (char *)values + (a->column[p] * rows + i) * size);
 }
 
 static void export_indices(const int32_t *indices, int64_t count, struct array_format format, void *array)

@@ -29,6 +29,9 @@ clspai_status csr_import(struct log *log, int64_t rows, int64_t cols, struct arr
 /* Refuses a type that cannot hold the values of `a`: a real one for complex values, or one whose range they pass. */
 clspai_status csr_check_scalar(struct log *log, const struct csr *a, clspai_scalar scalar);
 
+/* Writes all of `a`, zeros included, column after column. `scalar` must pass csr_check_scalar. */
+void csr_to_dense(const struct csr *a, clspai_scalar scalar, void *values);
+
 /* A NULL array is skipped. */
 clspai_status csr_export(struct log *log, const struct csr *a, struct array_format format, void *starts, void *columns,
                          void *values);

@@ -18,6 +18,11 @@ seed_read() {
   printf '%s\n' "$banner array integer skew-symmetric" '3 3' 1 2 3 >array
   printf '%s\n' '%%MatrixMarket vector coordinate real general' '3 1' '2 1e-400' >general_b.mtx
   printf '%s\n' b 1 -2.5 3e2 >column
+  printf '%s\n' ,0,1 '0,1.5,(1+2j)' '1,-2,3' '2,"0",4' >pandas
+  printf '%s\n' 'node;load' 'a;1,5' 'b;2' 'c;0' >labelled
+  printf '%s\n' '2 2 3' '1 1 4' '2 1 -1' '2 2 4' >triplets
+  printf '%s\n' "$banner array complex hermitian" '2 2' '1 0' '2 1' '2 -1' '3 0' >full
+  printf '%s\n' "$banner coordinate general" '%%AMGX 1 base0 diagonal rhs solution' '2 2 1' '0 1 5' 1 2 2 3 4 0 >amgx
   iconv -f ASCII -t UTF-16 general.mtx >utf16
   gzip -n <general.mtx >general.gz
   { echo "$banner array real symmetric" && echo 30 30 && seq -f %.1f 465; } >long

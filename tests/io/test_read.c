@@ -79,7 +79,7 @@ TEST(a_broken_or_ambiguous_file_is_refused_with_its_line_and_cause)
 {
     static const char *const cases[][2] = {
         {"", "a.mtx: line 1: the file is empty"},
-        {"2 2 1\n1 1 1\n", "line 1: no Matrix Market banner"},
+        {"2 2\n1 1\n1 2\n", "line 1: no Matrix Market banner"},
         {"MATLAB 5.0 MAT-file, Platform: GLNXA64", "a MATLAB file"},
         {"title\n 4 1 1 1 0\nRUA      2 2 2 0\n(16I5) (16I5) (5E16.8)\n", "Harwell-Boeing"},
         {BANNER("coordinate real"), "line 1: the banner ends before its symmetry"},
@@ -141,8 +141,8 @@ TEST(a_vector_is_a_column_a_row_or_plain_numbers)
         "\xef\xbb\xbf# loads\r\nb\r\n\r\n1,5\r\n0\r\n-2\r\n",
     };
     static const char *const faulty[][2] = {
-        {CLEAN, "line 2: a vector has one column or one row, but this is a 2 x 3 matrix"},
-        {"1 1.5\n2 0\n", "line 1: expected 1 field"},
+        {CLEAN, "a vector has one column or one row, but this is a 2 x 3 matrix"},
+        {"3 1.5\n2 0\n", "this is a 2 x 2 matrix"},
         {"nan\n1\n", "line 1: the value \"nan\""},
         {"1\nb\n", "line 2: the value \"b\""},
         {"loads\n", "no column of numbers"},

@@ -1,6 +1,7 @@
 /* Shows the host how the device sees its data.
  *
- * Computes  the facts below, and values[k] = (the value at the mirrored place in k's work-group)^2
+ * Computes  the facts below, and values[k] = (the value at the mirrored place in k's work-group)^2; and a long
+ *           run of a recurrence
  * Twin      src/device/selftest.c
  */
 #include "common/scalar.cl"
@@ -25,4 +26,15 @@ KERNEL selftest(int word, long wide, real fraction, global int *facts, global sc
     exchange[lane] = values[get_global_id(0)];
     barrier(CLK_LOCAL_MEM_FENCE);
     values[get_global_id(0)] = multiply(exchange[GROUP - 1 - lane], exchange[GROUP - 1 - lane]);
+}
+
+KERNEL recur(int steps, global uint *state)
+{
+    uint x = 1;
+
+    if (get_global_id(0) > 0)
+        return;
+    for (int k = 0; k < steps; k++)
+        x = x * 1664525U + 1013904223U;
+    *state = x;
 }

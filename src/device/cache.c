@@ -83,23 +83,26 @@ cl_program cache_load(const struct device *device, const struct cache_entry *ent
     return program;
 }
 
-/* A caller's context may have several devices, and the program then has a slot for each. */
+/* A caller's context may have several devices, and the program then has a slot for each. The lists are given at
+ * their exact length, since rusticl 22 aborts on a longer one. */
 static unsigned char *binary_of(cl_program program, cl_device_id id, size_t *size)
 {
     cl_device_id ids[MOST_DEVICES] = {0};
     size_t sizes[MOST_DEVICES] = {0};
     unsigned char *binaries[MOST_DEVICES] = {0};
-    int slot = 0;
+    cl_uint count = 0, slot = 0;
 
-    if (clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof ids, ids, NULL) != CL_SUCCESS ||
-        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL) != CL_SUCCESS)
+    if (clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof count, &count, NULL) != CL_SUCCESS || count == 0 ||
+        count > MOST_DEVICES ||
+        clGetProgramInfo(program, CL_PROGRAM_DEVICES, count * sizeof(cl_device_id), ids, NULL) != CL_SUCCESS ||
+        clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) != CL_SUCCESS)
         return NULL;
-    while (slot < MOST_DEVICES - 1 && ids[slot] != id)
+    while (slot < count - 1 && ids[slot] != id)
         slot++;
     *size = sizes[slot];
     if (*size == 0 || !(binaries[slot] = calloc(*size, 1)))
         return NULL;
-    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binaries, binaries, NULL) == CL_SUCCESS)
+    if (clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL) == CL_SUCCESS)
         return binaries[slot];
     free(binaries[slot]);
     return NULL;

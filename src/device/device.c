@@ -56,6 +56,14 @@ done:
     return status;
 }
 
+/* Mesa's llvmpipe, made for shaders, may leave every loop once a work-item has taken 65,535 turns in all. */
+static clspai_status require_whole_loops(struct device *device)
+{
+    const char *allowed = getenv("CLSPAI_SHORT_LOOPS");
+
+    return device->info.is_llvmpipe && !(allowed && strcmp(allowed, "1") == 0) ? device_test_loops(device) : CLSPAI_OK;
+}
+
 clspai_status device_open_in_turn(struct log *log, const char *choice, int turn, int *index, struct device **out)
 {
     struct device_info *devices = NULL;
@@ -73,6 +81,7 @@ clspai_status device_open_in_turn(struct log *log, const char *choice, int turn,
     TRY(opencl_status(log, code, "opening the device"));
     device->queue = clCreateCommandQueue(device->context, device->info.id, 0, &code);
     TRY(opencl_status(log, code, "creating a queue"));
+    TRY(require_whole_loops(device));
     if (index)
         *index = chosen;
     *out = device;
@@ -105,6 +114,7 @@ clspai_status device_adopt(struct log *log, cl_command_queue queue, struct devic
     device->context = context;
     TRY(opencl_status(log, clRetainCommandQueue(queue), doing));
     device->queue = queue;
+    TRY(require_whole_loops(device));
     *out = device;
     device = NULL;
 done:

@@ -20,7 +20,7 @@ struct device_info {
     bool shares_host_memory;
     bool rounds_fp32_correctly; /* in division and square root, when asked to */
     bool is_little_endian;
-    bool is_pocl, is_oclgrind;
+    bool is_pocl, is_oclgrind, is_llvmpipe;
     int nvidia_generation; /* the major compute capability under NVIDIA's own driver, else 0 */
 };
 
@@ -89,6 +89,9 @@ clspai_status device_finish(struct device *device);
 
 /* Wall time that stands still while programs are built. */
 double device_clock(const struct device *device);
+
+/* Refuses a device that cuts long loops short. */
+clspai_status device_test_loops(struct device *device);
 
 /* Adds "selftest.NAME" for each proof, and fails if one does not hold. */
 clspai_status device_selftest(struct device *device, clspai_report *report);

@@ -87,6 +87,7 @@ clspai_status device_query(struct log *log, cl_device_id id, struct device_info 
     info.shares_host_memory = unified;
     info.is_pocl = strstr(info.version, "PoCL") || strstr(info.version, "pocl");
     info.is_oclgrind = strstr(info.name, "Oclgrind") != NULL;
+    info.is_llvmpipe = strstr(info.name, "llvmpipe") != NULL;
     info.is_little_endian = little_endian;
     info.rounds_fp32_correctly = fp32 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
     info.nvidia_generation = (int)generation;

@@ -49,6 +49,30 @@ done:
     return status;
 }
 
+clspai_status device_test_loops(struct device *device)
+{
+    enum { STEPS = 1 << 20 };
+    struct buffer *state = NULL;
+    struct program *program;
+    uint32_t expected = 1, found = 0;
+    clspai_status status;
+
+    for (int k = 0; k < STEPS; k++)
+        expected = expected * 1664525U + 1013904223U;
+    TRY(program_find(device, "device/selftest.cl", CLSPAI_COMPLEX_FLOAT, &program, NO_DEFINES));
+    TRY(buffer_upload(device, &found, sizeof found, &state));
+    TRY(LAUNCH(program, "recur", 1, INT(STEPS), BUFFER(state)));
+    TRY(buffer_read(state, 0, sizeof found, &found));
+    if (found != expected)
+        FAIL(device->log, CLSPAI_ERROR_NO_DEVICE,
+             "%s ends a kernel's long loops early, which would give wrong results with no sign; use another --device, "
+             "such as this CPU under PoCL",
+             device->info.name);
+done:
+    buffer_release(state);
+    return status;
+}
+
 clspai_status device_selftest(struct device *device, clspai_report *report)
 {
     struct proofs proofs = {true, true, true, true};

@@ -4,11 +4,11 @@
 # make is for a build by hand, since CMake does not turn to Ninja unasked.
 build_packages=(gcc g++ libc6-dev cmake make ninja-build ocl-icd-opencl-dev pocl-opencl-icd libsuitesparse-dev
   libarchive-dev zlib1g-dev pkg-config libglib2.0-dev libjson-c-dev libcairo2-dev)
-test_packages=(libcmocka-dev oclgrind python3 python3-pytest python3-scipy)
+test_packages=(libcmocka-dev python3 python3-pytest python3-scipy)
 archive_packages=(groff-base)
 wheel_packages=(git python3-venv)
 petsc_packages=(libpetsc-real-dev openmpi-bin)
-lint_packages=(shellcheck python3-venv)
+lint_packages=(python3-venv)
 
 # Each release of these has its own opinions, so the versions are fixed.
 clang_version=14
@@ -25,6 +25,12 @@ apt_get() {
   local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -y -o DPkg::Lock::Timeout=300 "$@")
   [ "$(id -u)" -eq 0 ] || command=(sudo "${command[@]}")
   "${command[@]}" </dev/null >&2
+}
+
+update_lists() {
+  [ -z "${lists_are_fresh:-}" ] || return 0
+  lists_are_fresh=yes
+  apt_get update || say "some package lists could not be updated; going on with those at hand"
 }
 
 is_installed() {
@@ -46,28 +52,50 @@ install_packages() {
     return
   fi
   say "installing with apt-get: ${missing[*]}"
-  apt_get update || say "some package lists could not be updated; going on with those at hand"
+  update_lists
   apt_get install --no-install-recommends "${missing[@]}"
 }
 
+has_candidate() {
+  [[ $(LC_ALL=C apt-cache policy "$1" 2>/dev/null) == *'Candidate: '[0-9]* ]]
+}
+
 is_offered() {
-  has_apt && apt-cache show "$1" >/dev/null 2>&1
+  has_apt && { has_candidate "$1" || { update_lists && has_candidate "$1"; }; }
 }
 
-# Selects clang's packages in the fixed version, where the system offers it.
-clang_suffix() {
-  if is_offered "clang-tidy-$clang_version"; then echo "-$clang_version"; fi
+# install_offered PACKAGE...: fails, and installs nothing, unless the system has them all.
+install_offered() {
+  local package
+  for package; do
+    is_installed "$package" || is_offered "$package" || return 1
+  done
+  install_packages "$@"
 }
 
-install_clang_tools() {
-  install_packages "clang$(clang_suffix)" "clang-format$(clang_suffix)" "clang-tidy$(clang_suffix)"
+# obtain FOLDER PROGRAM CONDA_PACKAGE...: from the system's package of the program's name; else from conda-forge, as a
+# link in FOLDER/bin, which must be on PATH.
+obtain() {
+  local home=$1/$2 conda
+  ! command -v "$2" >/dev/null || return 0
+  ! { install_offered "$2" && command -v "$2" >/dev/null; } || return 0
+  if ! conda=$(type -P micromamba || type -P mamba || type -P conda); then
+    say "this system does not package $2. With micromamba, mamba or conda on PATH, it comes from conda-forge"
+    return 1
+  fi
+  say "installing from conda-forge, in $home: ${*:3}"
+  rm -rf "$home" && mkdir -p "$1/bin" &&
+    quietly "$conda" create --yes --quiet --prefix "$home" --override-channels --channel conda-forge "${@:3}" &&
+    ln -sf "$home/bin/${2%-"$clang_version"}" "$1/bin/$2"
 }
 
-# On older systems libFuzzer comes with clang itself.
-install_fuzzer() {
-  local packages=("clang$(clang_suffix)" "libclang-rt$(clang_suffix)-dev")
-  is_offered "${packages[1]}" || unset 'packages[1]'
-  install_packages "${packages[@]}"
+# install_clang [fuzzer]: sets $clang, of any version. On older systems libFuzzer comes with it.
+install_clang() {
+  local suffix=
+  ! is_offered "clang-$clang_version" || suffix=-$clang_version
+  install_packages "clang$suffix"
+  [ "${1:-}" != fuzzer ] || install_offered "libclang-rt$suffix-dev" || true
+  clang=$(type -P "clang$suffix" || type -P clang)
 }
 
 # install_python_linters FOLDER

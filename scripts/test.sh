@@ -2,7 +2,9 @@
 # ./dev test and ./dev format.
 
 work=$root/build/test
-failures=()
+tools=$work/tools
+failures=() not_run=()
+PATH=$PATH:$tools/bin
 # shellcheck source=scripts/test_package.sh
 . "$root/scripts/test_package.sh"
 
@@ -19,22 +21,26 @@ step() {
   fi
 }
 
+# lacks NAME TOOL: a step that cannot run has not passed.
+lacks() {
+  echo "== $1: NOT RUN, for want of $2"
+  not_run+=("$1, for want of $2")
+}
+
+# step_with PROGRAM 'CONDA_PACKAGES' NAME COMMAND...: a step that needs a program which a system may not package.
+step_with() {
+  # shellcheck disable=SC2086
+  if obtain "$tools" "$1" $2; then step "${@:3}"; else lacks "$3" "$1"; fi
+}
+
 # The project's files with these endings, a line each: sources 'c|h'.
 sources() {
   find . \( -name '.?*' -o -path './build' -o -path './build-*' \) -prune -o -type f -print | grep -E "\.($1)\$" | sort
 }
 
-clang_tool() {
-  command -v "$1-$clang_version" || echo "$1"
-}
-
 # with_clang TOOL ARGS: runs the tool on the files named on standard input, on every core.
 with_clang() {
-  local tool
-  tool=$(clang_tool "$1")
-  xargs -P "$jobs" -n 8 "$tool" "${@:2}" 2>&1 | sed '/^[0-9]* warnings\{0,1\} generated\.$/d' && return
-  "$tool" --version | grep "version [0-9]" | grep -qv "version $clang_version\." || return 1
-  say "the findings of $1 are only advice here: the code is held to version $clang_version"
+  xargs -P "$jobs" -n 8 "$1-$clang_version" "${@:2}" 2>&1 | sed '/^[0-9]* warnings\{0,1\} generated\.$/d'
 }
 
 lint_layout() {
@@ -65,20 +71,23 @@ lint_shell() {
 
 install_linters() {
   install_packages "${lint_packages[@]}"
-  install_clang_tools
   install_python_linters "$work/linters"
 }
 
 test_lint() {
   install_linters
-  install_packages "${petsc_packages[@]}"
-  step clang-format lint_layout
+  install_offered "${petsc_packages[@]}" || true
+  step_with "clang-format-$clang_version" "clang-format=$clang_version" clang-format lint_layout
   step layers python3 scripts/check_layers.py
-  step "OpenCL C 1.2" python3 scripts/check_kernels.py "$(clang_tool clang)"
+  if install_clang; then
+    step "OpenCL C 1.2" python3 scripts/check_kernels.py "$clang"
+  else
+    lacks "OpenCL C 1.2" clang
+  fi
   step ruff lint_python
   step mypy lint_types
-  step shellcheck lint_shell
-  step clang-tidy lint_c
+  step_with shellcheck shellcheck shellcheck lint_shell
+  step_with "clang-tidy-$clang_version" "clang-tools=$clang_version clang=$clang_version" clang-tidy lint_c
 }
 
 # configure_for_tests plain|sanitize
@@ -110,8 +119,12 @@ test_sanitize() {
 }
 
 test_petsc() {
-  install_packages "${petsc_packages[@]}"
-  step "the plug-in for PETSc, under mpirun" run_ctest plain --label-regex petsc
+  local name="the plug-in for PETSc, under mpirun"
+  if install_offered "${petsc_packages[@]}" || [ -n "${PETSC_DIR:-}" ] || pkg-config --exists PETSc; then
+    step "$name" run_ctest plain --label-regex petsc
+  else
+    lacks "$name" PETSc
+  fi
 }
 
 # tests/inverse/test_kernels.c is the program inverse_kernels.
@@ -122,12 +135,23 @@ run_oclgrind() {
 }
 
 test_oclgrind() {
-  step "kernels under Oclgrind" run_oclgrind
+  step_with oclgrind oclgrind "kernels under Oclgrind" run_oclgrind
 }
 
 test_fuzz() {
-  install_fuzzer
-  step "fuzzing" env CLANG="$(clang_tool clang)" tests/fuzz/run.sh
+  if install_clang fuzzer; then step fuzzing env CLANG="$clang" tests/fuzz/run.sh; else lacks fuzzing clang; fi
+}
+
+run_rusticl() {
+  configure_for_tests plain &&
+    quietly cmake --build "$work/plain" --parallel "$jobs" --target clspai device_{buffers,choice,programs} &&
+    scripts/rusticl.sh "$1" "$work/plain"
+}
+
+test_rusticl() {
+  local name="the device tests on rusticl" driver=${RUSTICL_ICD:-/etc/OpenCL/vendors/rusticl.icd}
+  [ -f "$driver" ] || install_offered mesa-opencl-icd || true
+  if [ -f "$driver" ]; then step "$name" run_rusticl "$driver"; else lacks "$name" "Mesa's rusticl"; fi
 }
 
 dev_test() {
@@ -150,16 +174,18 @@ dev_test() {
   for part; do
     "test_$part"
   done
+  [ ${#not_run[@]} -eq 0 ] || printf 'dev: NOT RUN: %s\n' "${not_run[@]}" >&2
   if [ ${#failures[@]} -gt 0 ]; then
     printf 'dev: FAILED: %s\n' "${failures[@]}" >&2
     exit 1
   fi
-  say "everything passed in $SECONDS s"
+  say "everything${not_run:+ that ran} passed in $SECONDS s"
 }
 
 dev_format() {
   cd "$root" || exit
   install_linters
+  obtain "$tools" "clang-format-$clang_version" "clang-format=$clang_version"
   sources 'c|h|cpp|cu|cl' | with_clang clang-format -i
   "$work/linters/bin/ruff" format --quiet
 }

@@ -132,12 +132,25 @@ CLSPAI_API clspai_status clspai_matrix_export(clspai_context *context, const cls
 CLSPAI_API clspai_status clspai_matrix_describe(clspai_context *context, const clspai_matrix *matrix,
                                                 clspai_report **out);
 
-/* Vectors: the caller's own arrays */
+/* The b that a file for AMGX holds beside this matrix, as a table that lives as long as the matrix; or NULL. */
+CLSPAI_API const clspai_matrix *clspai_matrix_rhs(const clspai_matrix *matrix);
 
-/* Reads a Matrix Market row or column, or a plain column of numbers, as a matrix of one column. */
+/* Tables and vectors: the caller's own arrays, column after column */
+
+/* Reads columns of values from Matrix Market, or from a table as NumPy, pandas, Octave and spreadsheets save it. A
+ * single row becomes a column. Unless `rows` is 0, the table must have so many, which also settles whether a first line
+ * of numbers is a heading. */
+CLSPAI_API clspai_status clspai_table_read(clspai_context *context, const char *path, int64_t rows,
+                                           clspai_matrix **out);
+
+/* Fills `values` with rows x cols numbers, zeros included. */
+CLSPAI_API clspai_status clspai_table_export(clspai_context *context, const clspai_matrix *table, clspai_scalar scalar,
+                                             void *values);
+CLSPAI_API clspai_status clspai_table_write(clspai_context *context, int64_t rows, int64_t cols, clspai_scalar scalar,
+                                            const void *values, const char *path);
+
+/* The same three, for one column. */
 CLSPAI_API clspai_status clspai_vector_read(clspai_context *context, const char *path, clspai_matrix **out);
-
-/* Writes a matrix of one column into `values`, zeros included. */
 CLSPAI_API clspai_status clspai_vector_export(clspai_context *context, const clspai_matrix *column,
                                               clspai_scalar scalar, void *values);
 CLSPAI_API clspai_status clspai_vector_write(clspai_context *context, int64_t length, clspai_scalar scalar,

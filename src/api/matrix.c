@@ -51,15 +51,21 @@ clspai_status clspai_matrix_read(clspai_context *context, const char *source, cl
     TRY(allocate(&context->log, &matrix, 1));
     TRY(model_is_named(source) ? model_create(&context->log, source, &market.csr)
                                : market_read(&context->log, source, false, &market));
+    if (market.rhs.start) {
+        TRY(allocate(&context->log, &matrix->rhs, 1));
+        matrix->rhs->csr = market.rhs;
+    }
     matrix->csr = market.csr;
     matrix->is_pattern = market.notes.field == FIELD_PATTERN;
     matrix->is_integer = market.notes.field == FIELD_INTEGER;
     matrix->is_factor = market.notes.is_factor;
     matrix->is_negative = market.notes.is_negative;
     memcpy(matrix->settings, market.notes.settings, sizeof matrix->settings);
+    market = (struct market){0};
     *out = matrix;
     matrix = NULL;
 done:
+    market_free(&market);
     clspai_matrix_destroy(matrix);
     return status;
 }
@@ -90,7 +96,13 @@ void clspai_matrix_destroy(clspai_matrix *matrix)
     csr_free(&matrix->csr);
     csr_free(&matrix->unfiltered);
     scaling_free(&matrix->scaling);
+    clspai_matrix_destroy(matrix->rhs);
     free(matrix);
+}
+
+const clspai_matrix *clspai_matrix_rhs(const clspai_matrix *matrix)
+{
+    return matrix ? matrix->rhs : NULL;
 }
 
 int64_t clspai_matrix_rows(const clspai_matrix *matrix)

@@ -115,6 +115,10 @@ TEST(calls_on_matrices_vectors_and_files_refuse_them)
     REFUSES(3, clspai_matrix_describe(CONTEXT, OR_NULL(1, a), OR_NULL(2, &report)));
     REFUSES(5, clspai_matrix_check(CONTEXT, OR_NULL(1, a), OR_NULL(2, a), NULL, OR(3, 0, -1), OR_NULL(4, &report)));
     REFUSES(4, clspai_matrix_residual(CONTEXT, OR_NULL(1, a), OR_NULL(2, a), NULL, OR_NULL(3, room)));
+    REFUSES(4, clspai_table_read(CONTEXT, OR_NULL(1, path), OR(2, 0, -1), OR_NULL(3, &made)));
+    REFUSES(4, clspai_table_export(CONTEXT, OR_NULL(1, a), OR_PAST(2, CLSPAI_DOUBLE), OR_NULL(3, room)));
+    REFUSES(6, clspai_table_write(CONTEXT, OR(1, 2, -1), OR(2, 1, INT32_MAX), OR_PAST(3, CLSPAI_DOUBLE),
+                                  OR_NULL(4, room), OR_NULL(5, path)));
     REFUSES(3, clspai_vector_read(CONTEXT, OR_NULL(1, path), OR_NULL(2, &made)));
     REFUSES(4, clspai_vector_export(CONTEXT, OR_NULL(1, a), OR_PAST(2, CLSPAI_DOUBLE), OR_NULL(3, room)));
     REFUSES(6, clspai_vector_write(CONTEXT, OR(1, OR(2, 1, INT64_MAX), -1), OR_PAST(3, CLSPAI_DOUBLE),

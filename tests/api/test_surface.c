@@ -37,6 +37,10 @@ FROZEN(int, matrix_is_complex, const clspai_matrix *);
 FROZEN(clspai_status, matrix_export, clspai_context *, const clspai_matrix *, clspai_index, int, void *, void *,
        clspai_scalar, void *);
 FROZEN(clspai_status, matrix_describe, clspai_context *, const clspai_matrix *, clspai_report **);
+FROZEN(const clspai_matrix *, matrix_rhs, const clspai_matrix *);
+FROZEN(clspai_status, table_read, clspai_context *, const char *, int64_t, clspai_matrix **);
+FROZEN(clspai_status, table_export, clspai_context *, const clspai_matrix *, clspai_scalar, void *);
+FROZEN(clspai_status, table_write, clspai_context *, int64_t, int64_t, clspai_scalar, const void *, const char *);
 FROZEN(clspai_status, vector_read, clspai_context *, const char *, clspai_matrix **);
 FROZEN(clspai_status, vector_export, clspai_context *, const clspai_matrix *, clspai_scalar, void *);
 FROZEN(clspai_status, vector_write, clspai_context *, int64_t, clspai_scalar, const void *, const char *);

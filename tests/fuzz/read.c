@@ -36,19 +36,20 @@ static void ensure_round_trip(clspai_context *context, const clspai_matrix *matr
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    for (int is_vector = 0; is_vector < 2; is_vector++) {
+    for (int rows = -1; rows < 4; rows += 1 + 2 * (rows == 0)) { /* as a matrix; as a table of any length, and of 3 */
         clspai_context context = {0};
         clspai_matrix *matrix = NULL;
         clspai_status status;
 
         empty_file();
         ENSURE(write(descriptor, bytes, size) == (ssize_t)size);
-        status = (is_vector ? clspai_vector_read : clspai_matrix_read)(&context, path, &matrix);
+        status =
+            rows < 0 ? clspai_matrix_read(&context, path, &matrix) : clspai_table_read(&context, path, rows, &matrix);
         if (status != CLSPAI_OK) {
             ENSURE(status == CLSPAI_ERROR_INPUT || status == CLSPAI_ERROR_MEMORY);
             ENSURE(matrix == NULL && strlen(context.log.message) > strlen(path) + strlen(": "));
         } else if (matrix->csr.rows < 10000) { /* millions of empty rows would take all the time */
-            ENSURE(!is_vector || matrix->csr.cols == 1);
+            ENSURE(rows <= 0 || matrix->csr.rows == rows);
             ensure_sound(&context, matrix);
             ensure_round_trip(&context, matrix);
         }

@@ -20,6 +20,7 @@ struct reading {
     struct log log;
     clspai_status status;
     char separator; /* a space stands for any run of blanks */
+    char between_names;
     int64_t margin; /* the empty columns on the left */
     bool has_labels, has_padded_zero;
     int64_t count, capacity, line, gap;
@@ -197,7 +198,6 @@ static void start(struct reading *reading, const struct opening *opening, char s
 {
     struct grid *grid = &reading->grid;
     struct span first = content_of(opening->first), names = opening->heading;
-    char between_names;
 
     reading->separator = separator;
     reading->line = (grid->first_line = opening->first_line) - 1;
@@ -206,13 +206,13 @@ static void start(struct reading *reading, const struct opening *opening, char s
     if (!(grid->heading_line = opening->heading_line))
         return;
     grid->is_heading_a_comment = opening->is_comment;
-    between_names = separator != ' ' ? separator : span_has(names, '\t') ? '\t' : ' ';
-    reading->has_labels =
-        !opening->is_comment && reading->margin == 0 && announces_labels(names) && separator_of(names) == between_names;
+    reading->between_names = separator != ' ' ? separator : span_has(names, '\t') ? '\t' : ' ';
+    reading->has_labels = !opening->is_comment && reading->margin == 0 && announces_labels(names) &&
+                          separator_of(names) == reading->between_names;
     span_quote(line_trim(names), grid->heading);
-    names = (struct span){between_names == '\t' ? names.begin : line_trim(names).begin, line_trim(names).end};
+    names = (struct span){reading->between_names == '\t' ? names.begin : line_trim(names).begin, line_trim(names).end};
     for (int64_t k = -reading->margin; span_size(names) > 0; k++) {
-        struct span cell = cell_next(&names, between_names);
+        struct span cell = cell_next(&names, reading->between_names);
 
         if (k >= 0 && k < GRID_NAMES)
             copy_name(cell, grid->names[k]);
@@ -325,6 +325,9 @@ static clspai_status read_any(struct reading *reading, struct span line)
         else if (span_size(cell) > 0)
             TRY(fault_at(&reading->log, reading->grid.first_line, "this row begins with an empty cell"));
     }
+    if (column < reading->grid.name_count && !reading->grid.is_heading_a_comment &&
+        *trimmed.end == reading->between_names && *trimmed.end != ' ')
+        TRY(fault_at(&reading->log, reading->line, "this row ends in an empty cell, below a name"));
     TRY(end_row(reading, column));
 done:
     return status;

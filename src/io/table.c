@@ -24,6 +24,36 @@ static void drop_first_column(struct grid *grid)
     strcpy(grid->names[GRID_NAMES - 1], "?");
 }
 
+static void swap(double *cells, int64_t a, int64_t b)
+{
+    double kept = cells[a];
+
+    cells[a] = cells[b];
+    cells[b] = kept;
+}
+
+/* Makes column j, which has a name, the first. The others keep their order. */
+static void bring_forward(struct grid *grid, int j)
+{
+    char name[GRID_NAME_SIZE];
+
+    memcpy(name, grid->names[j], sizeof name);
+    memmove(grid->names[1], grid->names[0], (size_t)j * sizeof name);
+    memcpy(grid->names[0], name, sizeof name);
+    for (int64_t row = grid->first; row < grid->first + grid->rows * grid->stride; row += grid->stride)
+        for (int64_t k = row + j; k > row; k--) {
+            swap(grid->real, k, k - 1);
+            if (grid->imaginary)
+                swap(grid->imaginary, k, k - 1);
+        }
+}
+
+/* The columns whose names are known. */
+static int named_columns(const struct grid *grid)
+{
+    return grid->name_count == grid->cols ? (int)MIN(grid->cols, GRID_NAMES) : 0;
+}
+
 /* Whether `count` cells, `step` apart, go up by one from `from`. */
 static bool counts(const double *cells, int64_t count, int64_t step, double from)
 {
@@ -33,12 +63,12 @@ static bool counts(const double *cells, int64_t count, int64_t step, double from
     return true;
 }
 
-static bool first_column_counts(const struct grid *grid)
+static bool column_counts(const struct grid *grid, int j)
 {
-    double from = grid_at(grid, 0, 0);
+    double from = grid_at(grid, 0, j);
 
     return grid->rows > 1 && (from == 0 || from == 1) &&
-           counts(grid->real + grid->first, grid->rows, grid->stride, from);
+           counts(grid->real + grid->first + j, grid->rows, grid->stride, from);
 }
 
 /* As b1 and b2 are. */
@@ -91,17 +121,20 @@ static clspai_status drop_index(struct log *log, struct grid *grid, bool may_cou
     bool is_index = true;
     clspai_status status = CLSPAI_OK;
 
+    for (int j = 1; may_count && j < named_columns(grid); j++)
+        if (grid_name_is_index(grid->names[j]) && column_counts(grid, j))
+            bring_forward(grid, j);
     for (int k = 0; is_index && grid->cols > 1; k++) {
         is_index = false;
         if (grid->name_count == grid->cols && grid_name_is_index(grid->names[0]) && (may_count || !grid->names[0][0]))
             TRY(judge_named_index(log, grid, &is_index));
-        else if (k == 0 && may_count && first_column_counts(grid))
+        else if (k == 0 && may_count && column_counts(grid, 0))
             TRY(judge_counting_column(log, grid, &is_index));
         if (is_index)
             drop_first_column(grid);
         if (k == 0 && is_index)
-            market_remark(notes, "the first column is taken as an index, and not as values");
-        else if (k == 0 && may_count && first_column_counts(grid))
+            market_remark(notes, "one column is taken as an index, and not as values");
+        else if (k == 0 && may_count && column_counts(grid, 0))
             market_remark(notes, "the first column counts the rows, but is taken as values");
     }
 done:
@@ -138,8 +171,8 @@ static void drop_first_line(struct grid *grid, int64_t rows, struct market_notes
 static clspai_status refuse_lead(struct log *log, const struct grid *grid)
 {
     return fault_at(log, grid->first_line,
-                    "this line has %lld %s, but is not the size of the %" PRId64 " x %" PRId64 " table below it",
-                    COUNTED(grid->lead, "number", "numbers"), grid->rows, grid->cols);
+                    "this row has %lld %s, but the others have %" PRId64 ", and it is not their size",
+                    COUNTED(grid->lead, "value", "values"), grid->cols);
 }
 
 /* Where a table is a row too long or too short, its first line is the likely cause. */
@@ -322,6 +355,27 @@ static bool fills_a_square(const struct grid *grid)
     return false;
 }
 
+/* By its first three letters, or as the one letter. */
+static bool is_either(const char *name, const char *const names[2])
+{
+    return strncmp(name, names[0], 3) == 0 || strcmp(name, names[1]) == 0;
+}
+
+/* A heading may name the row and the column in any order. */
+static void order_triplets(struct grid *grid)
+{
+    static const char *const names[2][2] = {{"col", "j"}, {"row", "i"}};
+    int found[2] = {0, 0};
+
+    for (int k = 0; k < 2; k++)
+        for (int j = 0; j < named_columns(grid); j++)
+            found[k] += is_either(grid->names[j], names[k]);
+    for (int k = 0; k < 2 && found[0] == 1 && found[1] == 1; k++)
+        for (int j = 0; j < named_columns(grid); j++)
+            if (is_either(grid->names[j], names[k]))
+                bring_forward(grid, j);
+}
+
 clspai_status table_as_matrix(struct log *log, struct grid *grid, struct market_notes *notes, struct triplets *triplets)
 {
     bool is_square, is_narrow;
@@ -329,6 +383,7 @@ clspai_status table_as_matrix(struct log *log, struct grid *grid, struct market_
     clspai_status status;
 
     TRY(drop_index(log, grid, false, notes));
+    order_triplets(grid);
     is_square = grid->rows == grid->cols && grid->rows > 1 && grid->lead == 0;
     is_narrow = grid->cols == 3 || (grid->cols == 4 && !grid->imaginary);
     if (is_narrow && (fault = extent_of(grid, 0).fault) < 0 && (!is_square || fills_a_square(grid))) {

@@ -6,6 +6,13 @@ endforeach()
 target_compile_definitions(example_opencl_cg PRIVATE CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(example_opencl_cg PRIVATE OpenCL::OpenCL)
 
+# For the linters. tests/package builds these against the installed library.
+find_package(Eigen3 QUIET NO_MODULE)
+if(TARGET Eigen3::Eigen)
+  add_library(eigen_programs OBJECT EXCLUDE_FROM_ALL eigen/poisson.cpp ../tests/package/bindings/eigen.cpp)
+  target_link_libraries(eigen_programs PRIVATE clspai::clspai Eigen3::Eigen)
+endif()
+
 # Each C block of the manual's page is a whole program.
 set(page ${PROJECT_SOURCE_DIR}/docs/c-library.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${page})

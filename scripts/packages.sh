@@ -5,10 +5,10 @@
 build_packages=(gcc g++ libc6-dev cmake make ninja-build ocl-icd-opencl-dev pocl-opencl-icd libsuitesparse-dev
   libarchive-dev zlib1g-dev pkg-config libglib2.0-dev libjson-c-dev libcairo2-dev)
 test_packages=(libcmocka-dev python3 python3-pytest python3-scipy)
-archive_packages=(groff-base)
+archive_packages=(groff-base libeigen3-dev gfortran)
 wheel_packages=(git python3-venv)
 petsc_packages=(libpetsc-real-dev openmpi-bin)
-lint_packages=(python3-venv)
+lint_packages=(libeigen3-dev python3-venv)
 
 # Each release of these has its own opinions, so the versions are fixed.
 clang_version=14

@@ -1,5 +1,6 @@
 """Packs the build that CLSPAI_BUILD names, and uses the unpacked archive as an outsider would."""
 
+import math
 import os
 import re
 import shlex
@@ -66,6 +67,43 @@ def test_pkg_config_gives_the_flags(libraries, project, compiler, is_static):
     run(compiler, "user.c", "-o", "user", *shlex.split(flags), cwd=project)
     assert run("./user", "A.mtx", cwd=project, LD_LIBRARY_PATH=libraries) == "passed\n"
     assert bool(needed(project / "user")) != is_static
+
+
+@pytest.fixture(scope="module")
+def bindings(prefix, tmp_path_factory):
+    build, strict = tmp_path_factory.mktemp("bindings"), "-Wall -Wextra -Wpedantic -Werror"
+    flags = {"CXXFLAGS": f"{strict} -Wshadow -std=c++11", "FFLAGS": f"{strict} -std=f2018 -fcheck=bounds,pointer"}
+    run("cmake", "-S", HERE / "bindings", "-B", build, "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={prefix}", **flags)
+    run("cmake", "--build", build)
+    return build
+
+
+def test_the_eigen_header_keeps_its_promises(bindings):
+    assert run(bindings / "eigen") == ""
+
+
+def test_the_fortran_module_keeps_its_promises_and_stops_at_a_failure_without_stat(bindings):
+    done = subprocess.run([bindings / "fortran"], capture_output=True, text=True, timeout=600)
+    assert done.stdout == "passed\n", done.stderr
+    assert done.returncode != 0 and "clspai: --method takes" in done.stderr
+
+
+def run_opening_example(page, libraries, folder):
+    script = re.search(r"```sh\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+    (folder / "examples").symlink_to(ROOT / "examples")
+    return run("sh", "-ec", script, cwd=folder, PKG_CONFIG_PATH=libraries / "pkgconfig")
+
+
+def test_the_example_for_eigen_solves_both_ways(libraries, tmp_path):
+    residuals = re.findall(r"residual (\S+)", run_opening_example("eigen.md", libraries, tmp_path))
+    assert len(residuals) == 2 and max(map(float, residuals)) < 1.1e-8
+
+
+def test_the_example_for_fortran_damps_the_lowest_mode_as_theory_has_it(libraries, tmp_path):
+    peaks = re.findall(r"peak (\S+)", run_opening_example("fortran.md", libraries, tmp_path))
+    eigenvalue = (202 * math.sin(math.pi / 202)) ** 2
+    expected = math.sin(50 * math.pi / 101) / math.prod(1 + 2**step * 1e-3 * eigenvalue for step in range(5))
+    assert len(peaks) == 5 and float(peaks[-1]) == pytest.approx(expected, abs=1e-7)
 
 
 def test_the_program_works_when_copied_alone(prefix, project):

@@ -9,7 +9,7 @@ static const struct flag own[] = {
     {.name = "output", .letter = 'o', .value = "FILE", .help = "write the result here; - is standard output"},
     {.name = "check", .value = "[=ROWS]", .help = "compare every row of M with the reference, or a sample of ROWS"},
     {.name = "residual", .value = "", .help = "report the Frobenius norm of M A - I, A M - I or G A G^H - I"},
-    {.name = "rhs", .value = "FILE", .help = "the right-hand side b (default: all ones)"},
+    {.name = "rhs", .value = "FILE", .help = "the right-hand side b, of one column or several (default: all ones)"},
     {.name = "x0", .value = "FILE", .help = "the initial guess (default: zero)"},
     {.name = "precond", .value = "FILE", .help = "use this saved M instead of building one"},
     {.name = "history", .value = "FILE", .help = "write the residual of every iteration here, as CSV"},

@@ -8,20 +8,22 @@ struct inputs {
     clspai_matrix *a, *m, *b, *guess;
 };
 
-static clspai_status read_vector(struct run *run, const char *flag, const clspai_matrix *a, clspai_matrix **vector)
+static clspai_status read_table(struct run *run, const char *flag, const clspai_matrix *a, clspai_matrix **table)
 {
     const char *path = flags_given(&run->flags, flag);
-    clspai_status status;
 
-    if (!path)
-        return CLSPAI_OK;
-    TRY(clspai_vector_read(run->context, path, vector));
-    if (clspai_matrix_rows(*vector) != clspai_matrix_rows(a))
-        TRY(complain(run, CLSPAI_ERROR_INPUT, "--%s %s has %s, but the matrix has %s", flag, path,
-                     text_counted((double)clspai_matrix_rows(*vector), "value", "values").text,
-                     text_rows((double)clspai_matrix_rows(a)).text));
-done:
-    return status;
+    return path ? clspai_table_read(run->context, path, clspai_matrix_rows(a), table) : CLSPAI_OK;
+}
+
+/* NULL stands for ones. */
+static const clspai_matrix *b_of(const struct inputs *inputs)
+{
+    return inputs->b ? inputs->b : clspai_matrix_rhs(inputs->a);
+}
+
+static int64_t columns_of(const struct inputs *inputs)
+{
+    return b_of(inputs) ? clspai_matrix_cols(b_of(inputs)) : 1;
 }
 
 static clspai_status read_inputs(struct run *run, struct inputs *inputs)
@@ -34,8 +36,12 @@ static clspai_status read_inputs(struct run *run, struct inputs *inputs)
         TRY(clspai_options_set(run->context, run->options, "method", "auto"));
     TRY(inputs_read_and_open_device(run, &inputs->a));
     start = run_clock();
-    TRY(read_vector(run, "rhs", inputs->a, &inputs->b));
-    TRY(read_vector(run, "x0", inputs->a, &inputs->guess));
+    TRY(read_table(run, "rhs", inputs->a, &inputs->b));
+    TRY(read_table(run, "x0", inputs->a, &inputs->guess));
+    if (inputs->guess && clspai_matrix_cols(inputs->guess) != columns_of(inputs))
+        TRY(complain(run, CLSPAI_ERROR_INPUT, "--x0 %s has %s, but b has %lld", flags_given(&run->flags, "x0"),
+                     text_counted((double)clspai_matrix_cols(inputs->guess), "column", "columns").text,
+                     (long long)columns_of(inputs)));
     if (saved)
         TRY(clspai_matrix_read(run->context, saved, &inputs->m));
     run_add_seconds(run, "seconds.read", start);
@@ -46,7 +52,7 @@ done:
 
 static clspai_scalar scalar_for(const struct inputs *inputs)
 {
-    const clspai_matrix *all[] = {inputs->a, inputs->m, inputs->b, inputs->guess};
+    const clspai_matrix *all[] = {inputs->a, inputs->m, b_of(inputs), inputs->guess};
 
     for (size_t k = 0; k < sizeof all / sizeof *all; k++)
         if (all[k] && clspai_matrix_is_complex(all[k]))
@@ -54,16 +60,19 @@ static clspai_scalar scalar_for(const struct inputs *inputs)
     return CLSPAI_DOUBLE;
 }
 
-/* The values of `column`, or without one `otherwise` in every place. The caller frees *values, even on failure. */
-static clspai_status make_vector(struct run *run, const struct inputs *inputs, const clspai_matrix *column,
-                                 double otherwise, double **values)
+/* The values of `table`, or without one `otherwise` in every place. The caller frees *values, even on failure. */
+static clspai_status make_columns(struct run *run, const struct inputs *inputs, const clspai_matrix *table,
+                                  double otherwise, double **values)
 {
-    size_t rows = (size_t)clspai_matrix_rows(inputs->a), parts = scalar_for(inputs) == CLSPAI_DOUBLE ? 1 : 2;
+    size_t count = (size_t)clspai_matrix_rows(inputs->a) * (size_t)columns_of(inputs);
+    size_t parts = scalar_for(inputs) == CLSPAI_DOUBLE ? 1 : 2;
 
-    *values = g_new0(double, rows *parts);
-    if (column)
-        return clspai_vector_export(run->context, column, scalar_for(inputs), *values);
-    for (size_t i = 0; i < rows; i++)
+    if (!(*values = g_try_malloc0_n(count + 1, parts * sizeof **values)))
+        return complain(run, CLSPAI_ERROR_MEMORY, "out of memory for %lld right-hand sides",
+                        (long long)columns_of(inputs));
+    if (table)
+        return clspai_table_export(run->context, table, scalar_for(inputs), *values);
+    for (size_t i = 0; i < count; i++)
         (*values)[i * parts] = otherwise;
     return CLSPAI_OK;
 }
@@ -136,24 +145,30 @@ static clspai_status solve(struct run *run)
     struct inputs inputs = {0};
     struct progress progress = {0};
     clspai_preconditioner *saved = NULL;
+    clspai_solver *solver = NULL;
     clspai_report *report = NULL;
     double *b = NULL, *x = NULL, start;
     clspai_status status;
 
     TRY(read_inputs(run, &inputs));
-    TRY(make_vector(run, &inputs, inputs.b, 1, &b));
-    TRY(make_vector(run, &inputs, inputs.guess, 0, &x));
+    TRY(make_columns(run, &inputs, b_of(&inputs), 1, &b));
+    TRY(make_columns(run, &inputs, inputs.guess, 0, &x));
     if (inputs.m)
         TRY(clspai_preconditioner_load(run->context, inputs.m, run->options, &saved));
     progress_start(run, &progress);
-    TRY(run_keep(run, clspai_solve(run->context, inputs.a, saved, run->options, scalar_for(&inputs), b, x, &report),
+    if (columns_of(&inputs) > 1)
+        TRY(clspai_solver_create(run->context, inputs.a, saved, run->options, &solver));
+    TRY(run_keep(run,
+                 solver ? clspai_solver_solve(solver, NULL, columns_of(&inputs), scalar_for(&inputs), b, x, &report)
+                        : clspai_solve(run->context, inputs.a, saved, run->options, scalar_for(&inputs), b, x, &report),
                  &report));
     if (saved)
         TRY(add_loading_times(run, saved));
     result_set_number(&run->result, "seconds.write", CLSPAI_REAL, 0);
     if (output) {
         start = run_clock();
-        TRY(clspai_vector_write(run->context, clspai_matrix_rows(inputs.a), scalar_for(&inputs), x, output));
+        TRY(clspai_table_write(run->context, clspai_matrix_rows(inputs.a), columns_of(&inputs), scalar_for(&inputs), x,
+                               output));
         run_add_seconds(run, "seconds.write", start);
     }
     TRY(progress_write_history(run, &progress));
@@ -161,6 +176,7 @@ static clspai_status solve(struct run *run)
     give_verdict(run);
 done:
     progress_free(run, &progress);
+    clspai_solver_destroy(solver);
     clspai_preconditioner_destroy(saved);
     g_free(b);
     g_free(x);
@@ -169,6 +185,16 @@ done:
     clspai_matrix_destroy(inputs.m);
     clspai_matrix_destroy(inputs.a);
     return status;
+}
+
+static void print_columns(FILE *out, const struct result *result)
+{
+    int count = 0, converged = 0;
+
+    for (struct result column; (column = result_item(result, "columns", count)).root; count++)
+        converged += result_number(&column, "converged") > 0;
+    if (count > 1)
+        text_line(out, "columns", "%d, of which %d converged; the lines below give the worst", count, converged);
 }
 
 static void print(FILE *out, const struct result *result)
@@ -180,6 +206,7 @@ static void print(FILE *out, const struct result *result)
               is_narrowed ? ", applying a single-precision copy of M" : "");
     if (result_has(result, "flags"))
         text_line(out, "auto chose", "%s", result_text(result, "flags"));
+    print_columns(out, result);
     if (!last_is_best(result))
         text_line(out, "attempts", "%.0f; M, the solver, the outcome and x are those of the best, number %.0f",
                   result_number(result, "attempts"), result_number(result, "best_attempt"));

@@ -164,3 +164,16 @@ def test_real_systems_are_solved(clspai, matrices, name, solver):
     b = a @ np.ones(a.shape[0])
     clspai("solve", path, "--rhs", write(clspai, "b.mtx", b), "--method", "jacobi", "--solver", solver, "-o", "x.mtx")
     assert residual(clspai, a, b) <= 1e-8
+
+
+def test_several_right_hand_sides_give_as_many_columns_of_x(clspai):
+    a = model(clspai, DEFINITE)
+    b = np.random.default_rng(1).standard_normal((a.shape[0], 5)) * [1, 0, 1e30, 1e-30, 1]
+    np.savetxt(clspai.folder / "b.txt", b)
+    result = clspai.json("solve", "A.mtx", "--rhs", "b.txt", "-o", "x.mtx", "--rtol", "1e-8")
+    x = scipy.io.mmread(clspai.folder / "x.mtx")
+    assert (np.linalg.norm(b - a @ x, axis=0) <= 1e-8 * np.linalg.norm(b, axis=0)).all()
+    assert [column["iterations"] > 0 for column in result["columns"]] == [True, False, True, True, True]
+    assert result["relative_residual"] == max(column["relative_residual"] for column in result["columns"])
+    assert "5, of which 5 converged" in clspai("solve", "A.mtx", "--rhs", "b.txt", "--x0", "x.mtx").stdout
+    assert "has 5 columns, but b has 1" in clspai.error("solve", "A.mtx", "--x0", "x.mtx", code=3)

@@ -78,7 +78,9 @@ def test_not_converging_is_a_result(A):
     assert 1e-8 < relative_residual(A, x, np.ones(64)) < 1
 
 
-@pytest.mark.parametrize("b", [np.ones(63), np.ones((64, 2)), 1.0, np.full(64, np.nan)])
+@pytest.mark.parametrize(
+    "b", [np.ones(63), np.ones((64, 2, 1)), np.ones((64, 0)), np.ones((1, 64)), 1.0, np.full(64, np.nan)]
+)
 def test_a_wrong_b_is_refused(A, b):
     with pytest.raises(clspai.InputError):
         clspai.solve(A, b)

@@ -4,6 +4,9 @@ M = clspai.preconditioner(A)
 x, info = scipy.sparse.linalg.bicgstab(A, b, M=M)
 
 x, result = clspai.solve(A, b)  # the whole solve on the device
+
+solver = clspai.Solver(A)  # for many solves with one pattern
+x, result = solver.solve(b)
 """
 
 from . import _library
@@ -12,7 +15,7 @@ from ._errors import ArgumentError, DeviceError, Error, FileError, InputError, N
 from ._matrix import read
 from ._preconditioner import Preconditioner, load, preconditioner
 from ._report import CheckResult, SolveResult
-from ._solve import solve
+from ._solver import Solver, solve
 
 __version__: str = _library.library.clspai_version().decode()
 
@@ -27,6 +30,7 @@ __all__ = [
     "OutOfMemoryError",
     "Preconditioner",
     "SolveResult",
+    "Solver",
     "UnsuitableError",
     "devices",
     "load",

@@ -25,7 +25,7 @@ class Handle:
         weakref.finalize(self, destroy, pointer).atexit = False
 
     def __reduce__(self) -> NoReturn:
-        raise TypeError("a preconditioner lies on its device and cannot be pickled; use its save() or tocsr()")
+        raise TypeError("what lies on a device cannot be pickled; a preconditioner has save() and tocsr()")
 
 
 class Context(Handle):

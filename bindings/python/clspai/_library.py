@@ -49,7 +49,17 @@ SIGNATURES = {
     "preconditioner_export": "i:pp",
     "preconditioner_apply": "i:piipp",
     "preconditioner_refresh": "i:pp",
-    "solve": "i:ppppippp",
+    "solver_create": "i:ppppp",
+    "solver_destroy": "v:p",
+    "solver_solve": "i:pplippp",
+    "solver_refresh": "i:ppi",
+    "opencl_adopt_queue": "i:pp",
+    "opencl_get_queue": "i:pp",
+    "opencl_matrix_create": "i:pllppipp",
+    "opencl_matrix_destroy": "v:p",
+    "opencl_solver_create": "i:pppp",
+    "opencl_solver_solve": "i:pplippp",
+    "opencl_solver_refresh": "i:ppi",
 }
 
 

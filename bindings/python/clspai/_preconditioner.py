@@ -37,7 +37,9 @@ class Preconditioner(LinearOperator):
     def __init__(self, device: Device, make: Any, matrix: Handle, options: Handle, kind: type) -> None:
         self._device, self._kind = device, kind
         with device:
-            self._handle = device.create(make, device, matrix, options, destroy=device.discard)
+            self._handle = device.create(
+                make, device, matrix, options, destroy=device.destroyer(library.clspai_preconditioner_destroy)
+            )
         stats = self.stats
         dtype, rows = dtype_of(matrix, stats["precision"]), stats["rows"]
         super().__init__(dtype, (rows, rows))  # type: ignore[call-arg, unused-ignore]  # SciPy's stubs lack it
@@ -113,9 +115,7 @@ class Preconditioner(LinearOperator):
         return self._apply(ADJOINT, as_dense(X).swapaxes(-1, -2)).swapaxes(-1, -2)
 
 
-def preconditioner(
-    A: Matrix, method: str | None = "auto", *, device: int | str | None = None, **options: Any
-) -> Preconditioner:
+def preconditioner(A: Matrix, method: str | None = "auto", *, device: Any = None, **options: Any) -> Preconditioner:
     """Builds M for a square sparse matrix or array.
 
     `method` is "spai", "isai", "fsai", "jacobi", "none" or "auto", which chooses from A. `device` is an index into
@@ -127,7 +127,7 @@ def preconditioner(
     return Preconditioner(open_device(device), library.clspai_preconditioner_create, a, settings, type(csr))
 
 
-def load(source: Matrix | str | os.PathLike[str], *, device: int | str | None = None, **options: Any) -> Preconditioner:
+def load(source: Matrix | str | os.PathLike[str], *, device: Any = None, **options: Any) -> Preconditioner:
     """Puts a saved M, or a sparse matrix, on a device. With method="fsai" a matrix is taken as the factor G."""
     m = read_matrix(source) if isinstance(source, str | os.PathLike) else import_matrix(source)
     settings = import_options(options)

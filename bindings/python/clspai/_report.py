@@ -17,10 +17,8 @@ def value_at(handle: Handle, position: int, name: bytes) -> Any:
 
 def with_lists(tree: Any) -> Any:
     """Turns each dict whose keys count from 0 into a list."""
-    if not isinstance(tree, dict):
-        return tree
-    branches = {key: with_lists(value) for key, value in tree.items()}
-    return list(branches.values()) if "0" in branches else branches
+    branches = {key: with_lists(value) if isinstance(value, dict) else value for key, value in tree.items()}
+    return list(branches.values()) if "0" in branches else Result(branches)
 
 
 def report(context: Context, function: Any, *arguments: object) -> dict[str, Any]:
@@ -64,6 +62,7 @@ class SolveResult(Result):
     settings: str
     fill: float
     seconds: dict[str, float]
+    columns: list[dict[str, Any]]
 
 
 class CheckResult(Result):

@@ -3,6 +3,7 @@
 
 #include "base/status.h"
 #include "inverse/inverse.h"
+#include "io/market.h"
 #include "sparse/compact.h"
 #include "sparse/scaling.h"
 
@@ -28,6 +29,10 @@ struct clspai_matrix {
     clspai_matrix *rhs;        /* that its file held beside it; or NULL */
     struct scaling scaling;    /* of a refreshed M that was exported: that of its first A, which it keeps */
     bool symmetric, hermitian; /* of an exported M: the options that mirrored its A */
+    /* A preconditioner of several matrices is 0 x 0, and has them as its parts. */
+    clspai_matrix **parts;
+    int part_count;
+    char name[MARKET_NAME_SIZE]; /* of a part */
 };
 
 struct clspai_options {
@@ -94,6 +99,12 @@ clspai_status require_unmirrored(struct log *log, const struct options *options)
 
 /* Gives a notice if A is triangular, unless the options say whether to mirror it. */
 void warn_of_triangle(struct log *log, const struct csr *a, const struct options *options);
+
+/* Adds a zeroed part, which `whole` owns. */
+clspai_status matrix_add_part(struct log *log, clspai_matrix *whole, const char *name, clspai_matrix **out);
+
+/* Refuses a matrix that has parts. */
+clspai_status require_one_matrix(struct log *log, const clspai_matrix *matrix);
 
 /* Refuses a matrix that is not square or has no entries. */
 clspai_status require_system(struct log *log, const struct csr *a);

@@ -8,6 +8,7 @@
 #include "sparse/properties.h"
 #include "sparse/triangle.h"
 
+#include <stdio.h>
 #include <string.h>
 
 _Static_assert((int)MARKET_SETTINGS_SIZE == (int)SETTINGS_SIZE, "a file's settings must fit a matrix's");
@@ -41,6 +42,55 @@ done:
     return status;
 }
 
+clspai_status matrix_add_part(struct log *log, clspai_matrix *whole, const char *name, clspai_matrix **out)
+{
+    clspai_matrix *part;
+    clspai_status status;
+
+    TRY(memory_resize(log, &whole->parts, (size_t)whole->part_count + 1, sizeof(clspai_matrix *)));
+    TRY(allocate(log, &part, 1));
+    snprintf(part->name, sizeof part->name, "%s", name);
+    *out = whole->parts[whole->part_count++] = part;
+done:
+    return status;
+}
+
+clspai_status require_one_matrix(struct log *log, const clspai_matrix *matrix)
+{
+    if (matrix->part_count == 0)
+        return CLSPAI_OK;
+    return failure(log, CLSPAI_ERROR_UNSUITABLE,
+                   "this M is made of %d matrices, and has no entries of its own; its zip archive holds each of them",
+                   matrix->part_count);
+}
+
+/* Takes the arrays out of `market`, as far as it gets. */
+static clspai_status take_over(struct log *log, struct market *market, clspai_matrix *matrix)
+{
+    clspai_status status = CLSPAI_OK;
+
+    matrix->csr = market->csr;
+    market->csr = (struct csr){0};
+    matrix->is_pattern = market->notes.field == FIELD_PATTERN;
+    matrix->is_integer = market->notes.field == FIELD_INTEGER;
+    matrix->is_factor = market->notes.is_factor;
+    matrix->is_negative = market->notes.is_negative;
+    memcpy(matrix->settings, market->notes.settings, sizeof matrix->settings);
+    if (market->rhs.start) {
+        TRY(allocate(log, &matrix->rhs, 1));
+        matrix->rhs->csr = market->rhs;
+        market->rhs = (struct csr){0};
+    }
+    for (int k = 0; k < market->notes.parts; k++) {
+        clspai_matrix *part;
+
+        TRY(matrix_add_part(log, matrix, market->parts[k].name, &part));
+        TRY(take_over(log, &market->parts[k], part));
+    }
+done:
+    return status;
+}
+
 clspai_status clspai_matrix_read(clspai_context *context, const char *source, clspai_matrix **out)
 {
     clspai_matrix *matrix = NULL;
@@ -51,17 +101,7 @@ clspai_status clspai_matrix_read(clspai_context *context, const char *source, cl
     TRY(allocate(&context->log, &matrix, 1));
     TRY(model_is_named(source) ? model_create(&context->log, source, &market.csr)
                                : market_read(&context->log, source, false, &market));
-    if (market.rhs.start) {
-        TRY(allocate(&context->log, &matrix->rhs, 1));
-        matrix->rhs->csr = market.rhs;
-    }
-    matrix->csr = market.csr;
-    matrix->is_pattern = market.notes.field == FIELD_PATTERN;
-    matrix->is_integer = market.notes.field == FIELD_INTEGER;
-    matrix->is_factor = market.notes.is_factor;
-    matrix->is_negative = market.notes.is_negative;
-    memcpy(matrix->settings, market.notes.settings, sizeof matrix->settings);
-    market = (struct market){0};
+    TRY(take_over(&context->log, &market, matrix));
     *out = matrix;
     matrix = NULL;
 done:
@@ -70,14 +110,31 @@ done:
     return status;
 }
 
+/* It borrows the arrays, and lacks the parts. */
+static struct market as_market(const clspai_matrix *matrix)
+{
+    struct market market = {matrix->csr, .notes = {field_of(matrix), .is_factor = matrix->is_factor,
+                                                   .is_negative = matrix->is_negative, .parts = matrix->part_count}};
+
+    memcpy(market.notes.settings, matrix->settings, sizeof market.notes.settings);
+    memcpy(market.name, matrix->name, sizeof market.name);
+    return market;
+}
+
 clspai_status clspai_matrix_write(clspai_context *context, const clspai_matrix *matrix, const char *path)
 {
-    struct market_notes notes;
+    struct market market;
+    clspai_status status;
 
     REQUIRE(context, matrix != NULL && path != NULL);
-    notes = (struct market_notes){field_of(matrix), .is_factor = matrix->is_factor, .is_negative = matrix->is_negative};
-    memcpy(notes.settings, matrix->settings, sizeof notes.settings);
-    return market_write(&context->log, path, &matrix->csr, &notes);
+    market = as_market(matrix);
+    TRY(allocate(&context->log, &market.parts, matrix->part_count));
+    for (int k = 0; k < matrix->part_count; k++)
+        market.parts[k] = as_market(matrix->parts[k]);
+    TRY(market_write(&context->log, path, &market));
+done:
+    free(market.parts);
+    return status;
 }
 
 clspai_matrix *matrix_share(const clspai_matrix *matrix)
@@ -97,6 +154,9 @@ void clspai_matrix_destroy(clspai_matrix *matrix)
     csr_free(&matrix->unfiltered);
     scaling_free(&matrix->scaling);
     clspai_matrix_destroy(matrix->rhs);
+    for (int k = 0; k < matrix->part_count; k++)
+        clspai_matrix_destroy(matrix->parts[k]);
+    free(matrix->parts);
     free(matrix);
 }
 
@@ -131,6 +191,8 @@ clspai_status clspai_matrix_export(clspai_context *context, const clspai_matrix 
     REQUIRE(context, matrix != NULL);
     REQUIRE(context, base == 0 || base == 1);
     REQUIRE(context, index_is_valid(index) && scalar_is_valid(scalar));
+    if (require_one_matrix(&context->log, matrix) != CLSPAI_OK)
+        return CLSPAI_ERROR_UNSUITABLE;
     return csr_export(&context->log, &matrix->csr, (struct array_format){index, base, scalar}, row_starts, columns,
                       values);
 }
@@ -157,6 +219,8 @@ clspai_status clspai_matrix_describe(clspai_context *context, const clspai_matri
     report_integer(report, csr_zero_diagonals(a), "zero_diagonals");
     if (triangle_word(a))
         report_text(report, triangle_word(a), "triangular");
+    if (matrix->part_count > 0)
+        report_integer(report, matrix->part_count, "parts");
     if (matrix->settings[0])
         report_text(report, matrix->settings, "settings");
     TRY(report_publish(&context->log, &report, out));

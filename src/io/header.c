@@ -155,6 +155,13 @@ static clspai_status note_comment(struct log *log, struct span line, struct head
     if (line_begins(line, MARKET_FACTOR) || line_begins(line, MARKET_NEGATIVE_FACTOR)) {
         notes->is_factor = true;
         notes->is_negative = line_begins(line, MARKET_NEGATIVE_FACTOR);
+    } else if (line_begins(line, MARKET_PARTS)) {
+        double count;
+
+        line.begin += strlen(MARKET_PARTS);
+        if (field_whole(line, 0, &count) || count < 1 || count > MARKET_MOST_PARTS)
+            return failure(log, CLSPAI_ERROR_INPUT, "the number of parts must be from 1 to %d", MARKET_MOST_PARTS);
+        notes->parts = (int)count;
     } else if (line_begins(line, MARKET_SETTINGS "--")) {
         line.begin += strlen(MARKET_SETTINGS);
         if (span_size(line) >= sizeof notes->settings)

@@ -1,5 +1,6 @@
 #include "io/member.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -70,6 +71,16 @@ bool member_is_visible(const char *path)
 bool member_is_market(const char *path)
 {
     return parse_name(path).is_market;
+}
+
+bool member_is_part(const char *path, char *name, size_t size)
+{
+    const char *stem = parse_name(path).stem, *suffix = strstr(stem, MEMBER_PART_SUFFIX);
+
+    if (!member_is_visible(path) || !suffix || strcmp(suffix, MEMBER_PART_SUFFIX) != 0)
+        return false;
+    snprintf(name, size, "%.*s", (int)(suffix - stem), stem);
+    return true;
 }
 
 int member_compare(const char *path, const char *other)

@@ -64,34 +64,41 @@ static const struct compression *compression_of(const char *path)
     return NULL;
 }
 
-static clspai_status start_compression(struct output *output, const struct compression *compression)
+clspai_status output_start_member(struct output *output, const char *name)
 {
-    struct archive *archive = output->archive = archive_write_new();
     struct archive_entry *entry = archive_entry_new();
-    const char *slash = strrchr(output->path, '/'), *name = slash ? slash + 1 : output->path;
-    char member[NAME_MAX + 1];
     clspai_status status = CLSPAI_OK;
 
-    if (!archive || !entry)
+    if (!entry)
         FAIL(output->log, CLSPAI_ERROR_MEMORY, "out of host memory starting to compress %s", output->path);
-    snprintf(member, sizeof member, "%.*s", (int)(strrchr(name, '.') - name), name);
-    archive_entry_set_pathname(entry, member);
+    archive_entry_set_pathname(entry, name);
     archive_entry_set_mode(entry, AE_IFREG | 0644);
-    if (archive_write_set_format(archive, compression->format) < ARCHIVE_WARN ||
-        archive_write_add_filter(archive, compression->filter) < ARCHIVE_WARN ||
-        archive_write_set_options(archive, compression->options) < ARCHIVE_WARN ||
-        archive_write_set_bytes_in_last_block(archive, 1) < ARCHIVE_WARN ||
-        archive_write_open(archive, output, NULL, take_compressed, NULL) < ARCHIVE_WARN ||
-        archive_write_header(archive, entry) < ARCHIVE_WARN)
+    if (archive_write_header(output->archive, entry) < ARCHIVE_WARN)
         TRY(archive_failure(output));
 done:
     archive_entry_free(entry);
     return status;
 }
 
-clspai_status output_open(struct log *log, const char *path, struct output **out)
+static clspai_status start_compression(struct output *output, const struct compression *compression)
 {
-    const struct compression *compression = compression_of(path);
+    struct archive *archive = output->archive = archive_write_new();
+
+    if (!archive)
+        return failure(output->log, CLSPAI_ERROR_MEMORY, "out of host memory starting to compress %s", output->path);
+    if (archive_write_set_format(archive, compression->format) < ARCHIVE_WARN ||
+        archive_write_add_filter(archive, compression->filter) < ARCHIVE_WARN ||
+        archive_write_set_options(archive, compression->options) < ARCHIVE_WARN ||
+        archive_write_set_bytes_in_last_block(archive, 1) < ARCHIVE_WARN ||
+        archive_write_open(archive, output, NULL, take_compressed, NULL) < ARCHIVE_WARN)
+        return archive_failure(output);
+    return CLSPAI_OK;
+}
+
+/* `member` is NULL for none. */
+static clspai_status open_with(struct log *log, const char *path, const struct compression *compression,
+                               const char *member, struct output **out)
+{
     struct output *output = NULL;
     clspai_status status;
 
@@ -102,11 +109,37 @@ clspai_status output_open(struct log *log, const char *path, struct output **out
         TRY(cannot_write(output, strerror(errno)));
     if (compression)
         TRY(start_compression(output, compression));
+    if (compression && member)
+        TRY(output_start_member(output, member));
     *out = output;
     output = NULL;
 done:
     output_close(output);
     return status;
+}
+
+clspai_status output_open(struct log *log, const char *path, struct output **out)
+{
+    const struct compression *compression = compression_of(path);
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    char member[NAME_MAX + 1] = "";
+
+    if (compression)
+        snprintf(member, sizeof member, "%.*s", (int)(strrchr(name, '.') - name), name);
+    return open_with(log, path, compression, member, out);
+}
+
+/* Digits gain little from a slower level. */
+clspai_status output_open_zip(struct log *log, const char *path, struct output **out)
+{
+    static const struct compression quick = {".zip", ARCHIVE_FORMAT_ZIP, ARCHIVE_FILTER_NONE,
+                                             "zip:compression-level=1"};
+    const struct compression *named = compression_of(path);
+
+    if (!named || named->format != ARCHIVE_FORMAT_ZIP)
+        return failure(log, CLSPAI_ERROR_ARGUMENT,
+                       "%s: this M is made of several matrices, so the name of its file must end in .zip", path);
+    return open_with(log, path, &quick, NULL, out);
 }
 
 clspai_status output_write(struct output *output, const void *bytes, size_t size)

@@ -8,6 +8,7 @@
 #include "io/table.h"
 #include "io/unpack.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { DEEPEST_PACKING = 4, MOST_MEMBERS = 100000, NAME_SIZE = 256 };
@@ -25,7 +26,8 @@ struct choice {
     struct market market;
     clspai_status status; /* of parsing it */
     struct log log;
-    int64_t allowance; /* the bytes that may still be unpacked to no use */
+    int64_t allowance;   /* the bytes that may still be unpacked to no use */
+    struct market found; /* only its parts */
 };
 
 static clspai_status read_stream(struct stream *stream, struct request request, struct market *out);
@@ -34,6 +36,10 @@ void market_free(struct market *market)
 {
     csr_free(&market->csr);
     csr_free(&market->rhs);
+    for (int k = 0; market->parts && k < market->notes.parts; k++)
+        market_free(&market->parts[k]);
+    free(market->parts);
+    market->parts = NULL;
 }
 
 static clspai_status shape_table(struct log *log, int64_t rows, struct triplets *triplets)
@@ -168,6 +174,51 @@ static void consider_member(struct stream *member, const char *name, struct requ
     }
 }
 
+static clspai_status read_part(struct stream *member, const char *name, struct market *whole)
+{
+    struct market *part;
+    clspai_status status;
+
+    if (whole->notes.parts == MARKET_MOST_PARTS)
+        FAIL(member->log, CLSPAI_ERROR_INPUT, "more than the limit of %d parts", MARKET_MOST_PARTS);
+    for (int k = 0; k < whole->notes.parts; k++)
+        if (strcmp(whole->parts[k].name, name) == 0)
+            FAIL(member->log, CLSPAI_ERROR_INPUT, "the archive holds this part twice");
+    TRY(reallocate(member->log, &whole->parts, whole->notes.parts + 1));
+    part = &whole->parts[whole->notes.parts];
+    TRY(read_text(member, (struct request){0}, part));
+    whole->notes.parts++;
+    part->notes.parts = 0;
+    snprintf(part->name, sizeof part->name, "%s", name);
+done:
+    if (status != CLSPAI_OK)
+        log_failure(member->log, "%s" MEMBER_PART_SUFFIX ": %s", name, member->log->message);
+    return status;
+}
+
+/* Where nothing else is in the archive, one matrix with the name of a part is just that matrix. */
+static clspai_status join_parts(struct log *log, struct choice *choice)
+{
+    struct market *found = &choice->found;
+
+    if (!choice->name[0] && found->notes.parts == 1) {
+        choice->market = found->parts[0];
+        found->notes.parts = 0;
+        return CLSPAI_OK;
+    }
+    if (!choice->name[0])
+        return failure(log, CLSPAI_ERROR_INPUT, "the archive holds no file%s",
+                       found->parts ? " to head these parts of a preconditioner" : "");
+    if (!found->parts || choice->market.parts)
+        return CLSPAI_OK;
+    if (found->notes.parts != choice->market.notes.parts)
+        return failure(log, CLSPAI_ERROR_INPUT, "%s heads %lld %s of a preconditioner, but the archive holds %d",
+                       choice->name, COUNTED(choice->market.notes.parts, "part", "parts"), found->notes.parts);
+    choice->market.parts = found->parts;
+    found->parts = NULL;
+    return CLSPAI_OK;
+}
+
 static clspai_status skip_member(struct stream *member, struct choice *choice)
 {
     int64_t position = member->position;
@@ -182,13 +233,17 @@ static clspai_status read_archive(struct unpacker *unpacker, struct request requ
 {
     struct log *log = unpacker->source->log;
     struct choice choice = {.allowance = LONGEST_GAP};
+    char part[MARKET_NAME_SIZE];
     const char *name;
     clspai_status status;
 
     for (int members = 0; (status = unpacker_next(unpacker, &name)) == CLSPAI_OK && name; members++) {
         if (members == MOST_MEMBERS)
             FAIL(log, CLSPAI_ERROR_INPUT, "the archive has more than the limit of %d files", MOST_MEMBERS);
-        consider_member(&unpacker->stream, name, request, &choice);
+        if (!request.contents && !request.is_table && member_is_part(name, part, sizeof part))
+            TRY(read_part(&unpacker->stream, part, &choice.found));
+        else
+            consider_member(&unpacker->stream, name, request, &choice);
         if ((status = skip_member(&unpacker->stream, &choice)) != CLSPAI_OK)
             break;
     }
@@ -199,11 +254,11 @@ static clspai_status read_archive(struct unpacker *unpacker, struct request requ
     if (choice.status != CLSPAI_OK && (status == CLSPAI_OK || member_is_market(choice.name)))
         FAIL(log, choice.status, "%s", choice.log.message);
     TRY(status);
-    if (!choice.name[0])
-        FAIL(log, CLSPAI_ERROR_INPUT, "the archive holds no file");
+    TRY(join_parts(log, &choice));
     *out = choice.market;
     choice.market = (struct market){0};
 done:
+    market_free(&choice.found);
     market_free(&choice.market);
     return status;
 }
@@ -255,6 +310,11 @@ static clspai_status read_file(struct log *log, const char *path, struct request
     if (status == CLSPAI_OK) {
         status = read_stream(&file.stream, request, out);
         file_stream_close(&file);
+    }
+    if (status == CLSPAI_OK && out->notes.parts > 0 && !out->parts) {
+        market_free(out);
+        status = failure(log, CLSPAI_ERROR_INPUT,
+                         "this only heads a preconditioner; name the zip archive with all its parts");
     }
     if (status != CLSPAI_OK)
         log_failure(log, "%s: %s", name, log->message);

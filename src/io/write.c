@@ -4,6 +4,7 @@
 #include "base/decimal.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "io/member.h"
 #include "io/output.h"
 
 #include <stdio.h>
@@ -91,13 +92,12 @@ static void write_or_format(void *data, int task)
             writing->status = output_write(writing->output, chunk_text(writing->ready, k), writing->ready->sizes[k]);
 }
 
-static clspai_status write_file(struct log *log, const char *path, const char *header, struct writing *writing)
+static clspai_status write_entries(struct log *log, const char *header, struct writing *writing)
 {
     clspai_status status;
 
     for (int k = 0; k < COUNT(writing->batches); k++)
         TRY(reallocate(log, &writing->batches[k].text, MIN(writing->entries, BATCH_ENTRIES) * LINE_SIZE));
-    TRY(output_open(log, path, &writing->output));
     TRY(output_write(writing->output, header, strlen(header)));
     for (int turn = 0; writing->first < writing->entries + BATCH_ENTRIES; turn = !turn) {
         int64_t entries = MAX(0, MIN(writing->entries - writing->first, BATCH_ENTRIES));
@@ -109,9 +109,7 @@ static clspai_status write_file(struct log *log, const char *path, const char *h
         TRY(writing->status);
         writing->first += BATCH_ENTRIES;
     }
-    TRY(output_commit(writing->output));
 done:
-    output_close(writing->output);
     free(writing->batches[0].text);
     free(writing->batches[1].text);
     return status;
@@ -126,9 +124,12 @@ static bool has_only_ones(const struct csr *a)
     return true;
 }
 
-clspai_status market_write(struct log *log, const char *path, const struct csr *a, const struct market_notes *notes)
+static clspai_status write_matrix(struct log *log, struct output *output, const struct market *market)
 {
-    struct writing writing = {.a = a, .values = a->value, .parts = (int)csr_parts(a), .entries = csr_entries(a)};
+    const struct csr *a = &market->csr;
+    const struct market_notes *notes = &market->notes;
+    struct writing writing = {
+        .output = output, .a = a, .values = a->value, .parts = (int)csr_parts(a), .entries = csr_entries(a)};
     enum field field = a->is_complex ? FIELD_COMPLEX : FIELD_REAL;
     char header[HEADER_SIZE], *at = header, *end = header + sizeof header;
 
@@ -141,8 +142,32 @@ clspai_status market_write(struct log *log, const char *path, const struct csr *
         at += snprintf(at, end - at, "%s%s\n", MARKET_SETTINGS, notes->settings);
     if (notes->is_factor)
         at += snprintf(at, end - at, "%s\n", notes->is_negative ? MARKET_NEGATIVE_FACTOR : MARKET_FACTOR);
+    if (notes->parts > 0)
+        at += snprintf(at, end - at, "%s%d\n", MARKET_PARTS, notes->parts);
     snprintf(at, end - at, "%d %d %d\n", a->rows, a->cols, csr_entries(a));
-    return write_file(log, path, header, &writing);
+    return write_entries(log, header, &writing);
+}
+
+clspai_status market_write(struct log *log, const char *path, const struct market *market)
+{
+    struct output *output = NULL;
+    clspai_status status;
+
+    TRY((market->notes.parts > 0 ? output_open_zip : output_open)(log, path, &output));
+    if (market->notes.parts > 0)
+        TRY(output_start_member(output, "M.mtx"));
+    TRY(write_matrix(log, output, market));
+    for (int k = 0; k < market->notes.parts; k++) {
+        char member[MARKET_NAME_SIZE + sizeof MEMBER_PART_SUFFIX];
+
+        snprintf(member, sizeof member, "%s" MEMBER_PART_SUFFIX, market->parts[k].name);
+        TRY(output_start_member(output, member));
+        TRY(write_matrix(log, output, &market->parts[k]));
+    }
+    TRY(output_commit(output));
+done:
+    output_close(output);
+    return status;
 }
 
 clspai_status market_write_table(struct log *log, const char *path, int32_t rows, int32_t cols, bool is_complex,
@@ -150,8 +175,14 @@ clspai_status market_write_table(struct log *log, const char *path, int32_t rows
 {
     struct writing writing = {.values = values, .parts = is_complex ? 2 : 1, .entries = (int64_t)rows * cols};
     char header[HEADER_SIZE];
+    clspai_status status;
 
     snprintf(header, sizeof header, "%%%%MatrixMarket matrix array %s general\n%d %d\n",
              field_name(is_complex ? FIELD_COMPLEX : FIELD_REAL), rows, cols);
-    return write_file(log, path, header, &writing);
+    TRY(output_open(log, path, &writing.output));
+    TRY(write_entries(log, header, &writing));
+    TRY(output_commit(writing.output));
+done:
+    output_close(writing.output);
+    return status;
 }

@@ -1,5 +1,6 @@
 #include "api/handles.h"
 #include "io/output.h"
+#include "sparse/model.h"
 #include "support/folder.h"
 #include "support/test.h"
 
@@ -93,6 +94,42 @@ TEST(a_pattern_stays_a_pattern_and_an_empty_matrix_stays_empty)
         assert_holds("b.mtx", texts[k]);
         clspai_matrix_destroy(matrix);
     }
+}
+
+TEST(a_matrix_with_parts_is_one_zip_archive)
+{
+    static const char *const names[] = {"level0.A", "level0.smoother"};
+    clspai_matrix *whole, *copy, *part;
+
+    assert_ok(messages,
+              clspai_matrix_create(&context, 0, 0, CLSPAI_INT32, 0, (int32_t[]){0}, NULL, CLSPAI_DOUBLE, NULL, &whole));
+    for (int k = 0; k < COUNT(names); k++) {
+        assert_ok(messages, matrix_add_part(messages, whole, names[k], &part));
+        assert_ok(messages, model_create(messages, k ? "gen:grid7:3" : "gen:grid27:4:0.3", &part->csr));
+    }
+    part->is_factor = true;
+    strcpy(part->settings, "--method fsai");
+    assert_fails(messages, clspai_matrix_write(&context, whole, "M.mtx.gz"), CLSPAI_ERROR_ARGUMENT, "must end in .zip");
+    assert_int_equal(folder_count(), 0);
+    assert_ok(messages, clspai_matrix_write(&context, whole, "M.zip"));
+    assert_int_equal(clspai_file_contents("M.zip"), CLSPAI_CONTENTS_MATRIX);
+    assert_ok(messages, clspai_matrix_read(&context, "M.zip", &copy));
+    assert_int_equal(copy->part_count, COUNT(names));
+    for (int k = 0; k < COUNT(names); k++) {
+        assert_string_equal(copy->parts[k]->name, names[k]);
+        assert_string_equal(copy->parts[k]->settings, whole->parts[k]->settings);
+        assert_int_equal(copy->parts[k]->is_factor, k);
+        assert_same_csr(&copy->parts[k]->csr, &whole->parts[k]->csr);
+    }
+    assert_fails(messages, clspai_matrix_export(&context, copy, CLSPAI_INT32, 0, NULL, NULL, CLSPAI_DOUBLE, NULL),
+                 CLSPAI_ERROR_UNSUITABLE, "made of 2 matrices");
+    clspai_matrix_destroy(copy);
+    /* One matrix stays one, though its name is that of a part. */
+    assert_ok(messages, clspai_matrix_write(&context, part, "M.clspai.mtx.zip"));
+    assert_ok(messages, clspai_matrix_read(&context, "M.clspai.mtx.zip", &copy));
+    assert_same_csr(&copy->csr, &part->csr);
+    clspai_matrix_destroy(copy);
+    clspai_matrix_destroy(whole);
 }
 
 TEST(a_vector_reads_back_and_nan_is_never_written)
@@ -227,6 +264,7 @@ int main(void)
         folder_test(values_of_every_magnitude_read_back_exactly),
         folder_test(a_saved_factor_says_what_it_is_and_remembers_its_settings),
         folder_test(a_pattern_stays_a_pattern_and_an_empty_matrix_stays_empty),
+        folder_test(a_matrix_with_parts_is_one_zip_archive),
         folder_test(a_vector_reads_back_and_nan_is_never_written),
         folder_test(a_replaced_file_keeps_its_mode_and_a_link_stays_a_link),
         folder_test(pipes_devices_and_open_descriptors_are_written_in_place),

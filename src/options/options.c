@@ -228,6 +228,7 @@ static clspai_status refuse_contradictions(struct log *log, const struct options
 clspai_status options_resolve(struct log *log, struct options *options)
 {
     bool fsai = options->method == METHOD_FSAI;
+    bool is_single = options->precision == PRECISION_SINGLE || options->serves_floats;
     int adaptive_entries = fsai ? 16 : 128;
 
 #define DEFAULT(option, field, value) options->field = options_given(options, option) ? options->field : (value)
@@ -235,7 +236,8 @@ clspai_status options_resolve(struct log *log, struct options *options)
     DEFAULT(OPTION_MAX_ENTRIES, max_entries, options->adaptive ? adaptive_entries : 256);
     DEFAULT(OPTION_EPS, eps, fsai ? 1e-3 : 0.4);
     DEFAULT(OPTION_STEP, step, fsai ? 3 : 5);
-    DEFAULT(OPTION_RTOL, rtol, options->precision == PRECISION_SINGLE ? 1e-4 : 1e-8);
+    DEFAULT(OPTION_XTOL, xtol, is_single ? 1e-2 : 1e-4);
+    DEFAULT(OPTION_RTOL, rtol, is_single ? 1e-4 : 1e-8);
     DEFAULT(OPTION_MAX_ITERS, max_iters, 2000);
     DEFAULT(OPTION_RESTART, restart, 50);
 #undef DEFAULT

@@ -54,6 +54,7 @@ struct options {
     int adaptive, power, max_entries, step, max_iters, restart, repeat;
     int symmetric, hermitian;
     enum null_choice null;
+    bool serves_floats; /* no option: the caller's b and x are in single precision */
     double threshold, eps, filter, xtol, rtol, atol;
     int64_t memory;                 /* bytes of work space; 0 leaves it to the device */
     const struct csr *pattern;      /* borrowed. NULL with OPTION_PATTERN given: a saved M's own pattern */

@@ -51,14 +51,12 @@ static void fetch(struct reading *reading, struct batch *batch)
     cursor->block = cut_tail(reading, &block);
     batch->lines = 0;
     for (batch->count = 0; block.begin < block.end; batch->count++) {
-        char *cut = block.begin + MIN(span_size(block), CHUNK_SIZE) - 1;
-        struct span lines = {block.begin, (char *)memchr(cut, '\n', block.end - cut) + 1};
+        struct span lines = text_cut(&block, CHUNK_SIZE);
         int64_t count = text_count_lines(lines);
 
         batch->chunks[batch->count] = (struct chunk){lines, cursor->line + 1, batch->lines, .capacity = count};
         batch->lines += count;
         cursor->line += count;
-        block.begin = lines.end;
     }
 }
 

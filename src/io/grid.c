@@ -2,11 +2,14 @@
  * marks and as separators, and the reading that holds goes on. */
 #include "io/grid.h"
 
-#include "base/decimal.h"
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "io/entries.h"
+#include "io/run.h"
 
 #include <string.h>
+
+enum { RUN_SIZE = TEXT_BLOCK_SIZE / 64, MOST_RUNS = TEXT_BLOCK_SIZE / RUN_SIZE + 2 };
 
 /* Where the numbers begin in the first block. */
 struct opening {
@@ -220,18 +223,23 @@ static void start(struct reading *reading, const struct opening *opening, char s
     }
 }
 
-static clspai_status grow(struct reading *reading)
+/* Makes room for so many cells in all. */
+static clspai_status reserve(struct reading *reading, int64_t cells)
 {
     struct grid *grid = &reading->grid;
-    int64_t capacity = MIN(2 * reading->capacity + 1024, INT32_MAX);
-    clspai_status status;
+    int64_t capacity = cells + cells / 2 + 1024;
+    clspai_status status = CLSPAI_OK;
 
-    if (reading->count == INT32_MAX)
-        TRY(fault_at(&reading->log, reading->line, "more numbers than the limit of %d (2^31 - 1)", INT32_MAX));
+    if (cells > INT32_MAX)
+        TRY(fault_at(&reading->log, reading->line, "the table reaches the limit of %d (2^31 - 1) numbers", INT32_MAX));
+    if (cells <= reading->capacity)
+        goto done;
     TRY(reallocate(&reading->log, &grid->real, capacity));
     TRY(reallocate(&reading->log, &grid->lines, capacity / 2 + 1));
-    if (grid->imaginary)
+    if (grid->imaginary) {
         TRY(reallocate(&reading->log, &grid->imaginary, capacity));
+        memset(grid->imaginary + reading->capacity, 0, (size_t)(capacity - reading->capacity) * sizeof(double));
+    }
     reading->capacity = capacity;
 done:
     return status;
@@ -242,8 +250,7 @@ static inline clspai_status store(struct reading *reading, struct span cell, int
     struct grid *grid = &reading->grid;
     clspai_status status = CLSPAI_OK;
 
-    if (reading->count == reading->capacity)
-        TRY(grow(reading));
+    TRY(reserve(reading, reading->count + 1));
     grid->real[reading->count] = value[0];
     if (grid->imaginary)
         grid->imaginary[reading->count] = value[1];
@@ -333,60 +340,61 @@ done:
     return status;
 }
 
-/* The quick way, for a later row of real numbers as programs write it. Returns the line's end, or NULL for any other
- * line. */
-static inline char *read_common(struct reading *reading, char *at, const char *end)
+static void read_line(struct reading *reading, struct span line)
 {
-    struct grid *grid = &reading->grid;
-    int64_t bare[2] = {0, 0};
-    bool has_point = false;
-
-    if (grid->rows < 2 || grid->imaginary || reading->margin > 0 || reading->count + grid->cols > reading->capacity)
-        return NULL;
-    for (int64_t j = 0; j < grid->cols; j++) {
-        double *value = &grid->real[reading->count + j];
-        const char *stop, *digit;
-
-        if (j > 0 && *at++ != reading->separator)
-            return NULL;
-        while (*at == ' ')
-            at++;
-        if (!(stop = decimal_parse(at, end, value)) || !isfinite(*value) || (at[0] == '0' && is_digit(at[1])))
-            return NULL;
-        for (digit = at + (*at == '-'); is_digit(*digit);)
-            digit++;
-        bare[j > 0] += digit == stop;
-        has_point |= *digit == '.';
-        at += stop - at;
-    }
-    if (*(at += *at == ' ') != '\n')
-        return NULL;
-    if (has_point && reading->mark[MARK_POINT] == 0)
-        reading->mark[MARK_POINT] = reading->line;
-    reading->count += grid->cols;
-    grid->bare_in_first_column += bare[0];
-    grid->bare_in_others += bare[1];
-    end_row(reading, grid->cols);
-    return at;
+    reading->line++;
+    if (line_is_too_long(line))
+        reading->status = fault_at(&reading->log, reading->line, LONG_LINE_CAUSE);
+    else if ((reading->gap += (int64_t)span_size(line) + 1) > LONGEST_GAP)
+        reading->status = fault_at(&reading->log, reading->line, LONG_GAP_CAUSE);
+    else
+        reading->status = read_any(reading, line);
 }
 
+/* Takes the rows of a run, and leaves its other lines. */
+static void accept(struct reading *reading, const struct run *run)
+{
+    struct grid *grid = &reading->grid;
+
+    memmove(grid->real + reading->count, run->values, (size_t)(run->rows * grid->cols) * sizeof *grid->real);
+    for (int64_t i = 0; grid->cols > 1 && i < run->rows; i++)
+        grid->lines[grid->rows + i] = reading->line + 1 + i;
+    if (reading->mark[MARK_POINT] == 0 && run->first_point > 0)
+        reading->mark[MARK_POINT] = reading->line + run->first_point;
+    grid->bare_in_first_column += run->bare[0];
+    grid->bare_in_others += run->bare[1];
+    grid->rows += run->rows;
+    reading->line += run->rows;
+    reading->count += run->rows * grid->cols;
+    reading->gap = run->rows > 0 ? 0 : reading->gap;
+}
+
+/* The first rows settle the columns. The rest of the block is cut into runs, which are parsed at once, each as far as
+ * the quick way goes. */
 static void read_block(struct reading *reading, struct span block)
 {
-    while (span_size(block) > 0 && reading->status == CLSPAI_OK) {
-        struct span line = {.begin = block.begin};
-        bool is_common;
+    struct grid *grid = &reading->grid;
+    struct run runs[MOST_RUNS];
+    int count = 0;
 
-        reading->line++;
-        if ((is_common = (line.end = read_common(reading, block.begin, block.end)) != NULL))
-            block.begin = line.end + 1;
-        else
-            line = line_next(&block);
-        if (line_is_too_long(line))
-            reading->status = fault_at(&reading->log, reading->line, LONG_LINE_CAUSE);
-        else if (!is_common && (reading->gap += (int64_t)span_size(line) + 1) > LONGEST_GAP)
-            reading->status = fault_at(&reading->log, reading->line, LONG_GAP_CAUSE);
-        else if (!is_common)
-            reading->status = read_any(reading, line);
+    while (span_size(block) > 0 && reading->status == CLSPAI_OK && (grid->rows < 2 || reading->margin > 0))
+        read_line(reading, line_next(&block));
+    if (reading->status != CLSPAI_OK || span_size(block) == 0)
+        return;
+    /* A cell takes a byte at least, so no later store moves the runs' values or reaches them. */
+    if ((reading->status = reserve(reading, reading->count + (int64_t)span_size(block))) != CLSPAI_OK)
+        return;
+    for (double *values = grid->real + reading->count; span_size(block) > 0; count++) {
+        struct span lines = text_cut(&block, RUN_SIZE);
+
+        runs[count] = (struct run){lines, values, grid->cols, .separator = reading->separator};
+        values += MIN(text_count_lines(lines) * grid->cols, (int64_t)span_size(lines));
+    }
+    parallel_tasks(count, run_parse, runs);
+    for (int k = 0; k < count && reading->status == CLSPAI_OK; k++) {
+        accept(reading, &runs[k]);
+        while (span_size(runs[k].lines) > 0 && reading->status == CLSPAI_OK)
+            read_line(reading, line_next(&runs[k].lines));
     }
 }
 

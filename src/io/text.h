@@ -66,6 +66,16 @@ static inline struct span line_next(struct span *block)
     return line;
 }
 
+/* Takes whole lines off a block that is not empty: the fewest that have `size` bytes, or all. */
+static inline struct span text_cut(struct span *block, size_t size)
+{
+    char *cut = block->begin + MIN(span_size(*block), size) - 1;
+    struct span lines = {block->begin, (char *)memchr(cut, '\n', block->end - cut) + 1};
+
+    block->begin = lines.end;
+    return lines;
+}
+
 /* Of a line without its line feed. A last space may have been the CR of a CRLF, and does not count. */
 static inline bool line_is_too_long(struct span line)
 {

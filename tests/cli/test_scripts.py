@@ -44,7 +44,7 @@ def test_benchmark_fails_when_a_row_does(python, root):
     ("file", "line", "fault"),
     [
         ("src/sparse/a.c", '#include "io/io.h"', "sparse may not include"),
-        ("src/device/a.c", '#include "../io/io.h"', "device may not include"),
+        ("src/base/a.c", '#include "../io/io.h"', "base may not include"),
         ("src/cli/a.c", '#include "io/io.h"', "public headers only"),
         ("src/inverse/a.c", "clFinish(queue);", "only src/device"),
         ("src/api/a.c", "cs_di_free(x);", "only src/reference"),

@@ -27,7 +27,7 @@ DEVICES = [
 # Values for what the host defines, by how a file's name begins.
 DEFINES = {
     "": "NVIDIA=0 GROUP=64 THREADS=64",
-    "linalg/": "STORED_COMPLEX=COMPLEX HEIGHT=64",
+    "linalg/": "STORED_COMPLEX=COMPLEX HEIGHT=64 DEPTH=2",
     "inverse/cap": "LANES=64",
     "inverse/fit/": "ORDER=16 SIDE=2 ROWS=1",
     "inverse/fit/scratch": "LANES=64",

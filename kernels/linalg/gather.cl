@@ -2,8 +2,8 @@
  *
  * Computes  the transpose in four steps: count the columns, scatter the entries to them in whatever order the atomics
  *           give, sort the long rows, and place each entry by its rank. The result does not depend on that order.
- * Mapping   a work-item an entry, or 2^shift work-items a row (see long_rows.cl); a work-group sorts each row
- *           past LONGEST_RANKED
+ * Mapping   a work-item an entry, or 2^shift work-items a row (see long_rows.cl). Rows past LONGEST_RANKED are
+ *           sorted by merging, a work-group for each GROUP of their entries
  * Twin      csr_transpose in src/sparse/csr.c, and src/sparse/scaling.h
  */
 #include "common/long_rows.cl"
@@ -31,35 +31,48 @@ KERNEL scatter_to_columns(int rows, int shift, PATTERN(a), global const int *res
             unsorted[start[a_column[p]] + arrival[p]] = row << 32 | p;
 }
 
-/* One pass of a bitonic network in which every comparison ascends, so that it sorts any length. */
-INLINE void order_pairs(global long *row, uint length, uint mask)
+/* A piece is GROUP entries of a long row: the row in x, and the first entry's place within it in y. The x of the list's
+ * first item is its length. */
+KERNEL list_pieces(int rows, global const int *restrict start, global int2 *pieces)
 {
-    for (uint k = get_local_id(0); k < length; k += GROUP) {
-        uint partner = k ^ mask;
+    size_t i = get_global_id(0);
+    int length = i < rows ? start[i + 1] - start[i] : 0;
 
-        if (partner > k && partner < length && row[partner] < row[k]) {
-            long later = row[k];
+    if (length <= LONGEST_RANKED)
+        return;
+    int count = (length - 1) / GROUP + 1, first = atomic_add((global int *)pieces, count) + 1;
 
-            row[k] = row[partner];
-            row[partner] = later;
-        }
-    }
+    for (int k = 0; k < count; k++)
+        pieces[first + k] = (int2)((int)i, k * GROUP);
 }
 
-/* Each work-group looks through GROUP rows. */
-KERNEL sort_long_rows(int rows, global const int *restrict start, global long *unsorted)
+/* Sorts each run of `run` entries. Unless it is the first pass, the halves of a run are sorted, and an entry's rank is
+ * its place in its own half plus a binary search in the other. */
+KERNEL merge_runs(global const int2 *restrict pieces, global const int *restrict start, long run, int is_first,
+                  global const long *restrict from, global long *restrict to)
 {
-    long first = get_group_id(0) * GROUP, last = min(first + GROUP, (long)rows);
+    int2 piece = pieces[get_group_id(0) + 1];
+    long length = start[piece.x + 1] - start[piece.x], k = (long)piece.y + get_local_id(0);
 
-    for (long i = first; i < last; i++) {
-        uint length = start[i + 1] - start[i], reach = length > LONGEST_RANKED ? length : 0;
+    if (k >= length)
+        return;
+    global const long *row = from + start[piece.x];
+    long entry = row[k], top = k & -run, middle = min(top + run / 2, length), end = min(top + run, length), place = top;
 
-        for (uint run = 1; run < reach; run *= 2)
-            for (uint distance = run; distance > 0; distance /= 2) {
-                order_pairs(unsorted + start[i], length, distance == run ? 2 * run - 1 : distance);
-                barrier(CLK_GLOBAL_MEM_FENCE);
-            }
+    if (is_first) {
+        for (long other = top; other < end; other++)
+            place += row[other] < entry;
+    } else {
+        long low = k < middle ? middle : top, high = k < middle ? end : middle;
+
+        while (low < high)
+            if (row[(low + high) / 2] < entry)
+                low = (low + high) / 2 + 1;
+            else
+                high = (low + high) / 2;
+        place = k + low - middle;
     }
+    to[start[piece.x] + place] = entry;
 }
 
 #define TRANSPOSE                                                                                                      \

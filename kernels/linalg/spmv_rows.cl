@@ -1,14 +1,15 @@
 /* SpMV on CSR.
  *
  * Computes  y = alpha A x + beta z and its sums, as in spmv.cl
- * Mapping   on a CPU, a work-item a share of the rows; on a GPU, 2^shift work-items a row, and the whole work-group for
- *           a row that is long for those
+ * Mapping   on a CPU, a work-item a share of the rows. On a GPU, a work-group a tile: rows whose entries, with one more
+ *           for each row, number about GROUP * DEPTH. It streams their products into local memory, and sums them there.
  * Limits    none on a row's length
  */
 #include "linalg/spmv.cl"
 
 #if SERIAL
-TEAM_KERNEL multiply_rows(int rows, int shift, int rounds, PATTERN(a), global const stored *restrict a_value, OPERANDS)
+TEAM_KERNEL multiply_rows(int rows, global const int2 *restrict tiles, PATTERN(a),
+                          global const stored *restrict a_value, OPERANDS)
 {
     local struct exchange exchange;
     sum_pair sums = 0;
@@ -25,8 +26,26 @@ TEAM_KERNEL multiply_rows(int rows, int shift, int rounds, PATTERN(a), global co
     leave_part(sums, parts, &exchange);
 }
 #else
-/* Past this many entries for each of its work-items, a row is long. */
-#define LONGEST_SHARE 32
+#define STAGED (GROUP * DEPTH)
+
+/* A tile begins with the first row i for which start[i] + i reaches its share: the row in x, its start in y. */
+KERNEL find_tiles(int rows, int count, int span, global const int *restrict start, global int2 *restrict tiles)
+{
+    long tile = get_global_id(0);
+    int low = 0, high = rows;
+
+    if (tile > count)
+        return;
+    while (low < high) {
+        int middle = low + (high - low) / 2;
+
+        if ((long)start[middle] + middle < tile * span)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    tiles[tile] = (int2)(low, start[low]);
+}
 
 /* The sum over entries first, first + stride, ... before `last`. */
 INLINE scalar sum_entries(uint first, uint last, uint stride, global const int *restrict column,
@@ -48,49 +67,71 @@ INLINE scalar sum_entries(uint first, uint last, uint stride, global const int *
     return sum;
 }
 
-TEAM_KERNEL multiply_rows(int rows, int shift, int rounds, PATTERN(a), global const stored *restrict a_value, OPERANDS)
+INLINE void stage_products(int count, global const int *restrict column, global const stored *restrict value, real turn,
+                           global const scalar *restrict x, local scalar *products)
+{
+    stored a[DEPTH];
+    int j[DEPTH];
+
+    UNROLLED (k, 0, DEPTH) {
+        int p = k * GROUP + get_local_id(0);
+
+        a[k] = p < count ? value[p] : 0;
+        j[k] = p < count ? column[p] : -1;
+    }
+    UNROLLED (k, 0, DEPTH)
+        products[k * GROUP + get_local_id(0)] = add_entry(ZERO, a[k], turn, j[k] < 0 ? ZERO : x[j[k]]);
+}
+
+INLINE scalar sum_staged(local const scalar *products, int first, int last, int stride)
+{
+    scalar sum = ZERO;
+
+    for (int p = first; p < last; p += stride)
+        sum += products[p];
+    return sum;
+}
+
+/* Only a tile's last row can reach past what is staged. The whole work-group sums the rest of it. The tiles run last to
+ * first, since such rows tend to come last, and take longest. */
+TEAM_KERNEL multiply_rows(int rows, global const int2 *restrict tiles, PATTERN(a),
+                          global const stored *restrict a_value, OPERANDS)
 {
     local struct exchange exchange;
-    local scalar shares[GROUP + GROUP / 16];
-    local int long_rows[GROUP], long_count;
-    int item = get_local_id(0), height = GROUP >> shift, lane = lanes_lane(shift), long_done = 0;
+    local scalar products[STAGED];
+    int item = get_local_id(0), tile = get_num_groups(0) - 1 - get_group_id(0);
+    int2 begin = tiles[tile], end = halt && *halt ? begin : tiles[tile + 1];
+    int height = end.x - begin.x, staged = min(end.y - begin.y, STAGED);
+    int shift = height > 0 && height <= GROUP / 4 ? min(clz(height - 1) - clz(GROUP - 1), 5) : 0;
+    global const int *start = a_start + begin.x;
+    int first = item < height ? start[item] - begin.y : 0, last = item < height ? start[item + 1] - begin.y : 0;
+    scalar rest = ZERO;
     sum_pair sums = 0;
 
-    if (item == 0)
-        long_count = 0;
+    stage_products(staged, a_column + begin.y, a_value + begin.y, turn, x, products);
+    if (end.y - begin.y > STAGED)
+        rest = team_sum_scalar(sum_entries((uint)begin.y + STAGED + item, end.y, GROUP, a_column, a_value, turn, x),
+                               &exchange);
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int round = halt && *halt ? rounds : 0; round < rounds; round++) {
-        long top = ((long)get_group_id(0) * rounds + round) * height, i = top + (item >> shift);
-        uint first = i < rows ? a_start[i] : 0, last = i < rows ? a_start[i + 1] : 0;
-        bool is_long = last - first > LONGEST_SHARE << shift;
-        scalar sum = ZERO;
+    /* Where the rows are few, 2^shift work-items first shorten each to that many terms. */
+    if (shift > 0 && item >> shift < height) {
+        int own = start[item >> shift] - begin.y + lanes_lane(shift);
+        int past = min(start[(item >> shift) + 1] - begin.y, staged);
 
-        if (is_long && lane == 0)
-            long_rows[atomic_inc(&long_count) - long_done] = item >> shift;
-        /* The gaps keep the rows' shares in different banks. */
-        shares[item + item / 16] =
-            sum_entries(first + lane, is_long ? 0 : last, 1 << shift, a_column, a_value, turn, x);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        int listed = long_count - long_done;
-
-        if (item < height)
-            for (int k = item << shift; k < (item + 1) << shift; k++)
-                sum += shares[k + k / 16];
-        /* The list's order varies, but no row's sum depends on it. */
-        for (int k = 0; k < listed; k++) {
-            int row = long_rows[k];
-            scalar share =
-                sum_entries((uint)a_start[top + row] + item, a_start[top + row + 1], GROUP, a_column, a_value, turn, x);
-
-            share = team_sum_scalar(share, &exchange);
-            if (item == row)
-                sum = share;
-        }
-        long_done += listed;
-        if (item < height && top + item < rows)
-            sums = finish_row(sums, top + item, sum, RESULT);
-        barrier(CLK_LOCAL_MEM_FENCE);
+        if (own < past)
+            products[own] = sum_staged(products, own, past, 1 << shift);
     }
-    leave_part(sums, parts, &exchange);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = item; k < height; k += GROUP) {
+        if (k >= GROUP) {
+            first = start[k] - begin.y;
+            last = start[k + 1] - begin.y;
+        }
+        scalar sum = sum_staged(products, first, min(last, shift > 0 ? min(first + (1 << shift), staged) : staged), 1);
+
+        sums = finish_row(sums, begin.x + k, k == height - 1 ? sum + rest : sum, RESULT);
+    }
+    if (parts)
+        leave_part(sums, parts, &exchange);
 }
 #endif

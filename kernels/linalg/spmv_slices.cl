@@ -1,12 +1,10 @@
 /* SpMV on the slices of src/linalg/pack.h.
  *
  * Computes  y = alpha A x + beta z and its sums, as in spmv.cl
- * Mapping   32 work-items a slice, each with HEIGHT / 32 of its rows
+ * Mapping   32 work-items a slice, each with DEPTH = HEIGHT / 32 of its rows
  * Limits    padding multiplies some entry of x by zero, so x must be finite
  */
 #include "linalg/spmv.cl"
-
-#define DEPTH (HEIGHT / 32)
 
 /* A matrix is read once a product, so it should not push the vectors out of the cache. */
 INLINE stored read_once(global const stored *value)

@@ -1,12 +1,11 @@
 #include "linalg/device_csr.h"
 
 #include "base/scalar.h"
+#include "linalg/scan.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-
-enum { SCAN_ITEMS = 8 };
 
 static size_t index_bytes(int64_t count)
 {
@@ -156,29 +155,21 @@ clspai_status device_csr_begin(struct device *device, int32_t rows, int32_t cols
 clspai_status device_csr_allot(struct device_csr *a, bool with_values, int32_t *longest)
 {
     struct device *device = a->start->device;
-    int64_t block = (int64_t)device->group * SCAN_ITEMS, blocks = a->rows / block + 1, totals[2];
-    struct buffer *sums = NULL;
-    struct program *program;
+    struct scan_totals totals;
     clspai_status status;
 
-    TRY(program_find(device, "linalg/scan.cl", CLSPAI_FLOAT, &program, "-DITEMS=%d", SCAN_ITEMS));
-    TRY(buffer_create(device, (size_t)(blocks + 1) * sizeof totals, &sums));
-    TRY(LAUNCH(program, "sum_blocks", blocks * device->group, INT(a->rows), BUFFER(a->start), BUFFER(sums)));
-    TRY(LAUNCH(program, "scan_sums", 1, INT(blocks), BUFFER(sums)));
-    TRY(LAUNCH(program, "scan_blocks", blocks * device->group, INT(a->rows), BUFFER(a->start), BUFFER(sums)));
-    TRY(buffer_read(sums, (size_t)blocks * sizeof totals, sizeof totals, totals));
-    if (totals[0] > INT32_MAX)
+    TRY(scan_in_place(a->start, a->rows, &totals));
+    if (totals.sum > INT32_MAX)
         FAIL(device->log, CLSPAI_ERROR_UNSUITABLE,
              "M would have %" PRId64 " entries, past the limit of 2147483647; lower --power or --max-entries, or set "
              "a --threshold",
-             totals[0]);
-    a->entries = (int32_t)totals[0];
+             totals.sum);
+    a->entries = (int32_t)totals.sum;
     if (longest)
-        *longest = (int32_t)totals[1];
+        *longest = (int32_t)totals.largest;
     TRY(buffer_create(device, index_bytes(a->entries), &a->column));
     if (with_values)
         TRY(buffer_create(device, (size_t)a->entries * scalar_size(a->scalar), &a->value));
 done:
-    buffer_release(sums);
     return status;
 }

@@ -1,7 +1,7 @@
 #include "linalg/gather.h"
 
-/* Longer rows are sorted by a work-group; shorter ones are ranked entry by entry. */
-enum { LONGEST_RANKED = 128 };
+/* Longer rows are sorted by merging runs; shorter ones are ranked entry by entry. */
+enum { LONGEST_RANKED = 128, FIRST_RUN = 32 };
 
 static clspai_status find_program(const struct device_csr *a, struct program **out)
 {
@@ -17,6 +17,29 @@ static clspai_status begin_moving(const struct device_csr *from, bool transposes
                          from->scalar, &gather->matrix));
     TRY(buffer_create(device, (size_t)from->entries * sizeof(int32_t), &gather->source));
 done:
+    return status;
+}
+
+static clspai_status sort_long_rows(struct program *program, const struct device_csr *a, int32_t longest,
+                                    struct buffer *entries)
+{
+    struct device *device = program->device;
+    size_t most_pieces = (size_t)a->entries / LONGEST_RANKED + (size_t)(a->entries / device->group);
+    struct buffer *pieces = NULL, *sides[2] = {entries, NULL};
+    int32_t count;
+    clspai_status status;
+
+    TRY(buffer_create(device, (most_pieces + 1) * 2 * sizeof count, &pieces));
+    TRY(buffer_create(device, (size_t)a->entries * sizeof(int64_t), &sides[1]));
+    TRY(buffer_zero(pieces, 0, sizeof count));
+    TRY(LAUNCH(program, "list_pieces", a->rows, INT(a->rows), BUFFER(a->start), BUFFER(pieces)));
+    TRY(buffer_read(pieces, 0, sizeof count, &count));
+    for (int64_t run = FIRST_RUN, side = 0; run / 2 < longest || side; run *= 2, side = !side)
+        TRY(LAUNCH(program, "merge_runs", (int64_t)count * device->group, BUFFER(pieces), BUFFER(a->start), LONG(run),
+                   INT(run == FIRST_RUN), BUFFER(sides[side]), BUFFER(sides[!side])));
+done:
+    buffer_release(pieces);
+    buffer_release(sides[1]);
     return status;
 }
 
@@ -41,7 +64,7 @@ clspai_status gather_transpose(const struct device_csr *from, struct gather *out
     TRY(LAUNCH(program, "scatter_to_columns", (int64_t)from->rows << shift, INT(from->rows), INT(shift), PATTERN(from),
                BUFFER(gather.source), BUFFER(to->start), BUFFER(unsorted)));
     if (longest > LONGEST_RANKED)
-        TRY(LAUNCH(program, "sort_long_rows", to->rows, INT(to->rows), BUFFER(to->start), BUFFER(unsorted)));
+        TRY(sort_long_rows(program, to, longest, unsorted));
     shift = device_csr_writer_shift(to);
     TRY(LAUNCH(program, "place_in_order", (int64_t)to->rows << shift, INT(to->rows), INT(shift), BUFFER(unsorted),
                BUFFER(from->value), MATRIX(to), BUFFER(gather.source)));

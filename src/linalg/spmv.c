@@ -1,8 +1,10 @@
 #include "linalg/spmv.h"
 
+#include "base/knob.h"
 #include "base/memory.h"
+#include "linalg/gather.h"
 
-/* A work-group takes several rounds of rows, to spread the cost of its sum, while that leaves the device full. */
+/* In slices, a work-group takes several rounds of rows, to spread the cost of its sum, while the device stays full. */
 enum { MOST_ROUNDS = 4, GROUPS_TO_FILL_A_UNIT = 32 };
 
 struct spmv {
@@ -10,47 +12,49 @@ struct spmv {
     struct packed matrix;
     bool conjugates;
     struct program *program;
-    int shift, rounds, groups;
+    struct buffer *tiles; /* see kernels/linalg/spmv_rows.cl */
+    int rounds, groups;
 };
 
-/* Fewer than three entries a work-item do not repay the sum across a row's work-items. */
-static int lane_shift(const struct device_csr *a)
+static clspai_status map_slices(struct spmv *spmv, struct program **out)
 {
-    int shift = device_csr_lane_shift(a);
+    struct device *device = spmv->linop.device;
+    int64_t tiles = ((int64_t)spmv->matrix.slices.rows * 32 + device->group - 1) / device->group;
 
-    return shift - (shift > 0 && a->entries < (int64_t)a->rows * (3 << shift));
-}
-
-static void choose_mapping(struct spmv *spmv)
-{
-    const struct device *device = spmv->program->device;
-    const struct packed *matrix = &spmv->matrix;
-    int64_t items, tiles;
-
-    if (device->serial) {
-        spmv->groups = team_count(device, ((int64_t)matrix->csr.rows + matrix->csr.entries) / 4);
-        return;
-    }
-    spmv->shift = matrix->slices.start ? 0 : lane_shift(&matrix->csr);
-    items = matrix->slices.start ? (int64_t)matrix->slices.rows * 32 : (int64_t)matrix->csr.rows << spmv->shift;
-    tiles = (items + device->group - 1) / device->group;
     spmv->rounds = (int)MAX(1, MIN(tiles / GROUPS_TO_FILL_A_UNIT / MAX(device->info.compute_units, 1), MOST_ROUNDS));
     spmv->groups = (int)((tiles + spmv->rounds - 1) / spmv->rounds);
+    return pack_find_program(device, "linalg/spmv_slices.cl", spmv->linop.vectors, spmv->matrix.csr.scalar,
+                             SLICE_HEIGHT / 32, out);
+}
+
+static clspai_status map_rows(struct spmv *spmv, struct program **out)
+{
+    struct device *device = spmv->linop.device;
+    const struct device_csr *a = &spmv->matrix.csr;
+    int64_t work = (int64_t)a->rows + a->entries;
+    int depth = (int)knob("DEPTH", spmv->linop.vectors == CLSPAI_COMPLEX_DOUBLE ? 4 : 8);
+    int span = device->group * depth * 15 / 16;
+    struct program *program;
+    clspai_status status;
+
+    TRY(pack_find_program(device, "linalg/spmv_rows.cl", spmv->linop.vectors, a->scalar, depth, &program));
+    spmv->groups = device->serial ? team_count(device, work / 4) : (int)(work / span + 1);
+    if (!device->serial) {
+        TRY(buffer_ensure(device, ((size_t)spmv->groups + 1) * 2 * sizeof(int32_t), &spmv->tiles));
+        TRY(LAUNCH(program, "find_tiles", spmv->groups + 1, INT(a->rows), INT(spmv->groups), INT(span),
+                   BUFFER(a->start), BUFFER(spmv->tiles)));
+    }
+    *out = program;
+done:
+    return status;
 }
 
 /* Does so again once the device has narrowed its work-groups. */
 static clspai_status find_program(struct spmv *spmv)
 {
-    struct device *device = spmv->linop.device;
-    clspai_status status = CLSPAI_OK;
-
-    if (spmv->program && spmv->program->group == device->group)
-        goto done;
-    TRY(pack_find_program(device, spmv->matrix.slices.start ? "linalg/spmv_slices.cl" : "linalg/spmv_rows.cl",
-                          spmv->linop.vectors, spmv->matrix.csr.scalar, &spmv->program));
-    choose_mapping(spmv);
-done:
-    return status;
+    if (spmv->program && spmv->program->group == spmv->linop.device->group)
+        return CLSPAI_OK;
+    return (spmv->matrix.slices.start ? map_slices : map_rows)(spmv, &spmv->program);
 }
 
 static clspai_status apply(struct linop *self, const struct operands *operands)
@@ -73,8 +77,8 @@ static clspai_status apply(struct linop *self, const struct operands *operands)
         TRY(LAUNCH(spmv->program, "multiply_slices", items, INT(self->rows), INT(self->cols), INT(spmv->rounds),
                    PATTERN(&matrix->slices), BUFFER(matrix->column), BUFFER(matrix->csr.value), OPERANDS));
     else
-        TRY(LAUNCH(spmv->program, "multiply_rows", items, INT(self->rows), INT(spmv->shift), INT(spmv->rounds),
-                   MATRIX(&matrix->csr), OPERANDS));
+        TRY(LAUNCH(spmv->program, "multiply_rows", items, INT(self->rows), BUFFER(spmv->tiles), MATRIX(&matrix->csr),
+                   OPERANDS));
     if (sums)
         TRY(sums_close(sums, self->vectors));
 #undef OPERANDS
@@ -85,6 +89,7 @@ done:
 static void release(struct linop *self)
 {
     pack_free(&((struct spmv *)self)->matrix);
+    buffer_release(((struct spmv *)self)->tiles);
 }
 
 clspai_status spmv_create(const struct device_csr *a, enum packing packing, clspai_scalar vectors, bool conjugates,
@@ -103,5 +108,20 @@ clspai_status spmv_create(const struct device_csr *a, enum packing packing, clsp
     spmv = NULL;
 done:
     operator_destroy((struct linop *)spmv);
+    return status;
+}
+
+clspai_status spmv_create_for(const struct device_csr *a, clspai_operation operation, clspai_scalar vectors,
+                              struct linop **out)
+{
+    struct gather transposed = {0};
+    clspai_status status;
+
+    if (operation != CLSPAI_PLAIN)
+        TRY(gather_transpose(a, &transposed));
+    TRY(spmv_create(operation == CLSPAI_PLAIN ? a : &transposed.matrix, PACK_NOTHING, vectors,
+                    operation == CLSPAI_ADJOINT, out));
+done:
+    gather_free(&transposed);
     return status;
 }

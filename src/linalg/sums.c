@@ -40,6 +40,20 @@ done:
     return status;
 }
 
+clspai_status sums_read(const struct sums *sums, clspai_scalar scalar, double *dot, double *square)
+{
+    double parts[2 * MOST_PARTS];
+    clspai_status status;
+
+    TRY(buffer_read_values(sums->parts == sums->folded ? sums->folded : sums->written, scalar, 2 * (size_t)sums->count,
+                           CLSPAI_DOUBLE, parts));
+    *dot = *square = 0;
+    for (int k = 0; k < 2 * sums->count; k++)
+        *(k % 2 ? square : dot) += parts[k];
+done:
+    return status;
+}
+
 void sums_free(struct sums *sums)
 {
     buffer_release(sums->written);

@@ -26,4 +26,7 @@ int team_count(const struct device *device, int64_t length);
 /* These go around the launch of a kernel that sums in `groups` work-groups. */
 clspai_status sums_open(struct sums *sums, struct device *device, int groups);
 clspai_status sums_close(struct sums *sums, clspai_scalar scalar);
+
+/* Waits for the totals: the real part of w^H y, and y^H y. */
+clspai_status sums_read(const struct sums *sums, clspai_scalar scalar, double *dot, double *square);
 void sums_free(struct sums *sums);

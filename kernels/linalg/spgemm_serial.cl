@@ -1,0 +1,74 @@
+/* SpGEMM on a CPU, by Gustavson's algorithm.
+ *
+ * Computes  C = A B: the lengths of its rows, then their columns, then their values
+ * Mapping   a work-item a share of the rows, with an int for each column of C in its slice of the work space
+ * Limits    none on a row's length
+ * Twin      src/reference/product.c
+ */
+#include "linalg/factors.cl"
+#include "linalg/sums.cl"
+
+/* Shell's sort, with Knuth's gaps. */
+INLINE void sort_columns(global int *column, int count)
+{
+    int gap = 1;
+
+    while (gap < count / 9)
+        gap = 3 * gap + 1;
+    for (; gap > 0; gap /= 3)
+        for (int k = gap; k < count; k++) {
+            int j = column[k], place = k;
+
+            for (; place >= gap && column[place - gap] > j; place -= gap)
+                column[place] = column[place - gap];
+            column[place] = j;
+        }
+}
+
+TEAM_KERNEL find_columns(int rows, global const int *restrict list, int cols, FACTORS, global int *slices)
+{
+    global int *last_row = slices + get_group_id(0) * cols;
+
+    for (int j = 0; j < cols; j++)
+        last_row[j] = -1;
+    EACH (i, rows) {
+        global int *column = c_column ? c_column + c_start[i] : 0;
+        int count = 0;
+
+        EACH_IN_ROW (p, a_start, i, 0, 1)
+            EACH_IN_ROW (q, b_start, a_column[p], 0, 1) {
+                int j = b_column[q];
+                bool is_new = last_row[j] != i;
+
+                if (column && is_new)
+                    column[count] = j;
+                last_row[j] = i;
+                count += is_new;
+            }
+        if (column)
+            sort_columns(column, count);
+        else
+            c_start[i] = count;
+    }
+}
+
+TEAM_KERNEL multiply_rows(int rows, global const int *restrict list, int cols, FACTORS, global int *slices)
+{
+    global int *place = slices + get_group_id(0) * cols;
+
+    EACH (i, rows) {
+        EACH_IN_ROW (p, c_start, i, 0, 1) {
+            place[c_column[p]] = p;
+            c_value[p] = ZERO;
+        }
+        EACH_IN_ROW (p, a_start, i, 0, 1) {
+            scalar a = A_VALUE(p);
+
+            EACH_IN_ROW (q, b_start, a_column[p], 0, 1) {
+                global scalar *sum = c_value + place[b_column[q]];
+
+                *sum = multiply_add(a, B_VALUE(q), *sum);
+            }
+        }
+    }
+}

@@ -191,6 +191,13 @@ CLSPAI_API clspai_status clspai_options_set_pattern(clspai_context *context, cls
 CLSPAI_API clspai_status clspai_options_set_null(clspai_context *context, clspai_options *options,
                                                  const clspai_matrix *columns);
 
+/* For a hierarchy, as the options "coordinates" and "modes" do with files. Both arrays lie row by row, and are copied:
+ * 2 or 3 numbers for each node, and `count` numbers for each row of A. */
+CLSPAI_API clspai_status clspai_options_set_coordinates(clspai_context *context, clspai_options *options, int64_t nodes,
+                                                        int64_t dimensions, const double *coordinates);
+CLSPAI_API clspai_status clspai_options_set_modes(clspai_context *context, clspai_options *options, int64_t rows,
+                                                  int64_t count, clspai_scalar scalar, const void *modes);
+
 /* Reports the table of options: "options.K.name", ".value" (what it takes; empty for a switch), ".group"
  * ("matrix", "preconditioner", "solver" or "run") and ".help". */
 CLSPAI_API clspai_status clspai_options_list(clspai_context *context, clspai_report **out);

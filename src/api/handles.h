@@ -37,8 +37,8 @@ struct clspai_matrix {
 
 struct clspai_options {
     struct options values;
-    struct csr pattern;      /* what values.pattern points to */
-    struct csr null_columns; /* likewise */
+    struct csr pattern;                          /* what values.pattern points to */
+    struct csr null_columns, coordinates, modes; /* likewise */
 };
 
 struct clspai_piece {

@@ -2,6 +2,8 @@
 #include "base/decimal.h"
 #include "base/memory.h"
 #include "base/report.h"
+#include "base/scalar.h"
+#include "multilevel/modes.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -34,6 +36,8 @@ clspai_status options_copy(struct log *log, const clspai_options *options, clspa
     *out = (clspai_options){.values = options_of(options)};
     TRY(own(log, &out->values.pattern, &out->pattern));
     TRY(own(log, &out->values.null_columns, &out->null_columns));
+    TRY(own(log, &out->values.coordinates, &out->coordinates));
+    TRY(own(log, &out->values.modes, &out->modes));
 done:
     return status;
 }
@@ -42,6 +46,8 @@ void options_free(clspai_options *options)
 {
     csr_free(&options->pattern);
     csr_free(&options->null_columns);
+    csr_free(&options->coordinates);
+    csr_free(&options->modes);
 }
 
 void clspai_options_destroy(clspai_options *options)
@@ -49,6 +55,58 @@ void clspai_options_destroy(clspai_options *options)
     if (options)
         options_free(options);
     free(options);
+}
+
+static clspai_status set_table(struct log *log, clspai_options *options, enum option option, const struct csr *table)
+{
+    struct csr *storage = option == OPTION_MODES ? &options->modes : &options->coordinates, prepared;
+    clspai_status status;
+
+    TRY(modes_prepare(log, option, table, &prepared));
+    csr_free(storage);
+    *storage = prepared;
+    *(option == OPTION_MODES ? &options->values.modes : &options->values.coordinates) = storage;
+    options->values.given |= OPTION_BIT(option);
+done:
+    return status;
+}
+
+static clspai_status set_array(struct log *log, clspai_options *options, enum option option, int64_t rows, int64_t cols,
+                               clspai_scalar scalar, const void *values)
+{
+    const char *name = option == OPTION_MODES ? "modes" : "coordinates";
+    struct csr empty = {0}, table = {0};
+    clspai_status status;
+
+    if (rows < 1 || cols < 1 || rows > INT32_MAX / cols)
+        FAIL(log, CLSPAI_ERROR_INPUT,
+             "the %s are %" PRId64 " x %" PRId64 ", but must have from 1 to 2147483647 entries", name, rows, cols);
+    TRY(csr_create(log, (int32_t)rows, (int32_t)cols, 0, scalar_is_complex(scalar), &empty));
+    TRY(csr_fill_in(log, &empty, &table));
+    scalar_convert((size_t)(rows * cols), scalar, values, scalar_of(table.is_complex, false), table.value);
+    for (size_t k = 0; k < (size_t)(rows * cols) * csr_parts(&table); k++)
+        if (!isfinite(table.value[k]))
+            FAIL(log, CLSPAI_ERROR_INPUT, "row %zu of the %s is not finite", k / csr_parts(&table) / (size_t)cols + 1,
+                 name);
+    TRY(set_table(log, options, option, &table));
+done:
+    csr_free(&empty);
+    csr_free(&table);
+    return status;
+}
+
+clspai_status clspai_options_set_coordinates(clspai_context *context, clspai_options *options, int64_t nodes,
+                                             int64_t dimensions, const double *coordinates)
+{
+    REQUIRE(context, options != NULL && coordinates != NULL);
+    return set_array(&context->log, options, OPTION_COORDINATES, nodes, dimensions, CLSPAI_DOUBLE, coordinates);
+}
+
+clspai_status clspai_options_set_modes(clspai_context *context, clspai_options *options, int64_t rows, int64_t count,
+                                       clspai_scalar scalar, const void *modes)
+{
+    REQUIRE(context, options != NULL && modes != NULL && scalar_is_valid(scalar));
+    return set_array(&context->log, options, OPTION_MODES, rows, count, scalar, modes);
 }
 
 clspai_status clspai_options_set(clspai_context *context, clspai_options *options, const char *name, const char *value)
@@ -68,6 +126,9 @@ clspai_status clspai_options_set(clspai_context *context, clspai_options *option
     } else if (option == OPTION_NULL && values.null == NULL_COLUMNS) {
         TRY(clspai_vector_read(context, value, &file));
         TRY(clspai_options_set_null(context, options, file));
+    } else if (option == OPTION_COORDINATES || option == OPTION_MODES) {
+        TRY(clspai_table_read(context, value, 0, &file));
+        TRY(set_table(&context->log, options, option, &file->csr));
     } else {
         options->values = values;
     }

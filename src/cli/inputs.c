@@ -10,7 +10,7 @@ static bool is_standard(const char *path)
 
 clspai_status inputs_validate(struct run *run)
 {
-    static const char *const flags[] = {"rhs", "x0", "precond", "pattern", "null", NULL};
+    static const char *const flags[] = {"rhs", "x0", "precond", "pattern", "null", "coordinates", "modes", NULL};
     int readers = 0;
 
     for (const char *const *flag = flags; *flag; flag++)

@@ -133,10 +133,10 @@ clspai_status outputs_validate(struct run *run)
 {
     clspai_status status;
 
-    TRY(outputs_protect(run, flags_given(&run->flags, "rhs")));
-    TRY(outputs_protect(run, flags_given(&run->flags, "precond")));
-    TRY(outputs_protect(run, flags_given(&run->flags, "pattern")));
-    TRY(outputs_protect(run, flags_given(&run->flags, "null")));
+    for (const char *const *flag =
+             (const char *const[]){"rhs", "precond", "pattern", "null", "coordinates", "modes", NULL};
+         *flag; flag++)
+        TRY(outputs_protect(run, flags_given(&run->flags, *flag)));
     for (int k = 0; k < run->operand_count; k++)
         TRY(outputs_protect(run, run->operands[k]));
     for (const struct output *output = outputs; output->name; output++)

@@ -242,6 +242,11 @@ static void release(struct preconditioner *self)
 
 static const struct preconditioner_kind kind = {make_operator, refresh, describe, release};
 
+void inverse_release_workspace(struct inverse *inverse)
+{
+    workspace_free(&inverse->recipe->workspace);
+}
+
 struct inverse *inverse_of(struct preconditioner *preconditioner)
 {
     return preconditioner->kind == &kind ? (struct inverse *)preconditioner : NULL;

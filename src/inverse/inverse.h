@@ -27,6 +27,9 @@ clspai_status inverse_unfiltered(struct inverse *inverse, struct csr *out);
 /* Downloads the scaling of a refreshed M, which no longer follows from A. Leaves *out alone for any other M. */
 clspai_status inverse_kept_scaling(const struct inverse *inverse, struct scaling *out);
 
+/* Gives the pool the work space that a built M keeps for its next refresh. */
+void inverse_release_workspace(struct inverse *inverse);
+
 /* NULL for another kind of preconditioner. */
 struct inverse *inverse_of(struct preconditioner *preconditioner);
 

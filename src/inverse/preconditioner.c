@@ -5,6 +5,27 @@
 
 #include <inttypes.h>
 
+void preconditioner_count_nothing(struct preconditioner *whole)
+{
+    whole->rows = (struct row_counts){0};
+    whole->entries = 0;
+    whole->bytes = whole->workspace_bytes = 0;
+}
+
+/* A part's zero rows do not make the whole singular. */
+void preconditioner_count_part(struct preconditioner *whole, const struct preconditioner *part)
+{
+    for (int tier = 0; tier < TIER_COUNT; tier++)
+        whole->rows.by_tier[tier] += part->rows.by_tier[tier];
+    whole->rows.capped += part->rows.capped;
+    whole->rows.fallback += part->rows.fallback;
+    whole->rows.unconverged += part->rows.unconverged;
+    whole->rows.bounded += part->rows.bounded;
+    whole->entries += part->entries;
+    whole->bytes += part->bytes;
+    whole->workspace_bytes = MAX(whole->workspace_bytes, part->workspace_bytes);
+}
+
 void preconditioner_warn(const struct preconditioner *preconditioner)
 {
     const struct row_counts *rows = &preconditioner->rows;

@@ -60,6 +60,10 @@ struct preconditioner_kind {
     void (*release)(struct preconditioner *self);                               /* all that it owns but itself */
 };
 
+/* An M that is made of others counts their entries, rows and bytes, from nothing. */
+void preconditioner_count_nothing(struct preconditioner *whole);
+void preconditioner_count_part(struct preconditioner *whole, const struct preconditioner *part);
+
 /* Gives a notice for capped rows, and for an M that is singular. */
 void preconditioner_warn(const struct preconditioner *preconditioner);
 

@@ -24,8 +24,9 @@ struct row {
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static const struct row table[OPTION_COUNT] = {
-    [OPTION_METHOD] = {"method", CHOICE, FIELD(method), WORDS("spai", "isai", "fsai", "jacobi", "none", "auto"), 0, 0,
-                       "preconditioner", "how each row of M is fitted"},
+    [OPTION_METHOD] = {"method", CHOICE, FIELD(method),
+                       WORDS("spai", "isai", "fsai", "jacobi", "none", "multilevel", "schur", "auto"), 0, 0,
+                       "preconditioner", "how each row of M is fitted, or a hierarchy of such inverses"},
     [OPTION_SIDE] = {"side", CHOICE, FIELD(side), WORDS("left", "right"), 0, 0, "preconditioner",
                      "fit M A to I (default), or A M"},
     [OPTION_POWER] = {"power", INTEGER, FIELD(power), WORDS("K"), 0, 1024, "preconditioner",
@@ -48,6 +49,16 @@ static const struct row table[OPTION_COUNT] = {
                        "afterwards drop entries with |m_ij| ||a_j|| < T"},
     [OPTION_PRECISION] = {"precision", CHOICE, FIELD(precision), WORDS("double", "single"), 0, 0, "preconditioner",
                           "precision on the device (default double)"},
+    [OPTION_COARSEN] = {"coarsen", CHOICE, FIELD(coarsen), WORDS("auto", "split", "aggregate"), 0, 0, "preconditioner",
+                        "a hierarchy's coarse and fine points, or smoothed aggregation"},
+    [OPTION_SMOOTHER] = {"smoother", CHOICE, FIELD(smoother), WORDS("auto", "fsai", "spai", "isai", "jacobi"), 0, 0,
+                         "preconditioner", "a hierarchy's smoother, which the flags above then describe"},
+    [OPTION_BLOCK] = {"block", INTEGER, FIELD(block), WORDS("K"), 1, 32, "preconditioner",
+                      "unknowns at a node, for a hierarchy (default: found from A)"},
+    [OPTION_COORDINATES] = {"coordinates", FILE_NAME, 0, WORDS("FILE"), 0, 0, "preconditioner",
+                            "2 or 3 numbers for each node, which give the rigid body modes"},
+    [OPTION_MODES] = {"modes", FILE_NAME, 0, WORDS("FILE"), 0, 0, "preconditioner",
+                      "columns that A nearly annihilates, for a hierarchy"},
     [OPTION_KERNEL] = {"kernel", CHOICE, FIELD(kernel), WORDS("auto", "scratch"), 0, 0, "run",
                        "scratch sends every row through the global scratch buffer"},
     [OPTION_MEMORY] = {"memory", BYTES, FIELD(memory), WORDS("BYTES"), 1, 0x1p60, "run",
@@ -169,11 +180,54 @@ clspai_status options_set(struct log *log, struct options *options, enum option 
     return CLSPAI_OK;
 }
 
+static const uint64_t of_hierarchy = OPTION_BIT(OPTION_COARSEN) | OPTION_BIT(OPTION_SMOOTHER) |
+                                     OPTION_BIT(OPTION_BLOCK) | OPTION_BIT(OPTION_COORDINATES) |
+                                     OPTION_BIT(OPTION_MODES);
+
+bool options_shape_hierarchy(const struct options *options)
+{
+    return (options->given & of_hierarchy) != 0;
+}
+
+clspai_status options_require_hierarchy(struct log *log, const struct options *options)
+{
+    for (enum option option = 0; option < OPTION_COUNT && !method_is_hierarchy(options->method); option++)
+        if (options->given & of_hierarchy & OPTION_BIT(option))
+            return failure(log, CLSPAI_ERROR_ARGUMENT, "--%s goes with --method multilevel or schur, not %s",
+                           table[option].name, options_word(options, OPTION_METHOD));
+    return CLSPAI_OK;
+}
+
+struct options options_of_one_level(const struct options *options, enum method method)
+{
+    struct options plain = *options;
+
+    plain.given &= ~of_hierarchy;
+    plain.coarsen = plain.smoother = plain.block = 0;
+    plain.coordinates = plain.modes = NULL;
+    OPTIONS_GIVE(&plain, OPTION_METHOD, method, method);
+    return plain;
+}
+
+struct options options_of_smoother(const struct options *options)
+{
+    static const enum method methods[] = {METHOD_SPAI, METHOD_FSAI, METHOD_SPAI, METHOD_ISAI, METHOD_JACOBI};
+
+    return options_of_one_level(options, methods[options->smoother]);
+}
+
 /* Whether an option has a say in M, given the method and the kind of pattern. */
 static bool defines_m(const struct options *options, enum option option)
 {
     bool fitted = !method_is_diagonal(options->method);
 
+    if (method_is_hierarchy(options->method) && option != OPTION_METHOD && option != OPTION_PRECISION) {
+        struct options smoother = options_of_smoother(options);
+
+        return option == OPTION_COARSEN || option == OPTION_SMOOTHER ||
+               (option == OPTION_BLOCK && options->block > 0) ||
+               (options_given(options, option) && defines_m(&smoother, option));
+    }
     switch (option) {
     case OPTION_METHOD:
     case OPTION_PRECISION:
@@ -203,6 +257,19 @@ static clspai_status refuse_contradictions(struct log *log, const struct options
 {
     static const enum option of_static[] = {OPTION_PATTERN, OPTION_POWER, OPTION_THRESHOLD};
 
+    if (options->coarsen == COARSEN_SPLIT && options->modes)
+        return failure(log, CLSPAI_ERROR_ARGUMENT, "--modes go with --coarsen aggregate, not split");
+    if (method_is_hierarchy(options->method)) {
+        struct options smoother = options_of_smoother(options);
+
+        if (options->adaptive && !defines_m(&smoother, OPTION_ADAPTIVE))
+            return failure(log, CLSPAI_ERROR_ARGUMENT, "--adaptive goes with --smoother spai or fsai, not %s",
+                           options_word(options, OPTION_SMOOTHER));
+        return refuse_contradictions(log, &smoother);
+    }
+    if (options_given(options, OPTION_METHOD) && options->method != METHOD_AUTO &&
+        options_require_hierarchy(log, options) != CLSPAI_OK)
+        return CLSPAI_ERROR_ARGUMENT;
     if (options->adaptive && options->method != METHOD_AUTO && !defines_m(options, OPTION_ADAPTIVE))
         return failure(log, CLSPAI_ERROR_ARGUMENT, "--adaptive goes with --method spai or fsai, not %s",
                        options_word(options, OPTION_METHOD));
@@ -319,9 +386,10 @@ done:
 clspai_status options_inherit(struct log *log, struct options *options, const char *settings)
 {
     /* The method and the kind of pattern come first, since they decide which of the others count. */
-    static const enum option order[] = {OPTION_METHOD, OPTION_ADAPTIVE,  OPTION_PATTERN,     OPTION_SIDE,
-                                        OPTION_POWER,  OPTION_THRESHOLD, OPTION_MAX_ENTRIES, OPTION_EPS,
-                                        OPTION_STEP,   OPTION_SCALE,     OPTION_FILTER,      OPTION_PRECISION};
+    static const enum option order[] = {OPTION_METHOD,    OPTION_COARSEN,     OPTION_SMOOTHER, OPTION_BLOCK,
+                                        OPTION_ADAPTIVE,  OPTION_PATTERN,     OPTION_SIDE,     OPTION_POWER,
+                                        OPTION_THRESHOLD, OPTION_MAX_ENTRIES, OPTION_EPS,      OPTION_STEP,
+                                        OPTION_SCALE,     OPTION_FILTER,      OPTION_PRECISION};
     bool pattern_chosen = options_given(options, OPTION_POWER) || options_given(options, OPTION_THRESHOLD) ||
                           options_given(options, OPTION_PATTERN);
     struct options saved = {0};

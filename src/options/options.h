@@ -3,7 +3,18 @@
 
 #include "sparse/csr.h"
 
-enum method { METHOD_SPAI, METHOD_ISAI, METHOD_FSAI, METHOD_JACOBI, METHOD_NONE, METHOD_AUTO };
+enum method {
+    METHOD_SPAI,
+    METHOD_ISAI,
+    METHOD_FSAI,
+    METHOD_JACOBI,
+    METHOD_NONE,
+    METHOD_MULTILEVEL,
+    METHOD_SCHUR,
+    METHOD_AUTO
+};
+enum coarsen { COARSEN_AUTO, COARSEN_SPLIT, COARSEN_AGGREGATE };
+enum smoother { SMOOTHER_AUTO, SMOOTHER_FSAI, SMOOTHER_SPAI, SMOOTHER_ISAI, SMOOTHER_JACOBI };
 enum side { SIDE_LEFT, SIDE_RIGHT };
 enum scale { SCALE_NONE, SCALE_DIAG, SCALE_MATCH };
 enum precision { PRECISION_DOUBLE, PRECISION_SINGLE };
@@ -16,6 +27,11 @@ enum null_choice { NULL_AUTO, NULL_NONE, NULL_CONSTANT, NULL_COLUMNS };
 static inline bool method_is_diagonal(int method)
 {
     return method == METHOD_JACOBI || method == METHOD_NONE;
+}
+
+static inline bool method_is_hierarchy(int method)
+{
+    return method == METHOD_MULTILEVEL || method == METHOD_SCHUR;
 }
 
 enum option {
@@ -31,6 +47,11 @@ enum option {
     OPTION_SCALE,
     OPTION_FILTER,
     OPTION_PRECISION,
+    OPTION_COARSEN,
+    OPTION_SMOOTHER,
+    OPTION_BLOCK,
+    OPTION_COORDINATES,
+    OPTION_MODES,
     OPTION_KERNEL,
     OPTION_MEMORY,
     OPTION_SOLVER,
@@ -53,12 +74,14 @@ struct options {
     int method, side, scale, precision, kernel, solver, apply_precision; /* each holds the enum of its name */
     int adaptive, power, max_entries, step, max_iters, restart, repeat;
     int symmetric, hermitian;
+    int coarsen, smoother, block; /* each 0 until a hierarchy has chosen it */
     enum null_choice null;
     bool serves_floats; /* no option: the caller's b and x are in single precision */
     double threshold, eps, filter, xtol, rtol, atol;
-    int64_t memory;                 /* bytes of work space; 0 leaves it to the device */
-    const struct csr *pattern;      /* borrowed. NULL with OPTION_PATTERN given: a saved M's own pattern */
-    const struct csr *null_columns; /* borrowed; with NULL_COLUMNS */
+    int64_t memory;                        /* bytes of work space; 0 leaves it to the device */
+    const struct csr *pattern;             /* borrowed. NULL with OPTION_PATTERN given: a saved M's own pattern */
+    const struct csr *null_columns;        /* borrowed; with NULL_COLUMNS */
+    const struct csr *coordinates, *modes; /* borrowed; from modes_prepare */
 };
 
 #define OPTION_BIT(option) (UINT64_C(1) << (option))
@@ -79,6 +102,18 @@ clspai_status options_set(struct log *log, struct options *options, enum option 
 
 /* Fills in the defaults, which depend on the method and the precision, and refuses options that contradict. */
 clspai_status options_resolve(struct log *log, struct options *options);
+
+/* Whether any option is given that only a hierarchy heeds. */
+bool options_shape_hierarchy(const struct options *options);
+
+/* Refuses such an option for another method. */
+clspai_status options_require_hierarchy(struct log *log, const struct options *options);
+
+/* Without those options. */
+struct options options_of_one_level(const struct options *options, enum method method);
+
+/* Those of a hierarchy's smoother. One that is not chosen yet counts as spai, which takes every flag. */
+struct options options_of_smoother(const struct options *options);
 
 /* The word for the value of an option that is a choice, such as "spai". */
 const char *options_word(const struct options *options, enum option option);

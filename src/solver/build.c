@@ -1,6 +1,8 @@
 #include "solver/build.h"
 
 #include "inverse/inverse.h"
+#include "multilevel/hierarchy.h"
+#include "multilevel/schur.h"
 #include "solver/policy.h"
 
 #include <string.h>
@@ -9,8 +11,15 @@ static clspai_status build_method(const struct subject *subject, const struct op
                                   struct preconditioner **out)
 {
     struct inverse *inverse;
-    clspai_status status = inverse_build(subject, options, &inverse);
+    clspai_status status;
 
+    if (method_is_hierarchy(options->method) && subject->range)
+        return failure(subject->a->start->device->log, CLSPAI_ERROR_ARGUMENT,
+                       "--method %s needs the whole of A, and cannot be built for a range of its rows",
+                       options_word(options, OPTION_METHOD));
+    if (method_is_hierarchy(options->method))
+        return (options->method == METHOD_SCHUR ? schur_build : hierarchy_build)(subject, options, out);
+    status = inverse_build(subject, options, &inverse);
     if (status == CLSPAI_OK)
         *out = &inverse->base;
     return status;
@@ -63,8 +72,11 @@ clspai_status preconditioner_build(const struct subject *subject, const struct o
                                    struct preconditioner **out)
 {
     struct options chosen;
-    clspai_status status = CLSPAI_ERROR_UNSUITABLE;
+    clspai_status status = options_require_hierarchy(subject->a->start->device->log, options);
 
+    if (status != CLSPAI_OK)
+        return status;
+    status = CLSPAI_ERROR_UNSUITABLE;
     if (options->method != METHOD_AUTO)
         return build_method(subject, options, out);
     for (int k = 0; k < candidate_count && status == CLSPAI_ERROR_UNSUITABLE; k++)

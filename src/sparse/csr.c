@@ -86,3 +86,22 @@ int32_t csr_find(const struct csr *a, int32_t row, int32_t column)
         low += a->column[low + length / 2] <= column ? length / 2 : 0;
     return length == 1 && a->column[low] == column ? low : -1;
 }
+
+clspai_status csr_fill_in(struct log *log, const struct csr *a, struct csr *out)
+{
+    clspai_status status;
+
+    if ((int64_t)a->rows * a->cols > INT32_MAX)
+        FAIL(log, CLSPAI_ERROR_UNSUITABLE, "a dense matrix of %d x %d has more than 2147483647 entries", a->rows,
+             a->cols);
+    TRY(csr_create(log, a->rows, a->cols, a->rows * a->cols, a->is_complex, out));
+    for (int32_t i = 0; i < a->rows; i++) {
+        out->start[i + 1] = (i + 1) * a->cols;
+        for (int32_t j = 0; j < a->cols; j++)
+            out->column[out->start[i] + j] = j;
+        for (int32_t p = a->start[i]; p < a->start[i + 1]; p++)
+            csr_set_value(out, (size_t)out->start[i] + (size_t)a->column[p], csr_value(a, (size_t)p));
+    }
+done:
+    return status;
+}

@@ -60,6 +60,9 @@ clspai_status csr_allocate_rows(struct log *log, struct csr *a);
 void csr_free(struct csr *a);
 clspai_status csr_copy(struct log *log, const struct csr *a, struct csr *out);
 
+/* A copy that stores every entry, so that its values are the dense matrix, row by row. */
+clspai_status csr_fill_in(struct log *log, const struct csr *a, struct csr *out);
+
 /* Not conjugated. */
 clspai_status csr_transpose(struct log *log, const struct csr *a, struct csr *out);
 

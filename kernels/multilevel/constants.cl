@@ -1,0 +1,9 @@
+/* What the host and the kernels of a hierarchy agree on. This file is both C and OpenCL C. */
+
+enum {
+    MOST_MODES = 32,       /* and unknowns at a node */
+    MOST_FOUND_BLOCK = 8,  /* the largest block that is looked for */
+    MOST_INTERPOLATED = 4, /* entries in a row of a split's P */
+    SAMPLE_IS_COUPLED = 1, /* bits of a sample's votes; bit K is for a block of K */
+    SAMPLE_OPPOSES = 2
+};

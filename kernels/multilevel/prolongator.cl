@@ -1,0 +1,139 @@
+/* The prolongator of smoothed aggregation (Vanek, Mandel and Brezina).
+ *
+ * Computes  T, whose columns are the modes made orthonormal on each aggregate; the coarse modes; and the damped Jacobi
+ *           step J = I - w D^-1 A on the strong couplings, for P = J T
+ * Mapping   2^shift work-items a row; in Gram-Schmidt, a work-item for each mode of each aggregate
+ * Twin      tests/multilevel/test_coarsening_kernels.c
+ *
+ * The modes lie row by row.
+ */
+#include "multilevel/roles.cl"
+
+/* A mode of which less than this is left, squared, depends on those before it. */
+#define DEPENDENT BY_PRECISION(1e-20, 1e-9)
+
+/* The translations, and with coordinates the rotations too. */
+KERNEL make_rigid_modes(int rows, int block, int count, global const real *restrict coordinates,
+                        global scalar *restrict modes)
+{
+    size_t i = get_global_id(0);
+
+    if (i >= rows)
+        return;
+    int own = i % block;
+
+    for (int k = 0; k < block; k++)
+        modes[i * count + k] = from_real(k == own);
+    for (int from = 0; from < count - block; from++) {
+        int to = (from + 1) % block;
+
+        modes[i * count + block + from] = from_real(own == from ? -coordinates[i - own + to]
+                                                    : own == to ? coordinates[i - own + from]
+                                                                : 0);
+    }
+}
+
+/* Each entry of the pattern g becomes `height` by `width` entries. */
+KERNEL expand_blocks(int rows, int shift, int height, int width, PATTERN(g), global int *restrict start,
+                     global int *restrict column)
+{
+    long i = lanes_row(shift);
+
+    if (i >= rows)
+        return;
+    int node = (int)i / height, first = g_start[node], length = (g_start[node + 1] - first) * width;
+    int place = first * height * width + (int)i % height * length;
+
+    if (lanes_lane(shift) == 0) {
+        start[i + 1] = place + length;
+        if (i == 0)
+            start[0] = 0;
+    }
+    for (int k = lanes_lane(shift); k < length; k += 1 << shift)
+        column[place + k] = g_column[first + k / width] * width + k % width;
+}
+
+KERNEL copy_modes(int rows, int count, global const scalar *restrict modes, global const char *restrict role,
+                  global const int *restrict t_start, global scalar *restrict t_value)
+{
+    size_t i = get_global_id(0) / count, k = get_global_id(0) % count;
+
+    if (i < rows && t_start[i + 1] > t_start[i])
+        t_value[t_start[i] + k] = role[i] == LEFT_OUT ? ZERO : modes[i * count + k];
+}
+
+/* Visits the place in T of the first entry of each of an aggregate's rows. */
+#define EACH_MEMBER_ROW(row, aggregate)                                                                                \
+    EACH_IN_ROW (member, members_start, aggregate, 0, 1)                                                               \
+        for (int row = t_start[members_column[member] * block], past = row + block * count; row < past; row += count)
+
+/* Step `done` of modified Gram-Schmidt, for 0 to `count`: it takes column `done` out of the later ones, and scales the
+ * column before to norm 1. The triangle R is the aggregate's rows of the coarse modes. */
+KERNEL orthonormalise(int aggregates, int block, int count, int done, PATTERN(members),
+                      global const int *restrict t_start, global scalar *t_value, global scalar *coarse_modes)
+{
+    size_t aggregate = get_global_id(0) / count;
+    int own = get_global_id(0) % count;
+
+    if (aggregate >= aggregates)
+        return;
+    global scalar *r = coarse_modes + aggregate * count * count;
+    scalar dot = ZERO;
+    real left = 0, taken = 0;
+
+    if (own == done - 1) {
+        real norm = real_part(r[own * count + own]), scale = norm > 0 ? 1 / norm : 0;
+
+        EACH_MEMBER_ROW (row, aggregate)
+            t_value[row + own] *= scale;
+    }
+    if (own < done) {
+        if (done < count)
+            r[done * count + own] = ZERO;
+        return;
+    }
+    EACH_MEMBER_ROW (row, aggregate) {
+        left += square(t_value[row + done]);
+        dot = multiply_add(conjugate(t_value[row + done]), t_value[row + own], dot);
+    }
+    for (int k = 0; k < done; k++)
+        taken += square(r[k * count + done]);
+    bool is_independent = left > DEPENDENT * taken + REAL_MIN;
+
+    r[done * count + own] = is_independent ? dot / sqrt(left) : ZERO;
+    dot /= is_independent ? left : 1;
+    if (is_independent && own > done)
+        EACH_MEMBER_ROW (row, aggregate)
+            t_value[row + own] -= multiply(dot, t_value[row + done]);
+}
+
+/* D^-1 A on the pattern j, in the ordinary rows. With `lumps`, the couplings outside that pattern go to the diagonal.
+ */
+KERNEL scale_strong(int rows, int shift, int lumps, MATRIX(a), ROLES, PATTERN(j), global scalar *restrict j_value)
+{
+    long i = lanes_row(shift);
+
+    if (i >= rows)
+        return;
+    LANES_EACH (p, j_start, i, shift) {
+        int column = j_column[p];
+        long aligned = (long)a_start[i] + (p - j_start[i]);
+        bool is_aligned = aligned < a_start[i + 1] && a_column[aligned] == column;
+        scalar value = is_aligned ? a_value[aligned] : entry_of(PASS(a), i, column);
+
+        if (lumps && column == i && role[i] == ORDINARY)
+            EACH_IN_ROW (q, a_start, i, 0, 1)
+                if (role[a_column[q]] != LEFT_OUT && find_entry(PASS_PATTERN(j), i, a_column[q]) < 0)
+                    value += a_value[q];
+        j_value[p] = role[i] == ORDINARY ? multiply(value, inverse[i]) : ZERO;
+    }
+}
+
+KERNEL damp(int rows, int shift, real weight, PATTERN(j), global scalar *j_value)
+{
+    long i = lanes_row(shift);
+
+    if (i < rows)
+        LANES_EACH (p, j_start, i, shift)
+            j_value[p] = from_real(j_column[p] == i) - weight * j_value[p];
+}

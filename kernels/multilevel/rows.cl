@@ -1,0 +1,92 @@
+/* The part that each row plays in coarsening, and a sample of the rows that says how to coarsen.
+ *
+ * Computes  1 / a_ii and a role for each row; the votes and the excess of each sampled row
+ * Mapping   a work-item a row. A hub's row is never walked.
+ * Twin      tests/multilevel/test_coarsening_kernels.c
+ */
+#include "multilevel/roles.cl"
+
+/* The smoother alone deals with a row whose other entries sum to less than this times its diagonal. */
+#define DOMINANCE BY_PRECISION(0.1, 0.1)
+#define CANCELLED BY_PRECISION(0.02, 0.02)
+
+INLINE scalar invert_diagonal(MATRIX(a), int i)
+{
+    scalar diagonal = entry_of(PASS(a), i, i);
+
+    return largest_part(diagonal) >= REAL_MIN ? reciprocal(diagonal) : ZERO;
+}
+
+KERNEL assign_roles(int rows, int longest, MATRIX(a), global scalar *restrict inverse, global char *restrict role)
+{
+    size_t i = get_global_id(0);
+
+    if (i >= rows)
+        return;
+    scalar own = invert_diagonal(PASS(a), i);
+    bool is_hub = a_start[i + 1] - a_start[i] > longest;
+    real sum = 0;
+
+    if (!is_hub)
+        EACH_IN_ROW (p, a_start, i, 0, 1)
+            sum += size_of(multiply(a_value[p], own));
+    inverse[i] = own;
+    role[i] = is_hub && largest_part(own) > 0 ? HUB : sum > 1 + DOMINANCE ? ORDINARY : LEFT_OUT;
+}
+
+/* Whether row i looks as it would with `block` unknowns at each node. Either the node's rows all hold the same whole
+ * blocks, or the row's couplings to each of the other unknowns cancel, as they do in elasticity. */
+INLINE bool suits_block(MATRIX(a), int i, int block)
+{
+    int top = i - i % block, length = a_start[i + 1] - a_start[i];
+    bool is_whole = length % block == 0 && length > block;
+    real left = 0, all = 0;
+
+    for (int row = top; is_whole && row < top + block; row++) {
+        is_whole = a_start[row + 1] - a_start[row] == length;
+        for (int k = 0; is_whole && k < length; k++)
+            is_whole = a_column[a_start[row] + k] == a_column[a_start[i] + k - k % block] / block * block + k % block;
+    }
+    for (int other = 1; other < block; other++) {
+        scalar sum = ZERO;
+
+        EACH_IN_ROW (p, a_start, i, 0, 1)
+            if (a_column[p] % block == (i % block + other) % block) {
+                sum += a_value[p];
+                all += largest_part(a_value[p]);
+            }
+        left += largest_part(sum);
+    }
+    return is_whole || left < CANCELLED * all;
+}
+
+/* A row's excess is what its couplings leave of its diagonal: near 0 where A nearly annihilates a smooth vector. One
+ * work-item tries each block for each sample; that for a block of 1 takes the rest. */
+KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *votes, global float *restrict excess)
+{
+    int sample = get_global_id(0) % samples, block = get_global_id(0) / samples + 1;
+    long first = (long)sample * rows / samples, past = (sample + 1L) * rows / samples;
+    int i = first + scramble(sample) % (past - first);
+    scalar inverse = invert_diagonal(PASS(a), i), sum = ZERO, largest = ZERO;
+    real sizes = 0;
+
+    if (block == 1)
+        excess[sample] = 1;
+    if (block > MOST_FOUND_BLOCK || a_start[i + 1] - a_start[i] > longest)
+        return;
+    EACH_IN_ROW (p, a_start, i, 0, 1) {
+        scalar coupling = a_column[p] == i ? ZERO : -multiply(a_value[p], inverse);
+
+        sum += coupling;
+        sizes += size_of(coupling);
+        largest = square(coupling) > square(largest) ? coupling : largest;
+    }
+    if (!(sizes > DOMINANCE))
+        return;
+    if (block == 1) {
+        excess[sample] = fmin(fmin(size_of(ONE - sum), fabs(1 - sizes)), 1);
+        atomic_or(votes + sample, SAMPLE_IS_COUPLED | (3 * real_part(largest) > 2 * size_of(largest)) * SAMPLE_OPPOSES);
+    } else if (rows % block == 0 && suits_block(PASS(a), i, block)) {
+        atomic_or(votes + sample, 1 << block);
+    }
+}

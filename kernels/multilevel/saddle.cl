@@ -1,0 +1,87 @@
+/* The blocks of a saddle point.
+ *
+ * Computes  which rows are constraints; the matrices that select them and the others; and Z, for which the constraints'
+ *           rows of A Z are the Schur complement with the leading block's diagonal in that block's place
+ * Mapping   a work-item a row
+ * Twin      tests/multilevel/test_schur.c
+ */
+#include "common/emit.cl"
+#include "common/scalar.cl"
+
+/* A diagonal entry this far below one of the next few in its row counts as zero. */
+#define NEGLIGIBLE BY_PRECISION(1e-9, 1e-6)
+#define LOOKED_AT 64
+
+/* The sign of the real part of a_ii, or of the imaginary part where that prevails. */
+INLINE int sign_of_diagonal(MATRIX(a), int i)
+{
+    scalar diagonal = entry_of(PASS(a), i, i);
+    real largest = 0, part = real_part(diagonal) != 0 ? real_part(diagonal) : imaginary_part(diagonal);
+
+    for (int p = a_start[i], last = p + min(a_start[i + 1] - p, LOOKED_AT); p < last; p++)
+        largest = fmax(largest, largest_part(a_value[p]));
+    return largest_part(diagonal) <= NEGLIGIBLE * largest ? 0 : part > 0 ? 1 : -1;
+}
+
+KERNEL mark_sign(int rows, int sign, MATRIX(a), global int *restrict marks)
+{
+    size_t i = get_global_id(0);
+
+    if (i < rows)
+        marks[i] = sign_of_diagonal(PASS(a), i) == sign;
+}
+
+/* `number` counts the leading rows before each row. */
+INLINE bool is_leading(global const int *restrict number, int i)
+{
+    return number[i + 1] > number[i];
+}
+
+/* The columns of the identity for the leading rows, or for the constraints. */
+KERNEL select_columns(int rows, int leading, global const int *restrict number, global int *restrict start,
+                      global int *restrict column, global scalar *restrict value)
+{
+    size_t i = get_global_id(0);
+
+    if (i > rows)
+        return;
+    int place = leading ? number[i] : i - number[i];
+
+    start[i] = place;
+    if (i < rows && is_leading(number, i) == leading) {
+        column[place] = place;
+        value[place] = ONE;
+    }
+}
+
+/* Runs twice, as in emit.cl. */
+KERNEL eliminate(int rows, global const int *restrict number, MATRIX(a), global int *z_start, global int *z_column,
+                 global scalar *z_value)
+{
+    size_t i = get_global_id(0);
+
+    if (i >= rows)
+        return;
+    int place = first_place(z_start, z_column, i);
+
+    if (is_leading(number, i)) {
+        scalar diagonal = entry_of(PASS(a), i, i);
+        scalar inverse = largest_part(diagonal) >= REAL_MIN ? reciprocal(diagonal) : ZERO;
+
+        EACH_IN_ROW (p, a_start, i, 0, 1) {
+            int j = a_column[p];
+
+            if (is_leading(number, j))
+                continue;
+            if (z_column)
+                z_value[place] = -multiply(a_value[p], inverse);
+            emit(z_column, &place, j - number[j]);
+        }
+    } else {
+        if (z_column)
+            z_value[place] = ONE;
+        emit(z_column, &place, i - number[i]);
+    }
+    if (!z_column)
+        z_start[i] = place;
+}

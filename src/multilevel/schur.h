@@ -1,0 +1,28 @@
+/* --method schur: a block triangular preconditioner for a saddle point.
+ *
+ * With the constraints last, A = [K U; L C] and M is the inverse of [K U; 0 S], where S = C - L diag(K)^-1 U. A cycle
+ * stands for the inverse of K. The constraints may lie anywhere in the numbering.
+ */
+#pragma once
+
+#include "inverse/preconditioner.h"
+
+enum block { LEADING, CONSTRAINED, BLOCKS };
+
+struct schur {
+    struct preconditioner base;
+    struct buffer *number;                   /* for each row, the leading rows before it */
+    struct device_csr place[BLOCKS];         /* the columns of the identity for each block */
+    struct device_csr select[BLOCKS];        /* their transposes */
+    struct device_csr coupling;              /* U */
+    struct preconditioner *inverses[BLOCKS]; /* of K and of S */
+};
+
+/* The rows whose diagonal is zero, or of the sign that fewer have. Waits for the device. */
+clspai_status schur_count_constraints(const struct device_csr *a, int32_t *out);
+
+/* As hierarchy_build. */
+clspai_status schur_build(const struct subject *subject, const struct options *options, struct preconditioner **out);
+
+/* NULL for another kind of preconditioner. */
+struct schur *schur_of(struct preconditioner *preconditioner);

@@ -1,0 +1,138 @@
+/* Coarse and fine points: see kernels/multilevel/split.cl. */
+#include "base/knob.h"
+#include "base/scalar.h"
+#include "linalg/scan.h"
+#include "multilevel/coarsen.h"
+#include "multilevel/constants.cl"
+
+/* A coupling is strong from this part of the row's largest, and a weight is kept from this part of the heaviest. */
+static const double strong_from = 0.25, kept_from = 0.1;
+
+struct split {
+    struct program *program;
+    int32_t rows, coarse_rows;
+    struct device_csr strong;
+    struct buffer *excess, *priority;
+    struct buffer *number; /* for each point, the coarse points before it */
+};
+
+static clspai_status create_for_rows(const struct split *split, size_t bytes, struct buffer **out)
+{
+    return buffer_create(split->program->device, ((size_t)split->rows + 1) * bytes, out);
+}
+
+static clspai_status find_strong(struct split *split, const struct device_csr *a, const struct roles *roles,
+                                 const struct unknowns *unknowns)
+{
+    struct buffer *least = NULL;
+    clspai_status status;
+
+    TRY(device_csr_begin(split->program->device, a->rows, a->rows, a->scalar, &split->strong));
+    TRY(create_for_rows(split, scalar_real_size(a->scalar), &least));
+    TRY(create_for_rows(split, scalar_real_size(a->scalar), &split->excess));
+    TRY(create_for_rows(split, sizeof(int32_t), &split->priority));
+    TRY(buffer_zero(split->priority, 0, (size_t)a->rows * sizeof(int32_t)));
+    for (int run = 0; run < 2; run++) {
+        if (run == 1)
+            TRY(device_csr_allot(&split->strong, true, NULL));
+        TRY(LAUNCH(split->program, "find_strong", a->rows, INT(a->rows), REAL(knob("THETA", strong_from)),
+                   INT(unknowns->by_size), MATRIX(a), ROLES(roles), BUFFER(unknowns->component), MATRIX(&split->strong),
+                   BUFFER(least), BUFFER(split->excess), BUFFER(split->priority)));
+    }
+done:
+    buffer_release(least);
+    return status;
+}
+
+/* Round 0 only makes fine the points that depend on hubs. */
+static clspai_status choose_coarse(struct split *split, const struct roles *roles)
+{
+    struct program *program = split->program;
+    struct buffer *beaten = NULL, *last_open = NULL;
+    struct scan_totals coarse;
+    int32_t rows = split->rows;
+    bool has_ended = false;
+    clspai_status status;
+
+    TRY(create_for_rows(split, sizeof(int32_t), &beaten));
+    TRY(create_for_rows(split, sizeof(int32_t), &split->number));
+    TRY(buffer_create(program->device, sizeof(int32_t), &last_open));
+    TRY(buffer_zero(last_open, 0, sizeof(int32_t)));
+    TRY(LAUNCH(program, "open_contest", rows, INT(rows), BUFFER(roles->role), BUFFER(split->priority), BUFFER(beaten)));
+    for (int32_t round = 0; !has_ended; round++) {
+        TRY(LAUNCH(program, "contest", round > 0 ? rows : 0, INT(rows), INT(round), PATTERN(&split->strong),
+                   BUFFER(split->priority), BUFFER(beaten)));
+        TRY(LAUNCH(program, "settle", rows, INT(rows), INT(round), PATTERN(&split->strong), BUFFER(beaten),
+                   BUFFER(split->priority), BUFFER(last_open)));
+        TRY(rounds_have_ended(last_open, round, &has_ended));
+    }
+    TRY(LAUNCH(program, "mark_coarse", rows, INT(rows), BUFFER(split->priority), BUFFER(split->number)));
+    TRY(scan_in_place(split->number, rows, &coarse));
+    split->coarse_rows = (int32_t)coarse.sum;
+done:
+    buffer_release(beaten);
+    buffer_release(last_open);
+    return status;
+}
+
+static clspai_status interpolate(struct split *split, struct unknowns *unknowns, struct device_csr *p)
+{
+    struct program *program = split->program;
+    struct buffer *coarse_end = NULL, *passing = NULL, *column = NULL, *value = NULL, *component = NULL;
+    int32_t rows = split->rows;
+    clspai_status status;
+
+    TRY(create_for_rows(split, sizeof(int32_t), &coarse_end));
+    TRY(create_for_rows(split, scalar_real_size(program->scalar), &passing));
+    TRY(create_for_rows(split, MOST_INTERPOLATED * sizeof(int32_t), &column));
+    TRY(create_for_rows(split, MOST_INTERPOLATED * scalar_size(program->scalar), &value));
+    if (unknowns->component)
+        TRY(buffer_create(program->device, (size_t)split->coarse_rows, &component));
+    TRY(device_csr_begin(program->device, rows, split->coarse_rows, program->scalar, p));
+    TRY(LAUNCH(program, "put_coarse_first", rows, INT(rows), BUFFER(split->number), MATRIX(&split->strong),
+               BUFFER(coarse_end), BUFFER(passing)));
+    TRY(LAUNCH(program, "interpolate", rows, INT(rows), INT(knob("MOST", MOST_INTERPOLATED)),
+               REAL(knob("CUT", kept_from)), BUFFER(split->number), MATRIX(&split->strong), BUFFER(coarse_end),
+               BUFFER(passing), BUFFER(split->excess), BUFFER(p->start), BUFFER(column), BUFFER(value)));
+    device_csr_free(&split->strong);
+    TRY(device_csr_allot(p, true, NULL));
+    TRY(LAUNCH(program, "compact_rows", rows, INT(rows), BUFFER(column), BUFFER(value), MATRIX(p),
+               BUFFER(split->number), BUFFER(unknowns->component), BUFFER(component)));
+    buffer_release(unknowns->component);
+    unknowns->component = buffer_retain(component);
+done:
+    buffer_release(coarse_end);
+    buffer_release(passing);
+    buffer_release(column);
+    buffer_release(value);
+    buffer_release(component);
+    return status;
+}
+
+clspai_status coarsen_by_split(const struct device_csr *a, const struct roles *roles, struct unknowns *unknowns,
+                               struct device_csr *out)
+{
+    struct device *device = a->start->device;
+    struct split split = {.rows = a->rows};
+    struct device_csr p = {0};
+    clspai_status status;
+
+    TRY(program_find(device, "multilevel/split.cl", a->scalar, &split.program, NO_DEFINES));
+    if (unknowns->block > 1 && !unknowns->component) {
+        TRY(create_for_rows(&split, 1, &unknowns->component));
+        TRY(LAUNCH(split.program, "number_components", a->rows, INT(a->rows), INT(unknowns->block),
+                   BUFFER(unknowns->component)));
+    }
+    TRY(find_strong(&split, a, roles, unknowns));
+    TRY(choose_coarse(&split, roles));
+    if (split.coarse_rows > 0)
+        TRY(interpolate(&split, unknowns, &p));
+    *out = device_csr_share(&p);
+done:
+    device_csr_free(&p);
+    device_csr_free(&split.strong);
+    buffer_release(split.excess);
+    buffer_release(split.priority);
+    buffer_release(split.number);
+    return status;
+}

@@ -1,0 +1,102 @@
+#include "multilevel/v_cycle.h"
+
+#include "base/memory.h"
+#include "base/scalar.h"
+
+/* The cycle from one level down. The last level is its smoother alone. */
+struct v_cycle {
+    struct linop linop;
+    struct linop *a, *smoother, *restriction, *coarser, *prolongation;
+    struct buffer *x, *r, *coarse_b, *coarse_x; /* each made on first use */
+};
+
+static clspai_status ensure_vector(const struct linop *like, struct buffer **vector)
+{
+    return buffer_ensure(like->device, (size_t)like->rows * scalar_size(like->vectors), vector);
+}
+
+/* y = alpha B b + beta z, where B b = x + S (b - A x) for x = S b + P e, and e is the coarse correction. */
+static clspai_status apply(struct linop *self, const struct operands *operands)
+{
+    struct v_cycle *cycle = (struct v_cycle *)self;
+    const struct buffer *b = operands->x, *halt = operands->halt, *x, *r;
+    struct operands last = *operands;
+    double alpha = operands->alpha;
+    clspai_status status;
+
+    TRY(ensure_vector(self, &cycle->r));
+    TRY(ensure_vector(cycle->coarser, &cycle->coarse_b));
+    TRY(ensure_vector(cycle->coarser, &cycle->coarse_x));
+    if (operands->z)
+        TRY(ensure_vector(self, &cycle->x));
+    x = operands->z ? cycle->x : operands->y;
+    r = cycle->r;
+    TRY(operator_apply(cycle->smoother, (struct operands){alpha, b, x, .halt = halt}));
+    TRY(operator_apply(cycle->a, (struct operands){-1, x, r, alpha, b, .halt = halt}));
+    TRY(operator_apply(cycle->restriction, (struct operands){1, r, cycle->coarse_b, .halt = halt}));
+    TRY(operator_apply(cycle->coarser, (struct operands){1, cycle->coarse_b, cycle->coarse_x, .halt = halt}));
+    TRY(operator_apply(cycle->prolongation, (struct operands){1, cycle->coarse_x, x, 1, x, .halt = halt}));
+    /* With z, x cannot be added as a third term. But B b is also P e + S (2 b - A x). */
+    TRY(operator_apply(cycle->a, (struct operands){-1, x, r, operands->z ? 2 * alpha : alpha, b, .halt = halt}));
+    if (operands->z)
+        TRY(operator_apply(cycle->prolongation, (struct operands){1, cycle->coarse_x, operands->y, operands->beta,
+                                                                  operands->z, .halt = halt}));
+    last.alpha = last.beta = 1;
+    last.x = r;
+    last.z = operands->y;
+    TRY(operator_apply(cycle->smoother, last));
+done:
+    return status;
+}
+
+static void release(struct linop *self)
+{
+    struct v_cycle *cycle = (struct v_cycle *)self;
+
+    operator_destroy(cycle->a);
+    operator_destroy(cycle->smoother);
+    operator_destroy(cycle->restriction);
+    operator_destroy(cycle->coarser);
+    operator_destroy(cycle->prolongation);
+    buffer_release(cycle->x);
+    buffer_release(cycle->r);
+    buffer_release(cycle->coarse_b);
+    buffer_release(cycle->coarse_x);
+}
+
+static clspai_status create_smoother(const struct level *level, struct application use, struct linop **out)
+{
+    struct preconditioner *smoother = &level->smoother->base;
+    clspai_status status = smoother->kind->make_operator(smoother, use, out);
+
+    if (status == CLSPAI_OK)
+        (*out)->factor *= level->weight;
+    return status;
+}
+
+/* The adjoint of a cycle has the same P and P^H, and its transpose their conjugates. */
+clspai_status v_cycle_create(const struct level *levels, int depth, struct application use, struct linop **out)
+{
+    struct device *device = levels->a.start->device;
+    bool conjugates = use.operation == CLSPAI_TRANSPOSE;
+    struct v_cycle *cycle = NULL;
+    clspai_status status;
+
+    use.packing = PACK_NOTHING; /* the levels are narrow already, and packed copies would double their memory */
+    if (depth == 1)
+        return create_smoother(levels, use, out);
+    TRY(allocate(device->log, &cycle, 1));
+    cycle->linop = (struct linop){apply, release, device, levels->a.rows, levels->a.rows, use.vectors, .factor = 1};
+    TRY(spmv_create_for(&levels->a, use.operation, use.vectors, &cycle->a));
+    TRY(create_smoother(levels, use, &cycle->smoother));
+    TRY(spmv_create(&levels->r, PACK_NOTHING, use.vectors, !conjugates, &cycle->restriction));
+    TRY(v_cycle_create(levels + 1, depth - 1, use, &cycle->coarser));
+    TRY(spmv_create(&levels->p, PACK_NOTHING, use.vectors, conjugates, &cycle->prolongation));
+    cycle->linop.bytes = cycle->a->bytes + cycle->smoother->bytes + cycle->restriction->bytes + cycle->coarser->bytes +
+                         cycle->prolongation->bytes;
+    *out = &cycle->linop;
+    cycle = NULL;
+done:
+    operator_destroy((struct linop *)cycle);
+    return status;
+}

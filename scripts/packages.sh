@@ -7,6 +7,7 @@ build_packages=(gcc g++ libc6-dev cmake make ninja-build ocl-icd-opencl-dev pocl
 test_packages=(libcmocka-dev python3 python3-pytest python3-scipy)
 archive_packages=(groff-base libeigen3-dev gfortran)
 wheel_packages=(git python3-venv)
+python_packages=(python3-pyopencl)
 petsc_packages=(libpetsc-real-dev openmpi-bin)
 lint_packages=(libeigen3-dev python3-venv)
 

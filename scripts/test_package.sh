@@ -38,9 +38,10 @@ use_wheel() {
 }
 
 test_python() {
-  install_packages "${wheel_packages[@]}"
+  install_packages "${wheel_packages[@]}" "${python_packages[@]}"
   step "the wheel, from a git URL" build_wheel
   step "Python with the system's SciPy" use_wheel "$work/python" --system-site-packages
-  step "the wheel with its libraries" bundle_wheel "$work"/python/clspai-*.whl "$work/python/bundled" "$work/python/tools"
+  step "the wheel with its libraries" bundle_wheel "$work"/python/clspai-*.whl "$work/python/bundled" \
+    "$work/python/tools" --zip-compression-level 0
   step "Python with the latest SciPy" use_wheel "$work/python/bundled"
 }

@@ -42,10 +42,10 @@ def test_both_build_and_check_m_for_a_real_matrix(matrices):
 
 def test_each_signature_is_that_of_the_header():
     def letter(declaration):
-        kinds = {r"char \*": "s", r"\*|_handler": "p", "int64_t": "l", "double": "d", "void": "v", "": "i"}
+        kinds = {r"char \*": "s", r"\*|_handler|\bcl_": "p", "int64_t": "l", "double": "d", "void": "v", "": "i"}
         return next(letter for pattern, letter in kinds.items() if re.search(pattern, declaration))
 
-    header = (ROOT / "include" / "clspai.h").read_text()
+    header = "".join((ROOT / "include" / name).read_text() for name in ("clspai.h", "clspai_opencl.h"))
     declared = {
         name: letter(result) + ":" + "".join(map(letter, arguments.split(","))).replace("v", "")
         for result, name, arguments in re.findall(r"^CLSPAI_API (.*?)clspai_(\w+)\(([^)]*)\)", header, re.MULTILINE)

@@ -35,6 +35,13 @@ INLINE struct double_double dd_add_product(struct double_double sum, scalar a, s
     return dd_add(sum, dd_of(product, fma(a, b, -product)));
 }
 
+/* b - sum, rounded once. */
+INLINE scalar plain_difference(scalar b, struct double_double sum)
+{
+    sum = dd_add(sum, dd_of(-b, (scalar)0));
+    return -(sum.high + sum.low);
+}
+
 /* b - sum, made as large as the bound allows, and no smaller than plain arithmetic finds it: a result that holds only
  * in double-double would fail the user's own check. */
 INLINE scalar cautious_difference(scalar b, struct double_double sum)

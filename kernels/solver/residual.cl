@@ -1,10 +1,11 @@
 /* The true residual, on which every verdict rests.
  *
  * Computes  r = b - A x by the cautious sums of double_double.cl. A plain product errs by EPSILON |A| |x|, and where A
- * is singular, restarts can fit a huge x to just those errors. Mapping   on a CPU, a work-item a share of the rows; on
- * a GPU, a work-item a row, and the whole work-group for a row past LONG_ROW. A lone work-item adds a row's terms in
- * order, so that the high part of its sum has the very errors of the plain loop that a user checks x with. Twin
- * src/solver/residual.c
+ *           is singular, restarts can fit a huge x to just those errors.
+ * Mapping   on a CPU, a work-item a share of the rows; on a GPU, a work-item a row, and the whole work-group for a row
+ *           past LONG_ROW. A lone work-item adds a row's terms in order, so that the high part of its sum has the very
+ *           errors of the plain loop that a user checks x with.
+ * Twin      src/solver/residual.c
  */
 #include "common/long_rows.cl"
 #include "linalg/sums.cl"
@@ -15,60 +16,103 @@
 #define TERMS PATTERN(a), global const real *restrict a_value, int is_complex, global const scalar *restrict x
 #define PASS_TERMS PASS(a), is_complex, x
 
-/* Of row i of A x, the share of one of `lanes` work-items. */
-INLINE struct double_double share_of_row(TERMS, long i, int lane, int lanes)
+INLINE scalar entry_at(global const real *a_value, int is_complex, long p)
 {
-    struct double_double sum = dd_of(ZERO, ZERO);
+#if COMPLEX
+    if (is_complex)
+        return (scalar)(a_value[2 * p], a_value[2 * p + 1]);
+#endif
+    return from_real(a_value[p]);
+}
+
+/* At least |z|, and cheap. */
+INLINE real bound_of(scalar z)
+{
+    return fabs(real_part(z)) + fabs(imaginary_part(z));
+}
+
+/* What refinement needs of each row: b - A x with no caution, |A| |x| + |b|, and by how much |a_ii x_i| surely exceeds
+ * the row's other terms. */
+struct details {
+    bool are_wanted;
+    global scalar *r, *size;
+    global real *margin;
+};
+
+struct share {
+    struct double_double sum;
+    real diagonal, others; /* of |A| |x| */
+};
+
+/* Of row i of A x, the share of one of `lanes` work-items. */
+INLINE struct share share_of_row(TERMS, bool with_sizes, long i, int lane, int lanes)
+{
+    struct share share = {dd_of(ZERO, ZERO), 0, 0};
 
     for (long p = (long)a_start[i] + lane, end = a_start[i + 1]; p < end; p += lanes) {
-        scalar z = x[a_column[p]];
+        scalar z = x[a_column[p]], entry = entry_at(a_value, is_complex, p);
 
+        if (with_sizes && a_column[p] == i)
+            share.diagonal = magnitude(multiply(entry, z));
+        else if (with_sizes)
+            share.others += bound_of(multiply(entry, z));
 #if COMPLEX
         if (is_complex) {
-            struct double_double turned =
-                dd_add_product(dd_of(ZERO, ZERO), (scalar)(a_value[2 * p + 1]), (scalar)(-z.y, z.x));
+            struct double_double turned = dd_add_product(dd_of(ZERO, ZERO), (scalar)(entry.y), (scalar)(-z.y, z.x));
 
-            sum = dd_add(sum, dd_add_product(turned, (scalar)(a_value[2 * p]), z));
+            share.sum = dd_add(share.sum, dd_add_product(turned, (scalar)(entry.x), z));
             continue;
         }
 #endif
-        sum = dd_add_product(sum, (scalar)(a_value[p]), z);
+        share.sum = dd_add_product(share.sum, (scalar)(real_part(entry)), z);
     }
-    return sum;
+    return share;
 }
 
-#if SERIAL
-TEAM_KERNEL form_residual(int rows, TERMS, global const scalar *restrict b, global scalar *restrict r)
+INLINE void finish_row(long i, struct share row, scalar b, global scalar *r, struct details details)
 {
-    EACH (i, rows)
-        r[i] = cautious_difference(b[i], share_of_row(PASS_TERMS, i, 0, 1));
+    r[i] = cautious_difference(b, row.sum);
+    if (details.are_wanted) {
+        details.r[i] = plain_difference(b, row.sum);
+        details.size[i] = from_real(row.diagonal + row.others + bound_of(b));
+        details.margin[i] = row.diagonal * (1 - 64 * EPSILON) - row.others;
+    }
 }
-#else
+
 /* The first work-item gets the sum of all shares. */
-INLINE struct double_double join_shares(struct double_double own, local struct double_double *shares)
+INLINE struct share join_shares(struct share own, local struct share *shares)
 {
-    int item = get_local_id(0), count = item == 0 ? GROUP : 0;
+    int item = get_local_id(0), count = item == 0 ? TEAM : 0;
 
     shares[item] = own;
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int k = 1; k < count; k++)
-        own = dd_add(own, shares[k]);
+    for (int k = 1; k < count; k++) {
+        own.sum = dd_add(own.sum, shares[k].sum);
+        own.diagonal += shares[k].diagonal;
+        own.others += shares[k].others;
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     return own;
 }
 
-TEAM_KERNEL form_residual(int rows, TERMS, global const scalar *restrict b, global scalar *restrict r)
+/* A null b is zero. */
+INLINE void form_rows(int rows, TERMS, global const scalar *restrict b, global scalar *restrict r,
+                      struct details details, local struct share *shares)
 {
-    local struct double_double shares[GROUP];
+#if SERIAL
+    EACH (i, rows)
+        finish_row(i, share_of_row(PASS_TERMS, details.are_wanted, i, 0, 1), b ? b[i] : ZERO, r, details);
+#else
     long i = get_global_id(0);
 
     if (is_short_row(a_start, rows, i))
-        r[i] = cautious_difference(b[i], share_of_row(PASS_TERMS, i, 0, 1));
+        finish_row(i, share_of_row(PASS_TERMS, details.are_wanted, i, 0, 1), b ? b[i] : ZERO, r, details);
     EACH_LONG_ROW (row, a_start, rows, 0) {
-        struct double_double sum = join_shares(share_of_row(PASS_TERMS, row, get_local_id(0), GROUP), shares);
+        struct share whole =
+            join_shares(share_of_row(PASS_TERMS, details.are_wanted, row, get_local_id(0), GROUP), shares);
 
         if (get_local_id(0) == 0)
-            r[row] = cautious_difference(b[row], sum);
+            finish_row(row, whole, b ? b[row] : ZERO, r, details);
     }
-}
 #endif
+}

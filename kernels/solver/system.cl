@@ -1,25 +1,42 @@
-/* The vectors of A x = b, at whatever scale the caller has them.
+/* A and the vectors of A x = b, at whatever scale the caller has them.
  *
- * Mapping   a work-group a share of the vectors
+ * Mapping   a work-group a share of the vectors; for the rows of A, as in residual.cl
  */
+#include "solver/findings.cl"
 #include "solver/residual.cl"
 
-/* norms[g] = the norm of work-group g's share of v. Scales before squaring. */
-TEAM_KERNEL measure(int n, global const scalar *restrict v, global real *restrict norms)
+TEAM_KERNEL form_residual(int rows, TERMS, global const scalar *restrict b, global scalar *restrict r)
 {
-    local real exchange[TEAM];
+    local struct share shares[TEAM];
+
+    form_rows(rows, PASS_TERMS, b, r, (struct details){false}, shares);
+}
+
+/* A factor that brings values up to `largest` within 1. It must not be subnormal: in single precision a device may take
+ * that for zero. */
+INLINE real shrink_for(real largest)
+{
+    return 1 / clamp(largest, (real)REAL_MIN, 1 / (real)REAL_MIN);
+}
+
+/* For each work-group, the norm of its share of v, and that of W v. They are NaN where x is not finite. The weights and
+ * x may be null. Scales before squaring. */
+TEAM_KERNEL measure(int n, global const scalar *restrict v, global const real *restrict weight,
+                    global const scalar *restrict x, global real_pair *restrict norms)
+{
+    local real_pair exchange[TEAM];
     int lane = get_local_id(0);
-    real largest = REAL_MIN, sum = 0;
+    real_pair largest = 0, sum = 0;
 
     EACH (i, n)
-        largest = fmax(largest, largest_part(v[i]));
-    /* Its reciprocal must not be subnormal: in single precision a device may take that for zero. */
-    largest = fmin(largest, 1 / REAL_MIN);
-    real shrink = 1 / largest;
+        largest = fmax(largest, largest_part(v[i]) * (real_pair)(1, weight ? weight[i] : 1));
+    real_pair shrink = (real_pair)(shrink_for(largest.x), shrink_for(largest.y));
 
-    EACH (i, n)
-        sum += square(shrink * v[i]);
-    exchange[lane] = largest * sqrt(sum);
+    EACH (i, n) {
+        sum += (real_pair)(square(shrink.x * v[i]), square(shrink.y * (v[i] * (weight ? weight[i] : 1))));
+        sum = !x || is_finite(x[i]) ? sum : (real_pair)NAN;
+    }
+    exchange[lane] = sqrt(sum) / shrink;
     for (int distance = TEAM / 2; distance > 0; distance /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (lane < distance)
@@ -27,4 +44,87 @@ TEAM_KERNEL measure(int n, global const scalar *restrict v, global real *restric
     }
     if (lane == 0)
         norms[get_group_id(0)] = exchange[0];
+}
+
+struct row_sums {
+    scalar sum;
+    real size, norm; /* the 1-norm and the 2-norm */
+};
+
+/* One of `lanes` shares of row i. It reads the share again only where squares leave the range. */
+INLINE struct row_sums sum_row(TERMS, long i, int lane, int lanes)
+{
+    struct row_sums sums = {ZERO, 0, 0};
+    real squares = 0, shrink = 1;
+
+    EACH_IN_ROW (p, a_start, i, lane, lanes) {
+        scalar entry = entry_at(a_value, is_complex, p);
+
+        sums.sum += entry;
+        sums.size += bound_of(entry);
+        squares += square(entry);
+    }
+    if (!(squares > REAL_MIN / EPSILON && squares < REAL_MAX)) {
+        shrink = shrink_for(sums.size);
+        squares = 0;
+        EACH_IN_ROW (p, a_start, i, lane, lanes)
+            squares += square(shrink * entry_at(a_value, is_complex, p));
+    }
+    sums.norm = sqrt(squares) / shrink;
+    return sums;
+}
+
+INLINE void scale_row(PATTERN(a), long i, struct row_sums sums, global real *row_scale, int own[ROWS_FINDINGS])
+{
+    real rounding = BY_PRECISION(1.0, 0.25) * EPSILON * (4 + sqrt((float)(a_start[i + 1] - a_start[i])));
+
+    row_scale[i] = sums.norm > 0 ? shrink_for(sums.norm) : 0;
+    own[ROWS_UNBALANCED] |= !(bound_of(sums.sum) / rounding <= fmin(sums.size, (real)REAL_MAX));
+    own[ROWS_EMPTY] |= sums.norm == 0;
+    if (sums.norm > 0) {
+        int exponent = ilogb(shrink_for(sums.norm));
+
+        own[ROWS_LARGEST] = max(own[ROWS_LARGEST], EXPONENT_BIAS - exponent);
+        own[ROWS_SMALLEST] = max(own[ROWS_SMALLEST], EXPONENT_BIAS + exponent);
+    }
+}
+
+/* row_scale[i] = 1 / ||a_i||, or 0 for an empty row; and the findings of constants.cl. x is not used. */
+TEAM_KERNEL scale_rows(int rows, TERMS, global real *restrict row_scale, global int *found)
+{
+    int own[ROWS_FINDINGS] = {0};
+
+#if SERIAL
+    EACH (i, rows)
+        scale_row(PASS_PATTERN(a), i, sum_row(PASS_TERMS, i, 0, 1), row_scale, own);
+    for (int k = 0; k < ROWS_FINDINGS; k++)
+        atomic_max(&found[k], own[k]);
+#else
+    local struct row_sums shares[GROUP];
+    local int shared[ROWS_FINDINGS];
+    long i = get_global_id(0);
+    int lane = get_local_id(0);
+
+    for (int k = lane; k < ROWS_FINDINGS; k += GROUP)
+        shared[k] = 0;
+    if (is_short_row(a_start, rows, i))
+        scale_row(PASS_PATTERN(a), i, sum_row(PASS_TERMS, i, 0, 1), row_scale, own);
+    EACH_LONG_ROW (row, a_start, rows, 0) {
+        struct row_sums sums = shares[lane] = sum_row(PASS_TERMS, row, lane, GROUP);
+
+        barrier(CLK_LOCAL_MEM_FENCE);
+        for (int k = 1; k < (lane == 0 ? GROUP : 0); k++)
+            sums = (struct row_sums){sums.sum + shares[k].sum, sums.size + shares[k].size,
+                                     hypot(sums.norm, shares[k].norm)};
+        if (lane == 0)
+            scale_row(PASS_PATTERN(a), row, sums, row_scale, own);
+        barrier(CLK_LOCAL_MEM_FENCE);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED (k, 0, ROWS_FINDINGS)
+        atomic_max(&shared[k], own[k]);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = lane; k < ROWS_FINDINGS; k += GROUP)
+        atomic_max(&found[k], shared[k]);
+#endif
 }

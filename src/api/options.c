@@ -124,7 +124,7 @@ clspai_status clspai_options_set(clspai_context *context, clspai_options *option
         TRY(clspai_matrix_read(context, value, &file));
         TRY(clspai_options_set_pattern(context, options, file));
     } else if (option == OPTION_NULL && values.null == NULL_COLUMNS) {
-        TRY(clspai_vector_read(context, value, &file));
+        TRY(clspai_table_read(context, value, 0, &file));
         TRY(clspai_options_set_null(context, options, file));
     } else if (option == OPTION_COORDINATES || option == OPTION_MODES) {
         TRY(clspai_table_read(context, value, 0, &file));

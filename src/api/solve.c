@@ -57,16 +57,6 @@ done:
     return status;
 }
 
-/* Replaces the device's verdict by that on another residual. */
-static void judge_anew(struct column *column, double residual, double rtol)
-{
-    enum outcome missed = isfinite(residual) ? OUTCOME_STAGNATION : OUTCOME_NOT_FINITE;
-
-    column->best.residual = residual;
-    if (residual <= rtol || column->last.outcome == OUTCOME_CONVERGED)
-        column->best.outcome = column->last.outcome = residual <= rtol ? OUTCOME_CONVERGED : missed;
-}
-
 static clspai_status store_on_host(struct call *call, int64_t k)
 {
     const struct vectors *vectors = call->vectors;
@@ -79,10 +69,17 @@ static clspai_status store_on_host(struct call *call, int64_t k)
         TRY(allocate(&call->solver->context->log, &call->solution, (size_t)vectors->columns * call->bytes));
     TRY(buffer_read_values(column->best.x, call->solve.scalar, call->rows, vectors->scalar, call->solution + offset));
     /* In single precision the device judged a rounded A and b, or an x that has been rounded since. */
-    if (a && (scalar_is_single(call->solve.scalar) || scalar_is_single(vectors->scalar)))
-        judge_anew(column,
-                   residual_on_host(a, vectors->scalar, (const char *)vectors->b + offset, call->solution + offset),
-                   call->solve.rtol);
+    if (a && (scalar_is_single(call->solve.scalar) || scalar_is_single(vectors->scalar))) {
+        const char *b = (const char *)vectors->b + offset;
+        double residual = residual_on_host(a, vectors->scalar, b, call->solution + offset, NULL);
+
+        if (!isfinite(residual)) {
+            memset(call->solution + offset, 0, call->bytes);
+            column_fail(column);
+        } else {
+            column_judge_anew(column, &call->solve.goal, residual);
+        }
+    }
 done:
     return status;
 }
@@ -109,7 +106,10 @@ static clspai_status solve_batch(struct call *call, int64_t first, int count)
     clspai_status status;
 
     for (int64_t k = first; k < first + count; k++) {
-        TRY(load(call, vectors->b, vectors->b_buffer, k, &call->columns[k].rhs.b));
+        TRY(load(call, vectors->b, vectors->b_buffer, k, &call->columns[k].b));
+        if (vectors->b && scalar_is_single(call->solve.scalar))
+            call->columns[k].rhs.original = (struct original){
+                call->solve.setup->subject.host, (const char *)vectors->b + (size_t)k * call->bytes, vectors->scalar};
         TRY(load(call, vectors->x, vectors->x_buffer, k, &call->columns[k].rhs.guess));
     }
     call->upload_seconds += clock_now() - began;
@@ -167,8 +167,7 @@ static clspai_status options_for(const clspai_solver *solver, const clspai_optio
                                  struct options *out)
 {
     *out = solver->setup.options;
-    if (scalar_is_single(scalar) && !options_given(out, OPTION_RTOL))
-        OPTIONS_GIVE(out, OPTION_RTOL, rtol, 1e-4);
+    out->serves_floats = scalar_is_single(scalar);
     return own ? options_override(&solver->context->log, out, &own->values) : CLSPAI_OK;
 }
 

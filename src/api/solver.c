@@ -49,14 +49,6 @@ static clspai_status hold_matrix(clspai_context *context, const clspai_matrix *a
     return CLSPAI_OK;
 }
 
-/* A solve has its preconditioner's precision unless told otherwise. */
-static bool is_single(const struct options *options, const clspai_preconditioner *preconditioner)
-{
-    if (preconditioner && !options_given(options, OPTION_PRECISION))
-        options = &preconditioner->built->options;
-    return options->precision == PRECISION_SINGLE;
-}
-
 clspai_status solver_open_on_host(clspai_context *context, const clspai_matrix *a,
                                   clspai_preconditioner *preconditioner, const clspai_options *options,
                                   clspai_solver **out)
@@ -74,7 +66,7 @@ clspai_status solver_open_on_host(clspai_context *context, const clspai_matrix *
     warn_of_triangle(&context->log, &matrix->csr, &values);
     TRY(context_device(context, &device));
     began = clock_now();
-    TRY(device_csr_upload(device, &matrix->csr, scalar_of(a->csr.is_complex, is_single(&values, preconditioner)),
+    TRY(device_csr_upload(device, &matrix->csr, scalar_of(a->csr.is_complex, values.precision == PRECISION_SINGLE),
                           &uploaded));
     TRY(solver_open(context, &uploaded, matrix, preconditioner, options, out));
     (*out)->upload_seconds = clock_now() - began;
@@ -93,7 +85,7 @@ clspai_status solver_build(clspai_solver *solver)
     double compiled = setup->device->compile_seconds;
     clspai_status status;
 
-    if (setup->given || setup_is_automatic(setup)) {
+    if (setup->given || setup_is_automatic(setup) || checked.repeat > 0) {
         checked.method = METHOD_AUTO;
         return options_resolve(setup->device->log, &checked);
     }

@@ -2,6 +2,7 @@
 #include "plot/plot.h"
 #include "progress.h"
 #include "report/text.h"
+#include "verdict.h"
 
 /* Those that no flag names are NULL. */
 struct inputs {
@@ -93,52 +94,6 @@ done:
     return status;
 }
 
-static const char *advice(const struct result *result)
-{
-    bool is_close = result_number(result, "relative_residual") < 1e-3;
-
-    if (result_says(result, "precision", "single") && !result_says(result, "best_outcome", "iteration limit"))
-        return "try --precision double, or a larger --rtol";
-    if (result_says(result, "best_outcome", "stagnation") && is_close && !result_says(result, "solver", "gmres"))
-        return "rounding may allow no less for this system, so try a larger --rtol";
-    if (result_has(result, "flags"))
-        return "no choice of auto did better; try a larger --max-iters, or a direct solver";
-    if (result_says(result, "best_outcome", "iteration limit") && is_close)
-        return "try a larger --max-iters, or a stronger M with --adaptive or --power 2";
-    if (result_says(result, "solver", "cg"))
-        return "try a larger --max-iters or --method fsai --adaptive; if A is not definite, --method spai --adaptive";
-    if (result_says(result, "solver", "gmres"))
-        return "try a larger --restart or --max-iters, or --method spai --adaptive --side right --scale match --eps "
-               "0.2";
-    return "try --solver gmres, a larger --max-iters, or --method spai --adaptive --side right --scale match --eps 0.2";
-}
-
-static struct figure iterations_of(const struct result *result)
-{
-    return text_counted(result_number(result, "iterations"), "iteration", "iterations");
-}
-
-/* Otherwise x, M and the solver are those of one attempt, and the outcome and the iterations those of another. */
-static bool last_is_best(const struct result *result)
-{
-    return result_number(result, "best_attempt") == result_number(result, "attempts");
-}
-
-static void give_verdict(struct run *run)
-{
-    const struct result *result = &run->result;
-
-    run->fell_short = !(result_number(result, "converged") > 0);
-    if (!run->fell_short)
-        return;
-    fprintf(stderr, "clspai: not converged (%s): the residual is %.2g ", result_text(result, "best_outcome"),
-            result_number(result, "relative_residual"));
-    if (last_is_best(result))
-        fprintf(stderr, "after %s; %s\n", iterations_of(result).text, advice(result));
-    else
-        fprintf(stderr, "in the best of %.0f attempts; %s\n", result_number(result, "attempts"), advice(result));
-}
-
 static clspai_status solve(struct run *run)
 {
     const char *output = flags_given(&run->flags, "output");
@@ -156,11 +111,8 @@ static clspai_status solve(struct run *run)
     if (inputs.m)
         TRY(clspai_preconditioner_load(run->context, inputs.m, run->options, &saved));
     progress_start(run, &progress);
-    if (columns_of(&inputs) > 1)
-        TRY(clspai_solver_create(run->context, inputs.a, saved, run->options, &solver));
-    TRY(run_keep(run,
-                 solver ? clspai_solver_solve(solver, NULL, columns_of(&inputs), scalar_for(&inputs), b, x, &report)
-                        : clspai_solve(run->context, inputs.a, saved, run->options, scalar_for(&inputs), b, x, &report),
+    TRY(clspai_solver_create(run->context, inputs.a, saved, run->options, &solver));
+    TRY(run_keep(run, clspai_solver_solve(solver, NULL, columns_of(&inputs), scalar_for(&inputs), b, x, &report),
                  &report));
     if (saved)
         TRY(add_loading_times(run, saved));
@@ -173,7 +125,7 @@ static clspai_status solve(struct run *run)
     }
     TRY(progress_write_history(run, &progress));
     TRY(plot_convergence(run, &progress.curve));
-    give_verdict(run);
+    verdict_give(run);
 done:
     progress_free(run, &progress);
     clspai_solver_destroy(solver);
@@ -207,17 +159,12 @@ static void print(FILE *out, const struct result *result)
     if (result_has(result, "flags"))
         text_line(out, "auto chose", "%s", result_text(result, "flags"));
     print_columns(out, result);
-    if (!last_is_best(result))
+    if (!verdict_is_of_last(result))
         text_line(out, "attempts", "%.0f; M, the solver, the outcome and x are those of the best, number %.0f",
                   result_number(result, "attempts"), result_number(result, "best_attempt"));
     else if (result_number(result, "attempts") > 1)
         text_line(out, "attempts", "%.0f", result_number(result, "attempts"));
-    text_line(out, "outcome", "%s%s%s%s",
-              result_number(result, "converged") > 0 ? "" : "NOT CONVERGED: ", result_text(result, "best_outcome"),
-              last_is_best(result) ? " after " : "", last_is_best(result) ? iterations_of(result).text : "");
-    text_line(out, "residual", "%.3g = ||b - A x|| / ||b||", result_number(result, "relative_residual"));
-    if (!last_is_best(result))
-        text_line(out, "last attempt", "%s after %s", result_text(result, "outcome"), iterations_of(result).text);
+    verdict_print(out, result);
     text_group(out, "time", result, "seconds", text_seconds);
 }
 
@@ -226,11 +173,12 @@ const struct command solve_command = {
     .operands = "MATRIX",
     .summary = "solve A x = b on the device",
     .details =
-        "Builds M and solves with CG, BiCGSTAB or GMRES; by default it chooses both. It has converged when the\n"
-        "recomputed ||b - A x|| / ||b|| is at most --rtol. Otherwise it exits with 1, and -o writes the best x.\n",
+        "Builds M and solves with CG, BiCGSTAB or GMRES; by default it chooses both. With no tolerance named,\n"
+        "it checks x and refines it to --xtol; with --rtol alone, the residual decides. A solve that falls short\n"
+        "exits with 1, and -o writes the best x.\n",
     .least_operands = 1,
     .most_operands = 1,
-    .takes = "output rhs x0 precond history plot device solver preconditioner run",
+    .takes = "output rhs x0 precond history plot device matrix solver preconditioner run",
     .writes = CLSPAI_CONTENTS_VECTORS,
     .execute = solve,
     .print = print,

@@ -16,8 +16,9 @@ enum {
 struct course {
     const struct rhs *rhs;
     struct attempt attempt;
-    struct buffer *r; /* the true residual of attempt.x, between cycles */
-    double norm;      /* of r */
+    struct buffer *r;   /* the true residual of attempt.x, between cycles */
+    struct norms norms; /* of r */
+    double tolerance;
     int cycles, strikes;
     double estimate;  /* the relative residual after the latest iteration */
     double milestone; /* that when it last halved, and the iteration */
@@ -40,8 +41,8 @@ struct run {
 
 const char *outcome_word(enum outcome outcome)
 {
-    static const char *const words[] = {"converged",  "iteration limit", "breakdown", "divergence",
-                                        "stagnation", "not finite",      "stalled",   "stopped"};
+    static const char *const words[] = {"converged",  "iteration limit", "breakdown", "divergence", "stagnation",
+                                        "not finite", "stalled",         "stopped",   "inaccurate", "inconsistent"};
 
     return words[outcome];
 }
@@ -165,13 +166,14 @@ done:
 }
 
 /* Sets course->r, for that x. */
-static clspai_status take_residual(const struct run *run, struct course *course, const struct buffer *x, double *norm)
+static clspai_status take_residual(const struct run *run, struct course *course, const struct buffer *x,
+                                   struct norms *norms)
 {
     clspai_status status;
 
     if (!course->r)
         TRY(buffer_create(run->system->device, run->system->vector_bytes, &course->r));
-    TRY(system_residual(run->system, course->rhs->b, x, course->r, norm));
+    TRY(system_residual(run->system, course->rhs->b, x, course->r, norms));
 done:
     return status;
 }
@@ -184,7 +186,7 @@ static void drop_residual(struct course *course)
 
 static double relative_residual(const struct course *course)
 {
-    return course->norm > 0 ? course->norm / course->rhs->b_norm : 0;
+    return course->norms.plain > 0 ? course->norms.plain / course->rhs->b_norm : 0;
 }
 
 /* Takes the candidate for x if its true residual is smaller. `halt` is how its cycle ended. */
@@ -195,21 +197,22 @@ static clspai_status judge_cycle(const struct run *run, struct course *course, s
                                           [BROKE_DOWN] = OUTCOME_BREAKDOWN,
                                           [DIVERGED] = OUTCOME_DIVERGENCE,
                                           [NOT_FINITE] = OUTCOME_NOT_FINITE};
-    double before = course->norm, after;
+    double before = course->norms.plain;
+    struct norms after;
     clspai_status status;
 
     TRY(take_residual(run, course, candidate, &after));
-    if (after < before) {
+    if (after.plain < before) {
         buffer_release(course->attempt.x);
         course->attempt.x = buffer_retain(candidate);
-        course->norm = after;
+        course->norms = after;
     } else {
-        TRY(take_residual(run, course, course->attempt.x, &course->norm));
+        TRY(take_residual(run, course, course->attempt.x, &course->norms));
     }
     /* A cycle that claims to have arrived must show more for it than one that was cut off. */
-    course->strikes = after < (halt == REACHED ? 0.9 : 0.9999) * before ? 0 : course->strikes + 1;
+    course->strikes = after.plain < (halt == REACHED ? 0.9 : 0.9999) * before ? 0 : course->strikes + 1;
     if (course->strikes == MOST_STRIKES)
-        end(course, isfinite(after) ? causes[halt] : OUTCOME_NOT_FINITE);
+        end(course, isfinite(after.plain) ? causes[halt] : OUTCOME_NOT_FINITE);
 done:
     return status;
 }
@@ -218,11 +221,12 @@ done:
  * the true residual has errors of its own. */
 static double aim(const struct run *run, const struct course *course)
 {
-    double wanted = run->options->rtol * course->rhs->b_norm;
+    double wanted = course->tolerance * course->rhs->b_norm;
     bool is_single = scalar_is_single(run->system->given.scalar);
-    bool is_wary = is_single || (course->attempt.restarts > 0 && course->norm < 4 * wanted);
+    bool is_wary = is_single || (course->attempt.restarts > 0 && course->norms.plain < 4 * wanted);
 
-    return fmax(ldexp(wanted, -is_wary - course->strikes), course->norm * (is_single ? FLT_EPSILON : DBL_EPSILON));
+    return fmax(ldexp(wanted, -is_wary - course->strikes),
+                course->norms.plain * (is_single ? FLT_EPSILON : DBL_EPSILON));
 }
 
 /* Takes fewer columns at a time where the device has no room for them all. */
@@ -246,7 +250,7 @@ static clspai_status run_cycle(struct run *run, struct block *block)
     TRY(create_cycle(run, block));
     for (int c = 0; c < block->count; c++) {
         struct course *course = block->courses[c];
-        int exponent = ilogb(course->norm);
+        int exponent = ilogb(course->norms.plain);
 
         course->attempt.restarts = course->cycles++;
         block->starts[c] =
@@ -277,15 +281,15 @@ static clspai_status take_guess(const struct run *run, struct course *course)
     clspai_status status = CLSPAI_OK;
 
     if (rhs->b_norm > 0 && rhs->guess_norm > 0) {
-        TRY(take_residual(run, course, rhs->guess, &course->norm));
-        if (isfinite(course->norm)) {
+        TRY(take_residual(run, course, rhs->guess, &course->norms));
+        if (isfinite(course->norms.plain)) {
             course->attempt.x = buffer_retain(rhs->guess);
             goto done;
         }
         drop_residual(course);
     }
     course->r = buffer_retain(rhs->b);
-    course->norm = rhs->b_norm;
+    course->norms = (struct norms){rhs->b_norm, rhs->scaled_norm};
     if (rhs->guess_norm == 0) {
         course->attempt.x = buffer_retain(rhs->guess);
     } else {
@@ -305,7 +309,7 @@ static bool gather_open(struct run *run, struct block *block)
 
         if (course->attempt.iterations >= run->options->max_iters)
             end(course, OUTCOME_LIMIT);
-        if (relative_residual(course) > run->options->rtol && !course->has_ended)
+        if (relative_residual(course) > course->tolerance && !course->has_ended)
             block->courses[block->count++] = course;
     }
     return block->count > 0;
@@ -324,6 +328,7 @@ clspai_status attempt_run(const struct system *system, struct linop *m, enum sol
         struct course *course = &run.courses[c];
 
         course->rhs = &rhs[c];
+        course->tolerance = fmax(options->rtol, rhs[c].tolerance);
         course->attempt = (struct attempt){solver, options->restart, .applied_single = m->is_rounded};
         TRY(take_guess(&run, course));
         observe(&run, course, relative_residual(course));
@@ -334,7 +339,8 @@ clspai_status attempt_run(const struct system *system, struct linop *m, enum sol
     for (int c = 0; c < count; c++) {
         out[c] = run.courses[c].attempt;
         out[c].residual = relative_residual(&run.courses[c]);
-        if (out[c].residual <= options->rtol)
+        out[c].scaled_residual = run.courses[c].norms.scaled > 0 ? run.courses[c].norms.scaled / rhs[c].scaled_norm : 0;
+        if (out[c].residual <= run.courses[c].tolerance)
             out[c].outcome = OUTCOME_CONVERGED;
         run.courses[c].attempt.x = NULL;
     }

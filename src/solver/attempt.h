@@ -21,8 +21,10 @@ enum outcome {
     OUTCOME_DIVERGENCE, /* the residual grew until no digit of it was left */
     OUTCOME_STAGNATION, /* the true residual no longer falls */
     OUTCOME_NOT_FINITE,
-    OUTCOME_STALLED, /* its patience ran out */
-    OUTCOME_STOPPED  /* by the caller's handler */
+    OUTCOME_STALLED,     /* its patience ran out */
+    OUTCOME_STOPPED,     /* by the caller's handler */
+    OUTCOME_INACCURATE,  /* the residual is met, but x cannot be trusted */
+    OUTCOME_INCONSISTENT /* A is singular, and b lies outside its range */
 };
 
 struct watch {
@@ -37,9 +39,13 @@ struct attempt {
     int restart; /* the option, which only GMRES heeds */
     enum outcome outcome;
     int iterations, restarts;
-    bool applied_single; /* a single-precision copy of M stood in for a double one */
-    double residual;     /* ||b - A x|| / ||b||, recomputed */
-    struct buffer *x;    /* the best that it found, which may be the guess itself; the caller releases it */
+    int refinements;        /* those of the iterations that came after the residual was met */
+    bool applied_single;    /* a single-precision copy of M stood in for a double one */
+    double residual;        /* ||b - A x|| / ||b||, recomputed */
+    double scaled_residual; /* ||D (b - A x)|| / ||D b|| */
+    bool has_error;         /* x was checked */
+    double error;           /* the estimate of ||x - x*|| / ||x|| */
+    struct buffer *x;       /* the best that it found, which may be the guess itself; the caller releases it */
 };
 
 /* Makes an attempt for each of `count` measured right-hand sides, at most MOST_COLUMNS. The options are resolved, and

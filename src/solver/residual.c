@@ -16,7 +16,7 @@ static double part_at(clspai_scalar type, const void *values, size_t k)
     return scalar_is_single(type) ? ((const float *)values)[k] : ((const double *)values)[k];
 }
 
-double residual_on_host(const struct csr *a, clspai_scalar type, const void *b, const void *x)
+double residual_on_host(const struct csr *a, clspai_scalar type, const void *b, const void *x, double *r)
 {
     size_t parts = scalar_is_complex(type) ? 2 : 1;
     double b_norm = 0, r_norm = 0;
@@ -35,6 +35,8 @@ double residual_on_host(const struct csr *a, clspai_scalar type, const void *b, 
                     term = dd_add_product(term, part ? entry[1] : -entry[1], part_at(type, x, j + 1 - part));
                 sum = dd_add(sum, term);
             }
+            if (r)
+                r[i * parts + part] = plain_difference(wanted, sum);
             b_norm = hypot(b_norm, wanted);
             r_norm = hypot(r_norm, cautious_difference(wanted, sum));
         }

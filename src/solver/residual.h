@@ -3,5 +3,6 @@
 
 #include "sparse/csr.h"
 
-/* ||b - A x|| / ||b|| at any scale, by the sums of kernels/solver/residual.cl; 0 where both norms are. A is square. */
-double residual_on_host(const struct csr *a, clspai_scalar type, const void *b, const void *x);
+/* ||b - A x|| / ||b|| at any scale, by the sums of kernels/solver/residual.cl; 0 where both norms are. A is square.
+ * Unless `r` is NULL, it receives b - A x with no caution, in double precision. */
+double residual_on_host(const struct csr *a, clspai_scalar type, const void *b, const void *x, double *r);

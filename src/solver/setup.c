@@ -5,10 +5,17 @@
 
 #include <math.h>
 
+static void forget_system(struct setup *setup)
+{
+    system_free(&setup->system);
+    null_space_free(&setup->null);
+    setup->condition = (struct condition){0};
+}
+
 /* Drops what follows from the values of A, but for M. */
 static void forget_values(struct setup *setup)
 {
-    system_free(&setup->system);
+    forget_system(setup);
     statistics_free(&setup->statistics);
     setup->subject.statistics = NULL;
     setup->is_judged = false;
@@ -61,12 +68,24 @@ struct preconditioner *setup_preconditioner(const struct setup *setup)
 
 clspai_status setup_prepare(struct setup *setup, clspai_scalar scalar)
 {
+    const struct statistics *statistics = &setup->statistics;
     struct system *system = &setup->system;
+    clspai_status status;
 
     if (system->a && system->given.scalar == scalar && system->program->group == setup->device->group)
         return CLSPAI_OK;
-    system_free(system);
-    return system_create(&(struct equations){.a = &setup->a, .scalar = scalar}, setup->packs, system);
+    forget_system(setup);
+    TRY(system_create(&(struct equations){.a = &setup->a, .scalar = scalar}, setup->packs, system));
+    TRY(null_space_create(system, &setup->options, &setup->null));
+    if (setup->null.count > 0)
+        TRY(setup_judge(setup));
+    /* Asymmetry beyond rounding would tilt the range. Empty rows, which make A inexact too, do not. */
+    setup->null.is_left_too = setup->null.count > 0 && statistics->is_hermitian && !statistics->has_held_columns &&
+                              (!statistics->is_inexact || statistics->has_zero_diagonal);
+done:
+    if (status != CLSPAI_OK)
+        forget_system(setup);
+    return status;
 }
 
 clspai_status setup_judge(struct setup *setup)

@@ -2,13 +2,20 @@
 #pragma once
 
 #include "inverse/statistics.h"
-#include "solver/system.h"
+#include "solver/null_space.h"
 
 /* What has become of A since M was built. */
 enum age {
     AGE_FRESH,
     AGE_REFRESHED, /* M has the new values, but a pattern, matching or coarsening that the old ones chose */
     AGE_KEPT       /* M was left as it was */
+};
+
+/* What a solve has learnt of A^-1: see condition.h. Zeroed, it knows nothing. */
+struct condition {
+    double inverse_norm; /* an estimate of ||(W A)^-1||, for the weights of condition_weights */
+    bool is_singular;    /* beyond its known null space */
+    bool is_told;        /* the caller has had a notice that A is singular */
 };
 
 /* A zeroed struct owns nothing. It points into itself, so it must not move. */
@@ -19,6 +26,8 @@ struct setup {
     struct subject subject;
     struct statistics statistics; /* see setup_judge */
     struct system system;         /* see setup_prepare */
+    struct null_space null;       /* likewise */
+    struct condition condition;
     bool is_judged, packs;
 
     struct preconditioner *given; /* the caller's M, which takes the place of `built` */
@@ -47,7 +56,7 @@ bool setup_is_automatic(const struct setup *setup);
 /* The caller's M, or the one that was built; or NULL. */
 struct preconditioner *setup_preconditioner(const struct setup *setup);
 
-/* Makes setup->system ready for vectors of this type. */
+/* Makes setup->system and setup->null ready for vectors of this type. */
 clspai_status setup_prepare(struct setup *setup, clspai_scalar scalar);
 
 /* Takes the statistics of A, unless it has done so. Builds from setup->subject then use them. */

@@ -5,6 +5,7 @@
 #include "base/report.h"
 #include "base/scalar.h"
 #include "solver/auto.h"
+#include "solver/vectors.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,68 +19,90 @@ static clspai_status choose_solver(struct setup *setup, enum solver *out)
     return status;
 }
 
-/* A miss is worse than any success. Between two of a kind, the residual decides. */
-static bool is_worse(const struct attempt *one, const struct attempt *other)
+static clspai_status require_hermitian(struct setup *setup)
 {
-    bool misses = one->outcome != OUTCOME_CONVERGED;
+    clspai_status status;
 
-    return misses != (other->outcome != OUTCOME_CONVERGED) ? misses : !(one->residual <= other->residual);
+    TRY(setup_judge(setup));
+    if (!setup->statistics.is_hermitian)
+        FAIL(setup->device->log, CLSPAI_ERROR_UNSUITABLE,
+             "CG needs a Hermitian matrix, but A is not %s: row %d differs from its column; leave out --solver cg",
+             scalar_is_complex(setup->a.scalar) ? "Hermitian" : "symmetric", setup->statistics.unlike_row + 1);
+done:
+    return status;
 }
 
-/* Takes over the attempt's x. */
-static void record(struct column *column, const struct attempt *attempt, int number)
+/* Where an attempt starts. The caller releases the guess. */
+static clspai_status starting_point(const struct solve *solve, const struct column *column, enum solver solver,
+                                    struct rhs *rhs)
 {
-    column->attempts = number;
-    column->last = *attempt;
-    column->last.x = NULL;
-    if (!column->best.x || attempt->residual < column->best.residual) {
-        buffer_release(column->best.x);
-        column->best = *attempt;
-        column->best_number = number;
-    } else {
-        buffer_release(attempt->x);
+    const struct system *system = &solve->setup->system;
+    bool goes_on = column->attempts > 0 && column->best.outcome == OUTCOME_INACCURATE;
+    clspai_status status = CLSPAI_OK;
+
+    *rhs = column->rhs;
+    rhs->guess = buffer_retain(goes_on ? column->best.x : rhs->guess);
+    if (solves_held_first(solve->setup, solver))
+        TRY(vectors_solve_held(system, NULL, rhs->b, &rhs->guess));
+    if (rhs->guess != column->rhs.guess)
+        TRY(vectors_norm(system, NULL, rhs->guess, &rhs->guess_norm));
+done:
+    return status;
+}
+
+static void record(struct solve *solve, int count, struct column *const *open, struct attempt *attempts)
+{
+    int iterations = 0;
+
+    solve->watch.attempt++;
+    for (int c = 0; c < count; c++) {
+        iterations = MAX(iterations, attempts[c].iterations);
+        column_record(open[c], &attempts[c], solve->watch.attempt);
+        attempts[c].x = NULL;
+        if (c == 0 || attempt_is_better(&solve->last, &open[c]->last))
+            solve->last = open[c]->last;
     }
+    solve->last.iterations = iterations;
+    solve->iterations += iterations;
+    solve->last_is_best = solve->watch.attempt == 1 || attempt_is_better(&solve->last, &solve->best);
+    if (solve->last_is_best)
+        solve->best = solve->last;
 }
 
 clspai_status solve_attempt(struct solve *solve, struct preconditioner *m, const struct options *given, int patience)
 {
     struct setup *setup = solve->setup;
     struct options options = *given;
-    enum solver solver = (enum solver)given->solver;
-    struct watch watch = solve->watch;
+    struct corrector corrector = {setup, (enum solver)given->solver, &options, solve->watch,
+                                  .earlier_iterations = solve->iterations};
     struct column *open[MOST_COLUMNS];
-    struct rhs rhs[MOST_COLUMNS];
-    struct attempt attempts[MOST_COLUMNS];
-    int count = 0, iterations = 0;
+    struct rhs rhs[MOST_COLUMNS] = {0};
+    struct attempt attempts[MOST_COLUMNS] = {0};
+    int count = 0;
     clspai_status status;
 
-    for (struct column *column = solve->columns; column < solve->columns + solve->count; column++)
-        if (!column->attempts || column->last.outcome != OUTCOME_CONVERGED) {
-            open[count] = column;
-            rhs[count++] = column->rhs;
-        }
     options.method = METHOD_AUTO; /* M is there, so the flags for building it contradict nothing */
     TRY(options_resolve(setup->device->log, &options));
+    options.rtol = 0; /* each column has its own */
     TRY(setup_make_operator(setup, m, &options));
-    if (solver == SOLVER_AUTO)
-        TRY(choose_solver(setup, &solver));
+    if (corrector.solver == SOLVER_AUTO)
+        TRY(choose_solver(setup, &corrector.solver));
     setup_shed(setup);
-    watch.attempt++;
-    watch.patience = patience;
-    TRY(attempt_run(&setup->system, setup->m, solver, &options, watch, count, rhs, attempts));
-    solve->watch.attempt = watch.attempt;
-    solve->rtol = options.rtol;
-    for (int c = 0; c < count; c++) {
-        record(open[c], &attempts[c], watch.attempt);
-        if (c == 0 || is_worse(&open[c]->last, &solve->last))
-            solve->last = open[c]->last;
-        iterations = MAX(iterations, attempts[c].iterations);
-    }
-    solve->last.iterations = iterations;
-    solve->last_is_best = watch.attempt == 1 || solve->last.residual < solve->least_residual;
-    if (solve->last_is_best)
-        solve->least_residual = solve->last.residual;
+    for (struct column *column = solve->columns; column < solve->columns + solve->count; column++)
+        if (!column_is_settled(column)) {
+            open[count] = column;
+            TRY(starting_point(solve, column, corrector.solver, &rhs[count++]));
+        }
+    corrector.watch.attempt++;
+    corrector.watch.patience = patience;
+    TRY(attempt_run(&setup->system, setup->m, corrector.solver, &options, corrector.watch, count, rhs, attempts));
+    TRY(refine(&corrector, &solve->goal, count, rhs, attempts));
+    record(solve, count, open, attempts);
 done:
+    for (int c = 0; c < count; c++) {
+        buffer_release(rhs[c].guess);
+        buffer_release(attempts[c].x);
+    }
     return status;
 }
 
@@ -93,7 +116,7 @@ static clspai_status solve_as_named(struct solve *solve)
     if (setup_preconditioner(setup)) {
         TRY(solve_attempt(solve, setup_preconditioner(setup), &solve->options, 0));
         if (solve->last.outcome == OUTCOME_CONVERGED || solve->last.outcome == OUTCOME_STOPPED ||
-            solve->last.iterations == 0 || !setup_is_stale(setup))
+            solve->last.outcome == OUTCOME_INCONSISTENT || solve->last.iterations == 0 || !setup_is_stale(setup))
             goto done;
     }
     TRY(setup_build(setup));
@@ -106,17 +129,21 @@ done:
 static clspai_status run_once(struct solve *solve)
 {
     struct setup *setup = solve->setup;
+    struct options resolved = solve->options;
     double began = device_clock(setup->device);
     clspai_status status;
 
     solve->watch.attempt = 0;
+    solve->iterations = 0;
     solve->has_built = false;
     TRY(setup_prepare(setup, solve->scalar));
-    for (struct column *column = solve->columns; column < solve->columns + solve->count; column++) {
-        buffer_release(column->best.x);
-        *column = (struct column){.rhs = column->rhs};
-        TRY(system_measure(&setup->system, &column->rhs));
-    }
+    resolved.method = METHOD_AUTO;
+    TRY(options_resolve(setup->device->log, &resolved));
+    solve->goal = goal_of(&resolved, setup->null.count > 0);
+    if (solve->options.solver == SOLVER_CG)
+        TRY(require_hermitian(setup));
+    for (int c = 0; c < solve->count; c++)
+        TRY(column_begin(&solve->columns[c], setup, &solve->goal));
     TRY(setup_is_automatic(setup) ? solve_automatically(solve) : solve_as_named(solve));
     TRY(device_finish(setup->device));
     solve->setup_seconds = solve->has_built ? setup->built->setup_seconds : 0;
@@ -192,12 +219,35 @@ done:
     return status;
 }
 
+static bool is_singular(const struct setup *setup)
+{
+    return setup->null.count > 0 || setup->condition.is_singular || setup->system.has_empty_row;
+}
+
+/* Once for each A, unless the user has said so. */
+static void warn_of_singularity(struct setup *setup)
+{
+    struct log *log = setup->device->log;
+
+    if (!is_singular(setup) || setup->condition.is_told)
+        return;
+    setup->condition.is_told = true;
+    if (setup->condition.is_singular)
+        log_notice(
+            log, "A is singular to working precision, so x is one solution of many, and only its residual was checked");
+    else if (setup->null.count > 0 && !setup->null.is_named)
+        log_notice(log, "the rows of A sum to zero, so A is singular; x is the solution whose mean is zero");
+    else if (setup->null.count == 0)
+        log_notice(log, "A has an empty row, so it is singular, and any solution is one of many");
+}
+
 void solve_warn(const struct solve *solve)
 {
     const struct preconditioner *m = setup_preconditioner(solve->setup);
 
     if (solve->has_built)
         preconditioner_warn(m);
+    warn_of_singularity(solve->setup);
     if (solve->last.solver == SOLVER_CG && solve->options.solver == SOLVER_CG && !m->is_hermitian)
         log_notice(m->device->log,
                    "CG needs a Hermitian M, and this M need not be; use --method fsai, or --solver bicgstab");
@@ -220,33 +270,32 @@ static void describe_choice(const struct preconditioner *m, const struct attempt
     report_text(report, flags, "flags");
 }
 
-/* The worst column, with the most iterations, restarts and attempts of any. */
+/* The worst column, with the largest counts and errors of any. */
 static struct column worst_of(const struct column *columns, int64_t count)
 {
     struct column worst = columns[0];
     int iterations = 0, restarts = 0, attempts = 0;
+    double error = 0, scaled = 0, inconsistency = 0;
 
     for (const struct column *column = columns; column < columns + count; column++) {
-        if (is_worse(&column->best, &worst.best))
+        if (attempt_is_better(&worst.best, &column->best))
             worst = *column;
         iterations = MAX(iterations, column->last.iterations);
         restarts = MAX(restarts, column->last.restarts);
         attempts = MAX(attempts, column->attempts);
+        error = fmax(error, column->best.error);
+        scaled = fmax(scaled, column->best.scaled_residual);
+        inconsistency = fmax(inconsistency, column->inconsistency);
     }
     worst.last.iterations = iterations;
     worst.last.restarts = restarts;
+    worst.best.error = error;
+    worst.best.scaled_residual = scaled;
+    worst.inconsistency = inconsistency;
     if (worst.best_number == worst.attempts)
         worst.best_number = attempts;
     worst.attempts = attempts;
     return worst;
-}
-
-static void describe_column(const struct column *column, const char *prefix, clspai_report *report)
-{
-    report_boolean(report, column->last.outcome == OUTCOME_CONVERGED, "%sconverged", prefix);
-    report_text(report, outcome_word(column->last.outcome), "%soutcome", prefix);
-    report_integer(report, column->last.iterations, "%siterations", prefix);
-    report_real(report, column->best.residual, "%srelative_residual", prefix);
 }
 
 void solve_describe(const struct solve *solve, const struct column *columns, int64_t count, clspai_report *report)
@@ -257,13 +306,22 @@ void solve_describe(const struct solve *solve, const struct column *columns, int
     bool is_single = worst.best.applied_single || scalar_is_single(m->scalar);
 
     preconditioner_describe(m, &setup->a, report);
+    report_text(report, scalar_is_single(solve->scalar) ? "single" : "double", "precision");
     report_text(report, solver_word(&worst.best), "solver");
     if (setup->built && m->is_chosen)
         describe_choice(m, &worst.best, report);
     report_text(report, is_single ? "single" : "double", "apply_precision");
-    describe_column(&worst, "", report);
+    column_describe(&worst, "", report);
     report_integer(report, worst.last.restarts, "restarts");
-    report_real(report, solve->rtol, "rtol");
+    report_integer(report, worst.last.refinements, "refinement_iterations");
+    report_real(report, solve->goal.rtol, "rtol");
+    if (solve->goal.checks_error)
+        report_real(report, solve->goal.xtol, "xtol");
+    report_boolean(report, is_singular(setup), "singular");
+    if (setup->null.count > 0)
+        report_integer(report, setup->null.count, "null_vectors");
+    if (setup->null.is_left_too)
+        report_real(report, worst.inconsistency, "inconsistency");
     report_integer(report, worst.attempts, "attempts");
     report_integer(report, worst.best_number, "best_attempt");
     report_text(report, outcome_word(worst.best.outcome), "best_outcome");
@@ -273,14 +331,6 @@ void solve_describe(const struct solve *solve, const struct column *columns, int
         char prefix[32];
 
         snprintf(prefix, sizeof prefix, "columns.%" PRId64 ".", c);
-        describe_column(&columns[c], prefix, report);
+        column_describe(&columns[c], prefix, report);
     }
-}
-
-void column_release(struct column *column)
-{
-    buffer_release(column->rhs.b);
-    buffer_release(column->rhs.guess);
-    buffer_release(column->best.x);
-    column->rhs.b = column->rhs.guess = column->best.x = NULL;
 }

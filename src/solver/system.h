@@ -20,12 +20,33 @@ struct system {
     bool packs;    /* A is large enough for packed copies to pay */
     struct linop *a;
     struct program *program;
+
+    /* Where A is a matrix. */
+    struct buffer *row_scale; /* D: the real 1 / ||a_i||, or 0 for an empty row */
+    int spread;               /* log2 of the largest such norm over the smallest */
+    bool is_balanced;         /* every row sums to zero, to rounding */
+    bool has_empty_row;
+};
+
+/* ||v|| and ||D v||, or the like under other weights. */
+struct norms {
+    double plain, scaled;
+};
+
+/* The caller's own system, where the device holds it rounded to single precision. All is borrowed. */
+struct original {
+    const struct csr *a; /* NULL for none */
+    const void *b;
+    clspai_scalar scalar;
 };
 
 /* One right-hand side, and where to start from. Neither buffer is ever written. */
 struct rhs {
     struct buffer *b, *guess;
     double b_norm, guess_norm;
+    double scaled_norm; /* ||D b|| */
+    double tolerance;   /* a relative residual that will do, even if it is above --rtol */
+    struct original original;
 };
 
 clspai_status system_create(const struct equations *given, bool packs, struct system *out);
@@ -37,6 +58,16 @@ clspai_status system_measure(const struct system *system, struct rhs *rhs);
 /* The 2-norm of the first `length` values, at any scale. */
 clspai_status system_norm(const struct buffer *values, clspai_scalar scalar, int32_t length, double *out);
 
-/* r = b - A x and its norm, which cancellation cannot make too small: see kernels/solver/residual.cl. */
+/* Of a vector. NULL weights are ones. */
+clspai_status system_norms(const struct system *system, const struct buffer *weights, const struct buffer *v,
+                           struct norms *out);
+
+/* For a kernel of kernels/solver/residual.cl: the work-items to launch, and the rows and TERMS as its arguments. */
+int64_t system_row_items(const struct system *system);
+#define TERMS(system, x)                                                                                               \
+    INT((system)->rows), MATRIX((system)->given.a), INT(scalar_is_complex((system)->given.a->scalar)), BUFFER(x)
+
+/* r = b - A x and its norms, which cancellation cannot make too small: see kernels/solver/residual.cl. They are NaN
+ * unless x is finite. Where A is a matrix, b may be NULL for zero. */
 clspai_status system_residual(const struct system *system, const struct buffer *b, const struct buffer *x,
-                              struct buffer *r, double *norm);
+                              struct buffer *r, struct norms *norms);

@@ -58,6 +58,7 @@ static clspai_report *solve_with_jacobi(const clspai_matrix *a, const double *b)
     double *x = calloc((size_t)a->csr.rows, sizeof *x);
     clspai_report *report = NULL;
 
+    OPTIONS_GIVE(&options.values, OPTION_RTOL, rtol, 1e-8);
     OK(clspai_solve(context, a, NULL, &options, CLSPAI_DOUBLE, b, x, &report));
     assert_true(clspai_report_number(report, "converged") == 1);
     free(x);
@@ -70,10 +71,11 @@ TEST(a_large_solve_narrows_m_unless_the_device_has_no_room_for_the_copy)
     clspai_report *roomy = solve_with_jacobi(&a, a.csr.value), *tight;
     struct device_info info = context->device->info;
 
-    /* Room for A, M, b, the guess and the six vectors of CG, but for only half of M's values in single. */
+    /* Room for A, its row scales, M, b, the guess and the six vectors of CG, but for only half of M's values in single.
+     */
     context->device->info.global_memory = (cl_ulong)(clspai_report_number(roomy, "memory.matrix") +
                                                      clspai_report_number(roomy, "memory.preconditioner")) +
-                                          (cl_ulong)a.csr.rows * (8 * sizeof(double) + sizeof(float) / 2);
+                                          (cl_ulong)a.csr.rows * (9 * sizeof(double) + sizeof(float) / 2);
     tight = solve_with_jacobi(&a, a.csr.value);
     context->device->info = info;
     assert_string_equal(clspai_report_text(roomy, "apply_precision"), "single");

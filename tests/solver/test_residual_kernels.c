@@ -19,7 +19,7 @@ static double complex *residual_of(bool serial, const struct csr *a, clspai_scal
     struct rhs rhs;
     struct buffer *r;
     double complex *values;
-    double norm;
+    struct norms norms;
 
     test_device->serial = serial;
     test_device->group = MIN(opened.group, GROUP);
@@ -28,7 +28,7 @@ static double complex *residual_of(bool serial, const struct csr *a, clspai_scal
     assert_done(device_csr_upload(test_device, a, scalar_of(a->is_complex, scalar_is_single(scalar)), &uploaded));
     assert_done(system_create(&equations, false, &system));
     assert_done(buffer_create(test_device, system.vector_bytes, &r));
-    assert_done(system_residual(&system, rhs.b, rhs.guess, r, &norm));
+    assert_done(system_residual(&system, rhs.b, rhs.guess, r, &norms));
     values = vector_download(r, scalar, a->rows);
     buffer_release(r);
     buffer_release(rhs.b);
@@ -59,7 +59,7 @@ TEST(rows_of_every_length_and_type_give_b_minus_a_x)
         double complex *x = random_vector(ROWS, scalar_is_complex(scalar), 3);
         double complex *expected = host_product(&a, CLSPAI_PLAIN, x);
 
-        assert_near(residual_on_host(&a, CLSPAI_COMPLEX_DOUBLE, b, x), vector_error(ROWS, expected, b), 1e-13);
+        assert_near(residual_on_host(&a, CLSPAI_COMPLEX_DOUBLE, b, x, NULL), vector_error(ROWS, expected, b), 1e-13);
         for (int i = 0; i < ROWS; i++)
             expected[i] = b[i] - expected[i];
         for (int serial = 0; serial < 2; serial++) {
@@ -80,7 +80,7 @@ static void expect_residual(double huge, double wanted, double least, double mos
 {
     struct csr a = dense_rows(3, (double[]){0.1, 1, -0.1, 0, 1, 0, 1, 0, -1});
     const double complex b[] = {wanted, 1, 0}, x[] = {huge, 1, huge};
-    double on_host = residual_on_host(&a, CLSPAI_COMPLEX_DOUBLE, b, x) * hypot(wanted, 1);
+    double on_host = residual_on_host(&a, CLSPAI_COMPLEX_DOUBLE, b, x, NULL) * hypot(wanted, 1);
 
     assert_true(on_host >= least * (1 - 1e-15) && on_host <= most);
     for (int serial = 0; serial < 2; serial++) {
@@ -116,7 +116,7 @@ TEST(no_entry_is_smaller_than_a_plain_loop_finds_it)
 
         for (int i = 0; i < ROWS; i++)
             b[i] = plain[i] * (1 + 0x1p-51);
-        assert_true(residual_on_host(&a, CLSPAI_COMPLEX_DOUBLE, b, x) >= vector_error(ROWS, plain, b));
+        assert_true(residual_on_host(&a, CLSPAI_COMPLEX_DOUBLE, b, x, NULL) >= vector_error(ROWS, plain, b));
         for (int serial = 0; serial < 2; serial++) {
             double complex *r = residual_of(serial, &a, scalar_of(is_complex, false), b, x);
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ._context import Context, Handle, encode
 from ._library import library
-from ._matrix import import_matrix
+from ._matrix import as_dense, import_matrix
 
 
 def as_text(value: object) -> str | os.PathLike[str]:
@@ -27,6 +27,10 @@ def import_options(given: dict[str, Any]) -> Handle:
                 context.call(
                     library.clspai_options_set_pattern, context, options, import_matrix(value, with_values=False)
                 )
+            elif name == "null" and not isinstance(value, str | os.PathLike):
+                columns = as_dense(value)
+                columns = columns[:, np.newaxis] if columns.ndim == 1 else columns
+                context.call(library.clspai_options_set_null, context, options, import_matrix(columns))
             else:
                 context.call(library.clspai_options_set, context, options, encode(name), encode(as_text(value)))
         return options

@@ -54,6 +54,8 @@ class SolveResult(Result):
     outcome: str
     iterations: int
     relative_residual: float
+    scaled_residual: float
+    error_estimate: float  # only where x was checked
     attempts: int
     best_attempt: int
     best_outcome: str

@@ -1,0 +1,135 @@
+#include "solver/vectors.h"
+
+#include "base/memory.h"
+#include "base/scalar.h"
+#include "solver/residual.h"
+
+#include <math.h>
+
+clspai_status vectors_program(const struct system *system, struct program **out)
+{
+    return program_find(system->device, "solver/refine.cl", system->given.scalar, out, NO_DEFINES);
+}
+
+clspai_status vectors_combine(const struct system *system, struct combination terms, struct buffer **y)
+{
+    struct buffer *sum = NULL, *old = *y;
+    clspai_status status;
+
+    TRY(buffer_create(system->device, system->vector_bytes, &sum));
+    TRY_WALK(system, "combine", BUFFER(terms.x), REAL(terms.alpha), BUFFER(terms.weights), INT(terms.divides ? -1 : 1),
+             BUFFER(terms.d), BUFFER(sum));
+    *y = sum;
+    sum = old;
+done:
+    buffer_release(sum);
+    return status;
+}
+
+clspai_status vectors_norm(const struct system *system, const struct buffer *weights, const struct buffer *v,
+                           double *out)
+{
+    struct norms norms = {0};
+    clspai_status status = system_norms(system, weights, v, &norms);
+
+    *out = norms.scaled;
+    return status;
+}
+
+clspai_status vectors_solve_held(const struct system *system, const struct buffer *weights, const struct buffer *b,
+                                 struct buffer **x)
+{
+    struct buffer *solved = NULL, *old = *x;
+    struct program *program;
+    clspai_status status;
+
+    TRY(vectors_program(system, &program));
+    TRY(buffer_create(system->device, system->vector_bytes, &solved));
+    TRY(LAUNCH(program, "solve_held", system->rows, TERMS(system, old), BUFFER(weights), BUFFER(b), BUFFER(solved)));
+    *x = solved;
+    solved = old;
+done:
+    buffer_release(solved);
+    return status;
+}
+
+static clspai_status take_hosts_residual(const struct system *system, const struct original *original, struct buffer *x,
+                                         struct inspection *inspection)
+{
+    size_t rows = (size_t)system->rows;
+    clspai_scalar wide = scalar_of(scalar_is_complex(original->scalar), false);
+    double *r = NULL;
+    char *copy = NULL;
+    clspai_status status;
+
+    TRY(allocate(system->device->log, &copy, rows * scalar_size(original->scalar)));
+    TRY(allocate(system->device->log, &r, rows * scalar_size(wide) / sizeof *r));
+    TRY(buffer_read_values(x, system->given.scalar, rows, original->scalar, copy));
+    residual_on_host(original->a, original->scalar, original->b, copy, r);
+    TRY(buffer_write_values(inspection->r, system->given.scalar, rows, wide, r));
+done:
+    free(copy);
+    free(r);
+    return status;
+}
+
+static clspai_status compare_rows(const struct system *system, const struct buffer *margin, double large,
+                                  struct inspection *inspection)
+{
+    struct device *device = system->device;
+    size_t count = 4 * (size_t)team_count(device, system->rows);
+    clspai_scalar real = scalar_of(false, scalar_is_single(system->given.scalar));
+    struct buffer *parts = NULL;
+    double *figures = NULL;
+    clspai_status status;
+
+    TRY(allocate(device->log, &figures, count));
+    TRY(buffer_create(device, count * scalar_size(real), &parts));
+    TRY_WALK(system, "compare_rows", REAL(large), BUFFER(inspection->r), BUFFER(inspection->size), BUFFER(margin),
+             BUFFER(system->row_scale), BUFFER(parts));
+    TRY(buffer_read_values(parts, real, count, CLSPAI_DOUBLE, figures));
+    inspection->large_rows = inspection->level = inspection->backward_error = inspection->bound = 0;
+    for (const double *group = figures; group < figures + count; group += 4) {
+        inspection->large_rows += group[0];
+        inspection->level = fmax(inspection->level, group[1]);
+        inspection->backward_error = fmax(inspection->backward_error, group[2]);
+        inspection->bound = fmax(inspection->bound, group[3]);
+    }
+done:
+    buffer_release(parts);
+    free(figures);
+    return status;
+}
+
+clspai_status vectors_inspect(const struct system *system, const struct rhs *rhs, struct buffer *x, double large,
+                              struct inspection *inspection)
+{
+    struct device *device = system->device;
+    struct buffer *cautious = NULL, *margin = NULL;
+    struct program *program;
+    clspai_status status;
+
+    TRY(vectors_program(system, &program));
+    TRY(buffer_ensure(device, system->vector_bytes, &inspection->r));
+    TRY(buffer_ensure(device, system->vector_bytes, &inspection->size));
+    TRY(buffer_create(device, system->vector_bytes, &cautious));
+    TRY(buffer_create(device, system->vector_bytes, &margin));
+    TRY(LAUNCH(program, "inspect_rows", system_row_items(system), TERMS(system, x), BUFFER(rhs->b), BUFFER(cautious),
+               BUFFER(inspection->r), BUFFER(inspection->size), BUFFER(margin)));
+    if (rhs->original.a)
+        TRY(take_hosts_residual(system, &rhs->original, x, inspection));
+    TRY(system_norms(system, system->row_scale, rhs->original.a ? inspection->r : cautious, &inspection->residual));
+    TRY(system_norms(system, system->row_scale, inspection->size, &inspection->sizes));
+    TRY(compare_rows(system, margin, large, inspection));
+done:
+    buffer_release(cautious);
+    buffer_release(margin);
+    return status;
+}
+
+void inspection_free(struct inspection *inspection)
+{
+    buffer_release(inspection->r);
+    buffer_release(inspection->size);
+    *inspection = (struct inspection){0};
+}

@@ -59,7 +59,7 @@ static int rank_on_node(int world_rank)
     return world_rank;
 }
 
-static void print_notice(void *data, const char *text)
+void print_notice(void *data, const char *text)
 {
     char spelled[MESSAGE_SIZE];
 

@@ -15,3 +15,6 @@ PetscErrorCode shared_device_find(const char *choice, struct shared_device **out
 
 /* Opens the device unless it is open, taking this rank's turn among those of its node. */
 clspai_status shared_device_open(struct shared_device *device);
+
+/* A notice handler: to standard error, with the flags as PETSc's options. */
+void print_notice(void *data, const char *text);

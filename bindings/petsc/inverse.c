@@ -191,7 +191,7 @@ static PetscErrorCode warn_of_last_resort(Mat a, const struct outcome *outcome)
 
 PetscErrorCode inverse_build(struct inverse *inverse, Mat a, const struct settings *settings, struct outcome *outcome)
 {
-    int choice = 0, is_restricted = settings->needs_hermitian && settings_is_auto(settings);
+    int choice = 0, is_restricted = settings->needs_hermitian && settings_name(settings, "auto");
 
     PetscFunctionBegin;
     PetscCall(try_choice(inverse, a, settings, choice, 0, outcome));

@@ -1,6 +1,7 @@
 /* The PC type "clspai", which PETSc registers when it loads this library. */
 #include "convert.h"
 #include "hermitian.h"
+#include "hierarchy.h"
 #include "inverse.h"
 #include "view.h"
 
@@ -8,7 +9,9 @@
 
 struct data {
     struct settings settings;
-    struct inverse inverse;
+    struct inverse inverse; /* M is one of these two */
+    struct hierarchy hierarchy;
+    struct coordinates coordinates;
     struct held held;
     struct outcome outcome; /* of the last set-up */
     PetscBool has_warned;   /* that M does not suit the KSP */
@@ -31,10 +34,41 @@ static PetscErrorCode report_failure(PC pc, const struct outcome *outcome)
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
+static int wants_hierarchy(const struct settings *settings)
+{
+    return settings_name(settings, "multilevel") || settings_name(settings, "schur");
+}
+
+/* A build also follows a refresh that failed: auto may have a method that suits the new values. */
+static PetscErrorCode set_up_inverse(struct data *data, Mat a, int may_refresh)
+{
+    struct inverse *inverse = &data->inverse;
+
+    PetscFunctionBegin;
+    PetscCall(may_refresh && inverse->range ? inverse_refresh(inverse, a, &data->outcome) : inverse_free(inverse));
+    if (!inverse->m)
+        PetscCall(inverse_build(inverse, a, &data->settings, &data->outcome));
+    if (inverse->m)
+        PetscCall(inverse_warn(inverse));
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode set_up_hierarchy(struct data *data, Mat a, Mat original, int may_refresh)
+{
+    struct hierarchy *hierarchy = &data->hierarchy;
+
+    PetscFunctionBegin;
+    PetscCall(may_refresh && hierarchy->scatter ? hierarchy_refresh(hierarchy, a, &data->outcome)
+                                                : hierarchy_free(hierarchy));
+    if (!hierarchy->scatter)
+        PetscCall(hierarchy_build(hierarchy, a, original, &data->coordinates, &data->settings, &data->outcome));
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
 static PetscErrorCode set_up(PC pc)
 {
     struct data *data = pc->data;
-    struct inverse *inverse = &data->inverse;
+    int may_refresh = pc->flag == SAME_NONZERO_PATTERN && data->settings.refresh;
     Mat a = NULL;
 
     PetscFunctionBegin;
@@ -43,19 +77,15 @@ static PetscErrorCode set_up(PC pc)
     PetscCall(MatGetNonzeroState(pc->pmat, &pc->matnonzerostate));
     /* OpenCL compilers raise floating-point exceptions in the normal course of their work. */
     PetscCall(PetscFPTrapPush(PETSC_FP_TRAP_OFF));
-    if (pc->flag == SAME_NONZERO_PATTERN && inverse->range && data->settings.refresh)
-        PetscCall(inverse_refresh(inverse, a, &data->outcome));
-    else
-        PetscCall(inverse_free(inverse));
-    /* Also after a refresh that failed: auto may have a method that suits the new values. */
-    if (!inverse->m)
-        PetscCall(inverse_build(inverse, a, &data->settings, &data->outcome));
+    PetscCall(wants_hierarchy(&data->settings) ? set_up_hierarchy(data, a, pc->pmat, may_refresh)
+                                               : set_up_inverse(data, a, may_refresh));
     PetscCall(PetscFPTrapPop());
     PetscCall(held_find(a, &data->held));
     PetscCall(MatDestroy(&a));
-    PetscCall(publish(pc, inverse->m));
+    PetscCall(publish(pc, data->inverse.m));
     pc->failedreason = PC_NOERROR;
-    PetscCall(inverse->m ? inverse_warn(inverse) : report_failure(pc, &data->outcome));
+    if (data->outcome.status != CLSPAI_OK)
+        PetscCall(report_failure(pc, &data->outcome));
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -73,19 +103,19 @@ static PetscErrorCode before_solve(PC pc, KSP ksp, Vec b, Vec x)
         PetscCall(pc->presolve(pc, ksp));
 #endif
     PetscCall(ksp_needs_hermitian(ksp, &data->settings.needs_hermitian));
-    if (inverse->m && settings_is_auto(&data->settings) &&
+    if (inverse->m && settings_name(&data->settings, "auto") &&
         (*needs_hermitian ? !inverse_is_hermitian(inverse) : inverse->is_last_resort)) {
         PetscCall(inverse_free(inverse));
         PetscCall(set_up(pc));
     }
     if (!*needs_hermitian)
         PetscFunctionReturn(PETSC_SUCCESS);
-    if (inverse->m && !inverse_is_hermitian(inverse) && !data->has_warned) {
+    if ((inverse->m ? !inverse_is_hermitian(inverse) : settings_name(&data->settings, "schur")) && !data->has_warned) {
         data->has_warned = PETSC_TRUE;
         PetscCall(PetscFPrintf(COMM(pc), PETSC_STDERR,
                                "clspai: -ksp_type %s needs a Hermitian M, which %s is not; leave -pc_clspai_method "
                                "out, or use -ksp_type gmres\n",
-                               ((PetscObject)ksp)->type_name, clspai_report_text(inverse->plan, "method")));
+                               ((PetscObject)ksp)->type_name, settings_value(&data->settings, "method")));
     }
     PetscCall(held_solve_first(&data->held, ksp, b, x));
     PetscFunctionReturn(PETSC_SUCCESS);
@@ -124,10 +154,13 @@ static PetscErrorCode mark_failed(Vec y)
 
 static PetscErrorCode apply(PC pc, Vec x, Vec y)
 {
-    const struct inverse *inverse = &((struct data *)pc->data)->inverse;
+    const struct data *data = pc->data;
+    const struct inverse *inverse = &data->inverse;
 
     PetscFunctionBegin;
-    if (!inverse->m) {
+    if (data->hierarchy.scatter) {
+        PetscCall(hierarchy_apply(&data->hierarchy, CLSPAI_PLAIN, x, y));
+    } else if (!inverse->m) {
         PetscCall(mark_failed(y));
     } else if (!inverse->work) {
         PetscCall(MatMult(inverse->m, x, y));
@@ -138,17 +171,20 @@ static PetscErrorCode apply(PC pc, Vec x, Vec y)
         PetscCall(MatMultTranspose(inverse->m, inverse->work, y));
         PetscCall(VecConjugate(y));
         PetscCall(VecScale(y, sign_of_m(pc)));
-        PetscCall(held_align(&((struct data *)pc->data)->held, inverse->is_negative ? -1 : 1, y));
+        PetscCall(held_align(&data->held, inverse->is_negative ? -1 : 1, y));
     }
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
 static PetscErrorCode apply_transpose(PC pc, Vec x, Vec y)
 {
-    const struct inverse *inverse = &((struct data *)pc->data)->inverse;
+    const struct data *data = pc->data;
+    const struct inverse *inverse = &data->inverse;
 
     PetscFunctionBegin;
-    if (!inverse->m) {
+    if (data->hierarchy.scatter) {
+        PetscCall(hierarchy_apply(&data->hierarchy, CLSPAI_TRANSPOSE, x, y));
+    } else if (!inverse->m) {
         PetscCall(mark_failed(y));
     } else if (!inverse->work) {
         PetscCall(MatMultTranspose(inverse->m, x, y));
@@ -173,23 +209,51 @@ static PetscErrorCode view(PC pc, PetscViewer viewer)
     PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &is_ascii));
     if (is_ascii && data->inverse.m)
         PetscCall(inverse_view(&data->inverse, viewer));
+    else if (is_ascii && data->hierarchy.scatter)
+        PetscCall(hierarchy_view(&data->hierarchy, viewer));
     else if (is_ascii && data->outcome.status != CLSPAI_OK)
         PetscCall(PetscViewerASCIIPrintf(viewer, "  the set-up failed: %s\n", data->outcome.message));
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-static PetscErrorCode reset(PC pc)
+static PetscErrorCode drop_m(PC pc)
 {
     struct data *data = pc->data;
 
     PetscFunctionBegin;
     PetscCall(publish(pc, NULL));
     PetscCall(inverse_free(&data->inverse));
+    PetscCall(hierarchy_free(&data->hierarchy));
     PetscCall(VecDestroy(&data->held.inverse));
     data->held.is_solved = PETSC_FALSE;
     data->outcome.status = CLSPAI_OK;
     data->has_warned = PETSC_FALSE;
     pc->failedreason = PC_NOERROR;
+    pc->setupcalled = PETSC_FALSE;
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+static PetscErrorCode reset(PC pc)
+{
+    struct coordinates *coordinates = &((struct data *)pc->data)->coordinates;
+
+    PetscFunctionBegin;
+    PetscCall(drop_m(pc));
+    PetscCall(PetscFree(coordinates->values));
+    *coordinates = (struct coordinates){0};
+    PetscFunctionReturn(PETSC_SUCCESS);
+}
+
+/* They count when M is next built. A refresh does not read them, so a moving mesh may give them at every step. */
+static PetscErrorCode set_coordinates(PC pc, PetscInt dimensions, PetscInt count, PetscReal values[])
+{
+    struct coordinates *coordinates = &((struct data *)pc->data)->coordinates;
+
+    PetscFunctionBegin;
+    PetscCall(PetscFree(coordinates->values));
+    *coordinates = (struct coordinates){dimensions, count, NULL};
+    PetscCall(PetscMalloc1(dimensions * count, &coordinates->values));
+    PetscCall(PetscArraycpy(coordinates->values, values, dimensions * count));
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -199,10 +263,8 @@ static PetscErrorCode set_from_options(PC pc, OptionItems items)
 
     PetscFunctionBegin;
     PetscCall(settings_read(&((struct data *)pc->data)->settings, items, &changed));
-    if (changed) {
-        PetscCall(reset(pc));
-        pc->setupcalled = PETSC_FALSE;
-    }
+    if (changed)
+        PetscCall(drop_m(pc));
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -212,6 +274,7 @@ static PetscErrorCode destroy(PC pc)
     PetscCall(reset(pc));
     PetscCall(settings_free(&((struct data *)pc->data)->settings));
     PetscCall(PetscFree(pc->data));
+    PetscCall(PetscObjectComposeFunction((PetscObject)pc, "PCSetCoordinates_C", NULL));
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
@@ -232,6 +295,7 @@ static PetscErrorCode create(PC pc)
     pc->ops->view = view;
     pc->ops->reset = reset;
     pc->ops->destroy = destroy;
+    PetscCall(PetscObjectComposeFunction((PetscObject)pc, "PCSetCoordinates_C", set_coordinates));
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 

@@ -87,7 +87,7 @@ static PetscErrorCode read_setting(struct setting *setting, OptionItems PetscOpt
     if (!is_given || (setting->value && strcmp(value, old) == 0))
         PetscFunctionReturn(PETSC_SUCCESS);
     /* A file may be readable on some ranks only, so it waits for the set-up, where ranks fail together. */
-    if (!is_pattern(setting))
+    if (strcmp(setting->takes, "FILE") != 0)
         PetscCall(check_value(PetscOptionsObject->comm, setting->name, value));
     PetscCall(PetscFree(setting->value));
     PetscCall(PetscStrallocpy(value, &setting->value));
@@ -117,12 +117,19 @@ PetscErrorCode settings_read(struct settings *settings, OptionItems PetscOptions
     PetscFunctionReturn(PETSC_SUCCESS);
 }
 
-int settings_is_auto(const struct settings *settings)
+const char *settings_value(const struct settings *settings, const char *name)
 {
     for (int k = 0; k < settings->count; k++)
-        if (strcmp(settings->list[k].name, "method") == 0 && settings->list[k].value)
-            return strcmp(settings->list[k].value, "auto") == 0;
-    return 1;
+        if (strcmp(settings->list[k].name, name) == 0)
+            return settings->list[k].value;
+    return NULL;
+}
+
+int settings_name(const struct settings *settings, const char *method)
+{
+    const char *given = settings_value(settings, "method");
+
+    return strcmp(given ? given : "auto", method) == 0;
 }
 
 clspai_status settings_to_options(const struct settings *settings, clspai_context *context, clspai_options **options,

@@ -24,8 +24,11 @@ PetscErrorCode settings_free(struct settings *settings);
 /* Reads the options database, and says whether that changed anything. A wrong value is an error. */
 PetscErrorCode settings_read(struct settings *settings, OptionItems PetscOptionsObject, PetscBool *changed);
 
-/* Whether the method is left to clspai. */
-int settings_is_auto(const struct settings *settings);
+/* The value given for an option of the library's table, or NULL. */
+const char *settings_value(const struct settings *settings, const char *name);
+
+/* Whether the method is this one. It is auto unless one was given. */
+int settings_name(const struct settings *settings, const char *method);
 
 /* The settings as the library's options. `pattern` receives the matrix of -pc_clspai_pattern, if there is one. The
  * caller destroys both, also after a failure. */

@@ -4,6 +4,9 @@
  *   -matrix F,G,...  files of "order entries", then "row column real imaginary"; each in turn fills the same Mat
  *   -empty R         rank R owns no rows
  *   -as TYPE         converts the Mat, which has blocks of 2, before each solve
+ *   -points F        a file of two numbers for each block of 2, which go to PCSetCoordinates
+ *   -rigid           gives the Mat the rigid body modes of those points instead
+ *   -apply           writes what the PC makes of b, even if M is no matrix
  *   -again           doubles the converted Mat in place after the solve, and solves again
  *   -cycles N        first sets up and destroys N solvers, noting the heap in use after each
  *   -out P           rank R writes what it saw to P.R as JSON, and the solver's view goes to P.view
@@ -99,6 +102,50 @@ static PetscErrorCode set_operator(KSP ksp, Mat a)
     PetscFunctionReturn(0);
 }
 
+static PetscErrorCode give_points(KSP ksp)
+{
+    char path[PETSC_MAX_PATH_LEN];
+    PetscBool has_points, is_rigid;
+    PetscInt first, last;
+    PetscReal *points;
+    FILE *file;
+    Mat a;
+    PC pc;
+
+    PetscFunctionBeginUser;
+    PetscCall(PetscOptionsGetString(NULL, NULL, "-points", path, sizeof path, &has_points));
+    PetscCall(PetscOptionsHasName(NULL, NULL, "-rigid", &is_rigid));
+    if (!has_points)
+        PetscFunctionReturn(0);
+    PetscCall(KSPGetOperators(ksp, NULL, &a));
+    PetscCall(MatGetOwnershipRange(a, &first, &last));
+    PetscCall(PetscMalloc1(last + 1, &points));
+    PetscCall(PetscFOpen(PETSC_COMM_SELF, path, "r", &file));
+    for (PetscInt i = 0; i < last; i++)
+        points[i] = read_number(file);
+    PetscCall(PetscFClose(PETSC_COMM_SELF, file));
+    if (is_rigid) {
+        MatNullSpace modes;
+        Vec places;
+
+        PetscCall(VecCreateMPI(PETSC_COMM_WORLD, last - first, PETSC_DETERMINE, &places));
+        PetscCall(VecSetBlockSize(places, BLOCK));
+        for (PetscInt i = first; i < last; i++)
+            PetscCall(VecSetValue(places, i, points[i], INSERT_VALUES));
+        PetscCall(VecAssemblyBegin(places));
+        PetscCall(VecAssemblyEnd(places));
+        PetscCall(MatNullSpaceCreateRigidBody(places, &modes));
+        PetscCall(MatSetNearNullSpace(a, modes));
+        PetscCall(MatNullSpaceDestroy(&modes));
+        PetscCall(VecDestroy(&places));
+    } else {
+        PetscCall(KSPGetPC(ksp, &pc));
+        PetscCall(PCSetCoordinates(pc, BLOCK, (last - first) / BLOCK, points + first));
+    }
+    PetscCall(PetscFree(points));
+    PetscFunctionReturn(0);
+}
+
 /* Since the program began. */
 static PetscErrorCode count_set_ups(int *out)
 {
@@ -171,12 +218,15 @@ static PetscErrorCode write_matrix(FILE *out, Mat m)
 /* M, and what it and its transpose make of b. */
 static PetscErrorCode write_preconditioner(FILE *out, PC pc, Vec b, Vec y)
 {
+    PetscBool applies;
     PetscObject m;
 
     PetscFunctionBeginUser;
     PetscCall(PetscObjectQuery((PetscObject)pc, "clspai_matrix", &m));
-    if (m) {
+    PetscCall(PetscOptionsHasName(NULL, NULL, "-apply", &applies));
+    if (m)
         PetscCall(write_matrix(out, (Mat)m));
+    if (m || applies) {
         PetscCall(write_vector(out, "b", b));
         PetscCall(PCApply(pc, b, y));
         PetscCall(write_vector(out, "applied", y));
@@ -269,6 +319,7 @@ static PetscErrorCode run_case(void)
             PetscCall(write_cycles(out, a, cycles));
         PetscCall(set_operator(ksp, a));
         PetscCall(KSPSetFromOptions(ksp));
+        PetscCall(give_points(ksp));
         PetscCall(PetscOptionsHasName(NULL, NULL, "-again", &again));
         if (again)
             PetscCall(solve_and_double(ksp, a));

@@ -108,7 +108,7 @@ static clspai_status run_problem(struct bench *bench, struct problem *problem)
         const struct configuration *configuration = &configurations->all[k];
 
         if (problem_find_row(problem, configuration->name) ||
-            (configuration->needs_definite && !result_says(&description, "kind", "definite")))
+            (configuration->suits && !configuration->suits(&description)))
             continue;
         show_progress(bench, problem, configuration->name);
         copy_description(&description, &row);
@@ -175,9 +175,9 @@ const struct command bench_command = {
     .name = "bench",
     .operands = "PATH...",
     .summary = "compare preconditioners over files, folders and model problems",
-    .details = "Solves A x = 1 for every matrix in every configuration: by default jacobi, spai, isai, fsai where it\n"
-               "suits, adaptive and auto. Flags for M and for the solver hold for all of them. A bad file, a failure,\n"
-               "a crash or a timeout costs one row, and the run goes on.\n",
+    .details = "Solves A x = 1 for every matrix in every configuration: by default jacobi, spai, isai, adaptive\n"
+               "and auto, and fsai, multilevel and schur where they suit. Flags for M and for the solver hold for all\n"
+               "of them. A bad file, a failure, a crash or a timeout costs one row, and the run goes on.\n",
     .least_operands = 1,
     .most_operands = INT_MAX,
     .rereads = true,

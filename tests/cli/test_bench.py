@@ -10,6 +10,8 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
+import scipy.io
+import scipy.sparse as sp
 
 GENERAL, DEFINITE = "gen:grid7:4:0.3", "gen:grid7:4"
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
@@ -77,6 +79,25 @@ def test_the_defaults_suit_each_matrix(clspai):
     assert all(row["converged"] and row["relative_residual"] <= 1e-8 for row in rows)
     assert (report["systems"], report["solved"]) == (2, 2)
     assert sum(score["fastest"] for score in report["configurations"]) >= 2
+
+
+def test_the_defaults_add_the_hierarchy_that_suits_a_larger_matrix(clspai, tmp_path):
+    laplacian = sp.diags([-1, 2, -1], [-1, 0, 1], shape=(600, 600))
+    constraints = sp.diags([1, -1], [0, 1], shape=(600, 600), format="csr")[::6]
+    scipy.io.mmwrite(tmp_path / "saddle.mtx", sp.bmat([[laplacian, constraints.T], [constraints, None]]))
+    rows = clspai.json("bench", "gen:grid7:8", "saddle.mtx", "--max-iters=100", "--html=r.html")["results"]
+    hierarchies = [row for row in rows if row["configuration"] in ("multilevel", "schur")]
+    assert pick(hierarchies, "matrix", "configuration", "outcome") == [
+        ("gen:grid7:8", "multilevel", "converged"),
+        ("saddle.mtx", "schur", "converged"),
+    ]
+    assert {"multilevel", "schur"} <= set(Page(tmp_path / "r.html").texts)
+
+
+def test_a_flag_for_hierarchies_leaves_the_one_level_defaults_out(clspai):
+    rows = clspai.json("bench", "gen:grid7:8", "--smoother=jacobi")["results"]
+    assert pick(rows, "configuration") == [("multilevel",), ("auto",)]
+    assert rows[0]["converged"] and "--smoother jacobi" in rows[0]["settings"]
 
 
 def test_a_row_agrees_with_solve_and_with_the_csv(clspai, sample, tmp_path):

@@ -101,10 +101,33 @@ done:
     return status;
 }
 
+static bool suits_fsai(const struct result *matrix)
+{
+    return result_says(matrix, "kind", "definite");
+}
+
+/* The hierarchy of a smaller matrix is little more than its dense inverse. */
+static bool suits_hierarchy(const struct result *matrix)
+{
+    return result_number(matrix, "rows") > 500;
+}
+
+static bool suits_multilevel(const struct result *matrix)
+{
+    return suits_hierarchy(matrix) && !result_says(matrix, "kind", "indefinite");
+}
+
+static bool suits_schur(const struct result *matrix)
+{
+    return suits_hierarchy(matrix) && result_says(matrix, "kind", "indefinite");
+}
+
 static clspai_status add_defaults(struct run *run, struct configurations *configurations)
 {
-    static const struct configuration defaults[] = {{"jacobi", false}, {"spai", false},     {"isai", false},
-                                                    {"fsai", true},    {"adaptive", false}, {"auto", false}};
+    static const struct configuration defaults[] = {{"jacobi", NULL},       {"spai", NULL},
+                                                    {"isai", NULL},         {"fsai", suits_fsai},
+                                                    {"adaptive", NULL},     {"multilevel", suits_multilevel},
+                                                    {"schur", suits_schur}, {"auto", NULL}};
     clspai_status status = CLSPAI_OK;
 
     for (size_t k = 0; k < sizeof defaults / sizeof *defaults; k++)

@@ -6,8 +6,8 @@
 enum { MOST_CONFIGURATIONS = 64, NAME_LIMIT = 256, FLAGS_SIZE = 1024 };
 
 struct configuration {
-    char name[NAME_LIMIT]; /* as the user gave it: "spai --power 2" */
-    bool needs_definite;   /* it is left out for other matrices */
+    char name[NAME_LIMIT];                      /* as the user gave it: "spai --power 2" */
+    bool (*suits)(const struct result *matrix); /* by its rows and its kind; NULL for every matrix */
 };
 
 struct configurations {

@@ -127,7 +127,7 @@ static clspai_status solve(struct runner *runner, const struct problem *problem,
     configuration_flags(name, is_definite, flags);
     TRY(prepare(runner, problem, true));
     if (!has_failed(runner) && !*sizes_seen && isfinite(runner->timeout)) {
-        TRY(ask(runner, TASK_WARM_UP, is_definite ? "gen:grid7:4" : "gen:grid7:4:0.3", flags));
+        TRY(ask(runner, TASK_WARM_UP, is_definite ? "gen:grid7:8" : "gen:grid7:8:0.3", flags));
         if (runner->worker.process)
             runner->answer.status = CLSPAI_OK; /* the flags need not suit the model */
     }
@@ -185,7 +185,8 @@ clspai_status runner_draw(struct runner *runner, struct problem *problem)
         const char *settings = result_text(&row->values, "settings");
         char flags[FLAGS_SIZE];
 
-        if (!*settings || strstr(settings, "--method jacobi") || strstr(settings, "--method none"))
+        /* A diagonal is not worth a picture, and a hierarchy is no one matrix. */
+        if (!g_regex_match_simple("--method (spai|isai|fsai)", settings, 0, 0))
             continue;
         /* The configuration names the file of a pattern, and the settings say what was chosen. */
         configuration_flags(result_text(&row->values, "configuration"), false, flags);

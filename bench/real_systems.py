@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Solves every matrix in a folder with `clspai solve`, for b = A x with a seeded random x, and verifies x with SciPy.
 
-Flags that are not listed here, such as --method or --device, go to clspai. Exits with 1 if a run fails, or if its
-verdict is not SciPy's.
+Flags that are not listed here, such as --method or --device, go to clspai. Exits with 1 if a run fails, or if SciPy
+contradicts its residual. Error is the distance from that x, which the rounding of b has moved from the exact solution.
 """
 
 import argparse
@@ -18,6 +18,8 @@ COLUMNS = {
     "Matrix": -16,
     "Solved": -6,
     "Residual": 8,
+    "Error": 7,
+    "Estimate": 8,
     "Iterations": 10,
     "Attempts": 8,
     "Fill": 5,
@@ -42,18 +44,21 @@ def solve(path: Path, seed: int, flags: list[str], table: Table) -> bool:
         a_file, b_file, x_file = (f"{folder}/{name}.mtx" for name in "abx")
         run_json(["clspai", "gen", str(path), "-o", a_file, "--json"])  # SciPy reads no archives
         a = mmread(a_file).tocsr()
-        b = a @ default_rng(seed).standard_normal((a.shape[1], 1))
+        wanted = default_rng(seed).standard_normal((a.shape[1], 1))
+        b = a @ wanted
         mmwrite(b_file, b, precision=17, symmetry="general")
         began, spent = time.perf_counter(), cpu_seconds()
         result = run_json(["clspai", "solve", str(path), "--rhs", b_file, "-o", x_file, "--json", *flags])
         wall, cpu = time.perf_counter() - began, cpu_seconds() - spent
-        residual = float(norm(b - a @ mmread(x_file)) / norm(b))
+        x = mmread(x_file)
+    residual, error = float(norm(b - a @ x) / norm(b)), norm(x - wanted) / (norm(x) or 1)
     solved: bool = result["converged"]
-    if solved != (residual <= result["rtol"]) and abs(residual / result["rtol"] - 1) > 1e-3:
+    if residual > 1.001 * result["relative_residual"] + 1e-15:
         raise ProgramError(f"clspai reports a residual of {result['relative_residual']:.2e}, SciPy {residual:.2e}")
     counts = [str(result["iterations"]), str(result["attempts"]), f"{result['fill']:.2f}"]
     chosen = result.get("flags", result["settings"])
-    verdict = [path.name.split(".")[0], "yes" if solved else "no", f"{residual:.1e}"]
+    verdict = [path.name.split(".")[0], "yes" if solved else "no", f"{residual:.1e}", f"{error:.1e}"]
+    verdict.append(f"{result['error_estimate']:.1e}" if "error_estimate" in result else "")
     table.print_row([*verdict, *counts, f"{wall:.1f}", f"{cpu:.1f}", chosen])
     return solved
 

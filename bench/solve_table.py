@@ -42,7 +42,7 @@ COLUMNS = {
 
 
 def solve(row: Row, method: str, problem: str, settings: Settings) -> dict[str, Any]:
-    flags = ["--method", method, "--solver", row.solver, "--repeat", str(settings.repeat), *settings.flags]
+    flags = ["--method", method, "--solver", row.solver, "--rtol=1e-8", f"--repeat={settings.repeat}", *settings.flags]
     return run_json(["clspai", "solve", problem, "--json", *flags])
 
 

@@ -277,8 +277,8 @@ CLSPAI_API clspai_status clspai_range_describe(const clspai_range *range, clspai
 
 /* Solves A x = b. `x` holds the initial guess, and receives the best solution found; a call that fails leaves it alone.
  * The vectors are complex if A or M is. With a NULL `preconditioner` the options say what to build, by default with the
- * method auto. With one, its precision is the default, and the other options for M are not used. Reports what
- * `clspai solve` prints, "converged" above all. */
+ * method auto. With one, the options for M are not used. Unless "rtol" or "atol" is set, x is checked and refined to
+ * "xtol". Reports what `clspai solve` prints, "converged" above all. */
 CLSPAI_API clspai_status clspai_solve(clspai_context *context, const clspai_matrix *a,
                                       clspai_preconditioner *preconditioner, const clspai_options *options,
                                       clspai_scalar scalar, const void *b, void *x, clspai_report **out);

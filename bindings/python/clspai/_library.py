@@ -42,6 +42,8 @@ SIGNATURES = {
     "options_set": "i:ppss",
     "options_set_pattern": "i:ppp",
     "options_set_null": "i:ppp",
+    "options_set_coordinates": "i:ppllp",
+    "options_set_modes": "i:ppllip",
     "preconditioner_create": "i:pppp",
     "preconditioner_load": "i:pppp",
     "preconditioner_destroy": "v:p",

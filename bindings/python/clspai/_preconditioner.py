@@ -52,7 +52,12 @@ class Preconditioner(LinearOperator):
 
     def tocsr(self) -> Matrix:
         """A copy of M. For fsai that is the product G^H G (negated if A is negative definite), formed on the host."""
-        stored, stats = export_matrix(self._export(), self.dtype, self._kind), self.stats
+        stats = self.stats
+        if "levels" in stats:
+            raise ArgumentError(
+                f"an M from {stats['method']} is a hierarchy and no one matrix; save() writes its parts"
+            )
+        stored = export_matrix(self._export(), self.dtype, self._kind)
         if stats["method"] != "fsai":
             return stored
         product = (stored.conj().T @ stored).tocsr()
@@ -118,9 +123,10 @@ class Preconditioner(LinearOperator):
 def preconditioner(A: Matrix, method: str | None = "auto", *, device: Any = None, **options: Any) -> Preconditioner:
     """Builds M for a square sparse matrix or array.
 
-    `method` is "spai", "isai", "fsai", "jacobi", "none" or "auto", which chooses from A. `device` is an index into
-    `devices()`, "gpu", "cpu" or part of a name. The options are those of `clspai build --help`, with underscores, as in
-    `adaptive=True, max_entries=32`; `pattern` takes a sparse matrix or a file.
+    `method` is "spai", "isai", "fsai", "multilevel", "schur", "jacobi", "none" or "auto", which chooses from A.
+    `device` is an index into `devices()`, "gpu", "cpu" or part of a name. The options are those of `clspai build
+    --help`, with underscores, as in `adaptive=True, max_entries=32`. `pattern` takes a sparse matrix or a file.
+    `coordinates` takes an array with a row for each node, and `modes` one with a column for each mode, or files.
     """
     csr = as_csr(A)
     a, settings = import_matrix(csr), import_options({"method": "auto" if method is None else method, **options})

@@ -65,6 +65,8 @@ class SolveResult(Result):
     fill: float
     seconds: dict[str, float]
     columns: list[dict[str, Any]]
+    levels: list[dict[str, int]]  # only of a hierarchy, as is the next
+    complexity: float
 
 
 class CheckResult(Result):

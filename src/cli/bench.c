@@ -181,7 +181,7 @@ const struct command bench_command = {
     .least_operands = 1,
     .most_operands = INT_MAX,
     .rereads = true,
-    .takes = "configs csv resume html timeout device solver preconditioner run",
+    .takes = "configs csv resume html timeout device matrix solver preconditioner run",
     .execute = execute,
     .print = listing_print_scores,
 };

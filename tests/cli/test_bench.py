@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 import scipy.io
 import scipy.sparse as sp
+from systems import error, read
 
 GENERAL, DEFINITE = "gen:grid7:4:0.3", "gen:grid7:4"
 BANNER = "%%MatrixMarket matrix coordinate real general\n"
@@ -180,6 +181,27 @@ def test_a_csv_cut_anywhere_resumes(clspai, tmp_path):
         assert len(clspai.json(*arguments)["results"]) == 2
         assert path.read_bytes().startswith(whole[: whole.rfind(b"\n", 0, length) + 1])
         assert pick(rows_of(path), "configuration", "outcome") == [("jacobi", "converged"), ("none", "converged")]
+
+
+def test_the_error_is_that_of_x_at_the_residual_that_was_named(clspai):
+    rows = clspai.json("bench", GENERAL, "--configs=jacobi --rtol 1e-3,jacobi,none --max-iters 1")["results"]
+    loose = clspai.json("solve", GENERAL, "--method=jacobi", "--rtol=1e-3", "-o", "x.mtx")
+    clspai("solve", GENERAL, "--xtol=1e-13", "-o", "exact.mtx")
+    assert rows[0]["iterations"] == loose["iterations"]
+    assert rows[0]["error"] == pytest.approx(error(read(clspai, "x.mtx"), read(clspai, "exact.mtx")), rel=1e-4)
+    assert 0 < rows[1]["error"] < 1e-7
+    assert rows[2]["error"] is None
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_csv_without_errors_resumes(clspai, tmp_path, ending):
+    path = tmp_path / "r.csv"
+    clspai("bench", GENERAL, QUICK, "--csv=r.csv")
+    old = "".join(line.rpartition(",")[0] + ending for line in path.read_text().splitlines()).encode()
+    path.write_bytes(old)
+    assert len(clspai.json("bench", GENERAL, DEFINITE, QUICK, "--csv=r.csv", "--resume")["results"]) == 2
+    assert path.read_bytes().startswith(old)
+    assert [list(row)[-1] for row in rows_of(path)] == ["curve", "curve"]
 
 
 def test_a_refused_run_leaves_the_csv_as_it_was(clspai, deviceless, tmp_path):

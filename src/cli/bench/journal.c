@@ -26,16 +26,20 @@ static clspai_status open_alone(struct run *run, struct journal *journal, const 
     return CLSPAI_OK;
 }
 
-/* Reads past the header, or as much of one as the file holds. */
+/* Reads past the header, or as much of one as the file holds. An earlier release wrote no column of errors. */
 static clspai_status read_header(struct run *run, struct journal *journal)
 {
-    char *header = csv_header(row_columns);
-    const char *expected = header;
+    char *header = csv_header(journal->columns);
+    const char *expected = header, *last = strrchr(header, ',');
     int found;
     clspai_status status = CLSPAI_OK;
 
     while (*expected && (found = fgetc(journal->file)) != EOF)
-        if ((found != '\r' || *expected != '\n') && found != *expected++)
+        if (expected == last && (found == '\r' || found == '\n')) {
+            for (struct column *column = journal->columns; column->name; column++)
+                column->name = column[1].name ? column->name : NULL;
+            expected = found == '\r' ? "\n" : "";
+        } else if ((found != '\r' || *expected != '\n') && found != *expected++)
             TRY(complain(run, CLSPAI_ERROR_INPUT, "%s is no CSV of clspai bench, so it cannot be resumed",
                          journal->path));
     journal->kept = *expected ? 0 : ftello(journal->file);
@@ -50,7 +54,7 @@ static clspai_status take_row(struct run *run, const struct journal *journal, co
     struct result values = {0};
     clspai_status status = CLSPAI_OK;
 
-    if (!csv_parse_row(line, row_columns, &values))
+    if (!csv_parse_row(line, journal->columns, &values))
         TRY(complain(run, CLSPAI_ERROR_INPUT, "%s: line %d: this is no row of clspai bench; mend or delete the line",
                      journal->path, number));
     if (!result_says(&values, "flags", common))
@@ -85,8 +89,12 @@ done:
 clspai_status journal_open(struct run *run, const char *common, struct table *table, struct journal *journal)
 {
     bool resumes = flags_given(&run->flags, "resume");
+    size_t count = 0;
     clspai_status status = CLSPAI_OK;
 
+    while (row_columns[count++].name)
+        continue;
+    journal->columns = g_memdup2(row_columns, count * sizeof *row_columns);
     journal->path = flags_given(&run->flags, "csv");
     if (resumes && (!journal->path || output_is_standard(journal->path)))
         TRY(complain(run, CLSPAI_ERROR_ARGUMENT, "--resume needs --csv FILE, the file of the run to continue"));
@@ -106,7 +114,7 @@ static clspai_status begin(struct run *run, struct journal *journal)
     if (!journal->file && open_alone(run, journal, "a") != CLSPAI_OK)
         return CLSPAI_ERROR_FILE;
     if (journal->kept == 0) {
-        char *header = csv_header(row_columns);
+        char *header = csv_header(journal->columns);
 
         fputs(header, journal->file);
         g_free(header);
@@ -123,7 +131,7 @@ clspai_status journal_append(struct run *run, struct journal *journal, const str
         goto done;
     if (!journal->has_begun)
         TRY(begin(run, journal));
-    csv_print_row(journal->file, row_columns, row);
+    csv_print_row(journal->file, journal->columns, row);
     if (fflush(journal->file) != 0 || ferror(journal->file))
         TRY(refuse(run, journal, "write"));
     (void)fsync(fileno(journal->file)); /* a pipe cannot be synced */
@@ -135,4 +143,5 @@ void journal_close(struct journal *journal)
 {
     if (journal->file && journal->file != stdout)
         fclose(journal->file);
+    g_free(journal->columns);
 }

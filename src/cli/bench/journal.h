@@ -9,8 +9,9 @@
 struct journal {
     const char *path; /* NULL without --csv */
     FILE *file;
-    off_t kept;     /* the bytes of an earlier run that stay */
-    bool has_begun; /* until then, the file is as it was */
+    struct column *columns; /* those of the file, which may lack the last of a row */
+    off_t kept;             /* the bytes of an earlier run that stay */
+    bool has_begun;         /* until then, the file is as it was */
 };
 
 /* With --resume, puts the file's rows into the table; a last line that was cut short is dropped. Refuses a file that

@@ -49,8 +49,11 @@ void listing_score(const struct table *table, const struct configurations *confi
 
 void listing_print_row(FILE *out, const struct configurations *configurations, const struct result *row, bool is_first)
 {
+    char error[16] = "";
     int width = 0;
 
+    if (result_has(row, "error"))
+        snprintf(error, sizeof error, "%.1e", result_number(row, "error"));
     for (int k = 0; k < configurations->count; k++)
         width = (int)fmax(width, (double)strlen(configurations->all[k].name));
     if (!result_has(row, "kind")) {
@@ -59,17 +62,17 @@ void listing_print_row(FILE *out, const struct configurations *configurations, c
         return;
     }
     if (is_first)
-        fprintf(out, "%s: %s, %s, %s\n  %*s %7s %10s %11s %10s  %s\n", result_text(row, "matrix"),
+        fprintf(out, "%s: %s, %s, %s\n  %*s %7s %10s %11s %10s %8s  %s\n", result_text(row, "matrix"),
                 text_rows(result_number(row, "rows")).text, text_entries(result_number(row, "entries")).text,
-                result_text(row, "kind"), width, "", "fill", "set-up", "iterations", "solve", "outcome");
+                result_text(row, "kind"), width, "", "fill", "set-up", "iterations", "solve", "error", "outcome");
     fprintf(out, "  %-*s ", width, result_text(row, "configuration"));
     if (result_has(row, "iterations"))
-        fprintf(out, "%7.2f %10s %11s %10s  %s\n", result_number(row, "fill"),
+        fprintf(out, "%7.2f %10s %11s %10s %8s  %s\n", result_number(row, "fill"),
                 text_seconds(result_number(row, "seconds.setup")).text,
                 text_count(result_number(row, "iterations")).text,
-                text_seconds(result_number(row, "seconds.solve")).text, result_text(row, "outcome"));
+                text_seconds(result_number(row, "seconds.solve")).text, error, result_text(row, "outcome"));
     else
-        fprintf(out, "%41s  %s: %s\n", "", result_text(row, "outcome"), result_text(row, "message"));
+        fprintf(out, "%50s  %s: %s\n", "", result_text(row, "outcome"), result_text(row, "message"));
 }
 
 void listing_print_scores(FILE *out, const struct result *result)

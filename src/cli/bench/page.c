@@ -139,6 +139,7 @@ static void print_row(const struct page *page, const struct problem *problem, co
     print_number(out, result_number(values, "seconds.solve"), text_seconds);
     print_number(out, result_number(values, "seconds.total"), text_seconds);
     print_number(out, result_number(values, "relative_residual"), two_digits);
+    print_number(out, result_number(values, "error"), two_digits);
     print(out, "<td class='%s' title='%s'>%s</td></tr>\n", isfinite(seconds) ? "good" : "bad",
           result_text(values, "message"), result_text(values, "outcome"));
 }
@@ -148,8 +149,9 @@ static void print_rows(const struct page *page)
     fputs("<h2>Results</h2>\n<p>Click a heading to sort. The fastest row of each matrix is bold.</p>\n<div "
           "class='scroll'>",
           page->out);
-    begin_table(page->out, (const char *[]){"matrix", "#rows", "#entries", "configuration", "#fill", "#set-up",
-                                            "solver", "#iterations", "#solve", "#total", "#residual", "outcome", NULL});
+    begin_table(page->out,
+                (const char *[]){"matrix", "#rows", "#entries", "configuration", "#fill", "#set-up", "solver",
+                                 "#iterations", "#solve", "#total", "#residual", "#error", "outcome", NULL});
     for (int k = 0; k < page->table->count; k++)
         for (int r = 0; r < page->table->problems[k].row_count; r++)
             print_row(page, &page->table->problems[k], &page->table->problems[k].rows[r]);

@@ -21,7 +21,7 @@ static bool has_failed(const struct runner *runner)
 
 static clspai_status ask(struct runner *runner, enum task_kind kind, const char *path, const char *flags)
 {
-    bool is_timed = kind == TASK_READ || kind == TASK_SOLVE;
+    bool is_timed = kind == TASK_READ || kind == TASK_SOLVE || kind == TASK_COMPARE;
     struct task task = {.kind = kind};
     clspai_status status = CLSPAI_OK;
 
@@ -144,6 +144,31 @@ done:
     return status;
 }
 
+/* The flags that give a row's M again. The configuration names the file of a pattern, and the settings say what was
+ * chosen. */
+static void flags_of(const char *name, const struct result *row, char flags[FLAGS_SIZE])
+{
+    configuration_flags(name, false, flags);
+    g_strlcat(flags, " ", FLAGS_SIZE);
+    g_strlcat(flags, result_text(row, "settings"), FLAGS_SIZE);
+}
+
+/* Adds the error of the x that the worker has just found. Failing to find it does not fail the row. */
+static clspai_status add_error(struct runner *runner, const char *name, struct result *row)
+{
+    char flags[FLAGS_SIZE];
+    clspai_status status;
+
+    flags_of(name, row, flags);
+    g_strlcat(flags, " --solver ", sizeof flags);
+    g_strlcat(flags, result_text(row, "solver"), sizeof flags);
+    TRY(ask(runner, TASK_COMPARE, "", flags));
+    if (!has_failed(runner) && *runner->answer.text)
+        result_set_number(row, "error", CLSPAI_REAL, strtod(runner->answer.text, NULL));
+done:
+    return status;
+}
+
 clspai_status runner_solve(struct runner *runner, const struct problem *problem,
                            const struct configurations *configurations, int k, struct result *row)
 {
@@ -159,6 +184,8 @@ clspai_status runner_solve(struct runner *runner, const struct problem *problem,
         (runner->answer.status == CLSPAI_ERROR_UNSUITABLE || runner->answer.status == CLSPAI_ERROR_ARGUMENT))
         TRY(solve(runner, problem, name, false, &sizes[false], size));
     take_answer(runner, row);
+    if (result_number(row, "converged") > 0)
+        TRY(add_error(runner, name, row));
 done:
     return status;
 }
@@ -188,10 +215,7 @@ clspai_status runner_draw(struct runner *runner, struct problem *problem)
         /* A diagonal is not worth a picture, and a hierarchy is no one matrix. */
         if (!g_regex_match_simple("--method (spai|isai|fsai)", settings, 0, 0))
             continue;
-        /* The configuration names the file of a pattern, and the settings say what was chosen. */
-        configuration_flags(result_text(&row->values, "configuration"), false, flags);
-        g_strlcat(flags, " ", sizeof flags);
-        g_strlcat(flags, settings, sizeof flags);
+        flags_of(result_text(&row->values, "configuration"), &row->values, flags);
         TRY(draw(runner, problem, flags, &row->picture));
     }
 done:

@@ -24,6 +24,7 @@ const struct column row_columns[] = {
     {"device", CLSPAI_TEXT},
     {"message", CLSPAI_TEXT},
     {"curve", CLSPAI_TEXT},
+    {"error", CLSPAI_REAL},
     {0},
 };
 

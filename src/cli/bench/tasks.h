@@ -10,6 +10,7 @@ enum task_kind {
     TASK_READ,    /* reads the matrix that the next tasks work on, and answers with its size and kind, as a row */
     TASK_WARM_UP, /* solves a small model problem, to compile the kernels */
     TASK_SOLVE,   /* answers with a row */
+    TASK_COMPARE, /* answers with the error of the last x, or with nothing; by refining a copy, unless it knows x* */
     TASK_DRAW,    /* answers with the address of a picture: of the M that the flags give, or without flags of A */
 };
 
@@ -23,6 +24,8 @@ struct task {
 struct task_state {
     struct run *run;
     clspai_matrix *a;
+    double *x;         /* of the last solve with `a` */
+    double *exact;     /* x* of `a`, once a refinement has found it */
     bool has_compiled; /* in the last task */
 };
 

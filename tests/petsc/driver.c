@@ -67,6 +67,29 @@ static PetscErrorCode fill_matrix(const char *path, Mat *a)
     PetscFunctionReturn(0);
 }
 
+/* PETSc 3.24 converts a parallel AIJ matrix to SELL wrongly. */
+static PetscErrorCode copy_to_sell(Mat a, Mat *out)
+{
+    PetscInt rows, first;
+
+    PetscFunctionBeginUser;
+    PetscCall(MatGetLocalSize(a, &rows, NULL));
+    PetscCall(MatCreateSELL(PETSC_COMM_WORLD, rows, rows, PETSC_DETERMINE, PETSC_DETERMINE, 16, NULL, 16, NULL, out));
+    PetscCall(MatGetOwnershipRange(a, &first, NULL));
+    for (PetscInt i = first; i < first + rows; i++) {
+        const PetscInt *column;
+        const PetscScalar *value;
+        PetscInt length;
+
+        PetscCall(MatGetRow(a, i, &length, &column, &value));
+        PetscCall(MatSetValues(*out, 1, &i, length, column, value, INSERT_VALUES));
+        PetscCall(MatRestoreRow(a, i, &length, &column, &value));
+    }
+    PetscCall(MatAssemblyBegin(*out, MAT_FINAL_ASSEMBLY));
+    PetscCall(MatAssemblyEnd(*out, MAT_FINAL_ASSEMBLY));
+    PetscFunctionReturn(0);
+}
+
 static PetscErrorCode convert(Mat a, const char *type, Mat *out)
 {
     Mat blocked;
@@ -78,6 +101,8 @@ static PetscErrorCode convert(Mat a, const char *type, Mat *out)
         PetscCall(MatSetOption(blocked, MAT_SYMMETRIC, PETSC_TRUE));
     if (strcmp(type, MATNEST) == 0)
         PetscCall(MatCreateNest(PETSC_COMM_WORLD, 1, NULL, 1, NULL, &blocked, out));
+    else if (strcmp(type, MATSELL) == 0)
+        PetscCall(copy_to_sell(blocked, out));
     else if (strcmp(type, "transpose") == 0)
         PetscCall(MatCreateTranspose(blocked, out));
     else if (strcmp(type, MATCOMPOSITE) == 0)

@@ -11,6 +11,11 @@ struct buffer {
     bool is_callers;
     struct buffer **owner; /* while it is offered */
     struct buffer *next;   /* among the idle or the offered */
+
+    /* Where it lies in the arena, if it does. */
+    struct slab *slab;
+    size_t offset;
+    struct buffer *beyond; /* the next in that slab */
 };
 
 /* The contents are undefined. */
@@ -28,6 +33,10 @@ clspai_status buffer_adopt(struct device *device, cl_mem memory, size_t bytes, e
 /* Both accept NULL. */
 struct buffer *buffer_retain(struct buffer *buffer);
 void buffer_release(struct buffer *buffer);
+
+/* For work that asks for many buffers of many sizes, about `bytes` at once. They then come from the arena, until a
+ * buffers_trim finds it empty. It is only advice, and cannot fail. */
+void buffers_expect(struct device *device, size_t bytes);
 
 /* Gives the idle buffers back to the driver. */
 void buffers_trim(struct device *device);

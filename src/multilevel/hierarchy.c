@@ -247,6 +247,7 @@ static clspai_status build(const struct subject *subject, const struct options *
     hierarchy->depth = 1;
     TRY(options_resolve(device->log, &hierarchy->base.options));
     TRY(modes_validate(device->log, options, a->rows, scalar_is_complex(a->scalar)));
+    buffers_expect(device, (size_t)(knob("EXPECT", 3) * (double)device_csr_bytes(a)));
     TRY(begin(hierarchy, subject, &descent));
     TRY(unknowns_create(a, &hierarchy->base.options, &descent.unknowns));
     for (int k = 0; k < hierarchy->depth; k++) {

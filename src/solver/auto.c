@@ -36,6 +36,8 @@ static int iterations_of(const struct search *search, enum patience patience)
 {
     double least = patience == BRIEF ? 100 : fmax(100, search->defaults.max_iters / 4.0);
 
+    if (patience == FLEETING)
+        return 20;
     return patience == PATIENT ? 0 : (int)fmax(least, sqrt(search->setup->system.rows));
 }
 
@@ -48,7 +50,7 @@ static bool plan(const struct search *search, const struct candidate *candidate,
         return false;
     if (candidate->method == METHOD_SPAI && !options_given(user, OPTION_SCALE))
         out->scale = search->scale;
-    if (user->solver == SOLVER_AUTO) {
+    if (user->solver == SOLVER_AUTO && !method_is_hierarchy(candidate->method)) {
         bool allows_cg =
             search->situation.seems_definite && candidate->method != METHOD_SPAI && candidate->method != METHOD_ISAI;
 
@@ -208,7 +210,8 @@ clspai_status solve_automatically(struct solve *solve)
     search.defaults.method = METHOD_AUTO;
     TRY(options_resolve(log, &search.defaults));
     TRY(setup_judge(setup));
-    search.situation = (struct situation){&setup->a, setup->statistics.seems_definite};
+    TRY(prospects_assess(&setup->a, setup->statistics.seems_definite, &solve->options, &setup->prospects));
+    search.situation = (struct situation){&setup->a, setup->statistics.seems_definite, setup->prospects};
     search.effort_left = effort_allowed(&setup->system, &search.defaults);
     if (setup->built)
         TRY(try_kept(&search));
@@ -217,9 +220,12 @@ clspai_status solve_automatically(struct solve *solve)
             if (pass == 0 ? search.was_tried[k] : !search.has_stalled[k])
                 continue;
             status = try_candidate(&search, k, pass == 1);
-            if (status == CLSPAI_ERROR_MEMORY && setup->built)
+            bool can_spare =
+                status == CLSPAI_ERROR_MEMORY && (setup->built || method_is_hierarchy(candidates[k].method));
+
+            if (can_spare)
                 log_notice(log, "auto leaves out an attempt: %s", log->message);
-            if (status == CLSPAI_ERROR_UNSUITABLE || (status == CLSPAI_ERROR_MEMORY && setup->built))
+            if (status == CLSPAI_ERROR_UNSUITABLE || can_spare)
                 refusal = status;
             else if (status != CLSPAI_OK)
                 goto done;

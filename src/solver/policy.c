@@ -1,5 +1,52 @@
 #include "solver/policy.h"
 
+#include "multilevel/rows.h"
+#include "multilevel/schur.h"
+
+/* With fewer rows, one level needs too few iterations to repay a hierarchy. */
+enum { FEWEST_ROWS_FOR_HIERARCHY = 10000 };
+
+/* One level takes about 10 / sqrt(excess) iterations, and a hierarchy costs as much as 200 of them. */
+static const double most_excess = 2.5e-3;
+
+/* Any flag for a hierarchy asks for one. */
+clspai_status prospects_assess(const struct device_csr *a, bool seems_definite, const struct options *user,
+                               struct prospects *prospects)
+{
+    bool is_asked = options_shape_hierarchy(user);
+    struct traits traits = {0};
+    int32_t constraints = 0;
+    clspai_status status = CLSPAI_OK;
+
+    if (prospects->is_known || (a->rows < FEWEST_ROWS_FOR_HIERARCHY && !is_asked))
+        goto done;
+    if (!seems_definite)
+        TRY(schur_count_constraints(a, &constraints));
+    if (constraints == 0 && !is_asked)
+        TRY(traits_sample(a, &traits));
+    prospects->is_known = true;
+    prospects->suits_schur = constraints > 0 && constraints <= a->rows - constraints;
+    prospects->suits_multilevel = is_asked ? !prospects->suits_schur : constraints == 0 && traits.excess <= most_excess;
+done:
+    return status;
+}
+
+static bool suits_schur(const struct situation *situation)
+{
+    return situation->prospects.suits_schur;
+}
+
+/* The residual of CG may rise for a long time while the error falls. */
+static bool suits_definite_multilevel(const struct situation *situation)
+{
+    return situation->prospects.suits_multilevel && situation->seems_definite;
+}
+
+static bool suits_other_multilevel(const struct situation *situation)
+{
+    return situation->prospects.suits_multilevel && !situation->seems_definite;
+}
+
 static bool is_definite(const struct situation *situation)
 {
     return situation->seems_definite;
@@ -26,6 +73,9 @@ static bool fsai_pays(const struct situation *situation)
 
 /* spai is fitted on the right, after a matching. */
 const struct candidate candidates[] = {
+    {METHOD_MULTILEVEL, 0, 0, SHORT_RECURRENCE, BRIEF, suits_definite_multilevel, false},
+    {METHOD_MULTILEVEL, 0, 0, SHORT_RECURRENCE, FLEETING, suits_other_multilevel, false},
+    {METHOD_SCHUR, 0, 0, SHORT_RECURRENCE, FLEETING, suits_schur, false},
     {METHOD_JACOBI, 0, 0, SHORT_RECURRENCE, BRIEF, jacobi_pays, false},
     {METHOD_ISAI, 0, 0, SHORT_RECURRENCE, BRIEF, isai_pays, false},
     {METHOD_FSAI, 0, 0, SHORT_RECURRENCE, BRIEF, fsai_pays, false},
@@ -64,6 +114,8 @@ static bool asks_for_adaptive(const struct options *user)
 /* Whether the method would heed every flag that the user gave for M. */
 static bool is_allowed(enum method method, const struct options *user)
 {
+    if (method_is_hierarchy(method) && options_shape_hierarchy(user))
+        return true;
     switch (method) {
     case METHOD_SPAI:
         return true;
@@ -82,7 +134,7 @@ bool candidate_options(const struct candidate *candidate, const struct options *
 {
     bool is_adaptive = asks_for_adaptive(user) || (candidate->eps > 0 && !asks_for_static(user));
 
-    *out = *user;
+    *out = method_is_hierarchy(candidate->method) ? *user : options_of_one_level(user, candidate->method);
     OPTIONS_GIVE(out, OPTION_METHOD, method, candidate->method);
 #define SUGGEST(option, field, value)                                                                                  \
     if ((value) != 0 && !options_given(user, option))                                                                  \

@@ -5,10 +5,21 @@
 
 enum { MOST_FILL = 20, MOST_CANDIDATES = 24 };
 
+/* What a cheap look at A promises. Zeroed, it has not looked. */
+struct prospects {
+    bool is_known;
+    bool suits_multilevel, suits_schur;
+};
+
+/* Looks, unless it has done so. */
+clspai_status prospects_assess(const struct device_csr *a, bool seems_definite, const struct options *user,
+                               struct prospects *prospects);
+
 /* What a candidate's condition may look at. */
 struct situation {
     const struct device_csr *a;
     bool seems_definite;
+    struct prospects prospects;
 };
 
 enum krylov_choice {
@@ -18,7 +29,7 @@ enum krylov_choice {
 };
 
 /* A candidate that stalls is abandoned for a stronger one, and gets its full run only after all the others. */
-enum patience { PATIENT, BRIEF, MODERATE };
+enum patience { PATIENT, FLEETING, BRIEF, MODERATE };
 
 struct candidate {
     enum method method;

@@ -19,6 +19,7 @@ static void forget_values(struct setup *setup)
     statistics_free(&setup->statistics);
     setup->subject.statistics = NULL;
     setup->is_judged = false;
+    setup->prospects = (struct prospects){0};
 }
 
 static void take_matrix(struct setup *setup, const struct device_csr *a, const struct csr *host)
@@ -75,7 +76,7 @@ clspai_status setup_prepare(struct setup *setup, clspai_scalar scalar)
     if (system->a && system->given.scalar == scalar && system->program->group == setup->device->group)
         return CLSPAI_OK;
     forget_system(setup);
-    TRY(system_create(&(struct equations){.a = &setup->a, .scalar = scalar}, setup->packs, system));
+    TRY(system_create(&(struct equations){.a = &setup->a, .scalar = scalar}, false, system));
     TRY(null_space_create(system, &setup->options, &setup->null));
     if (setup->null.count > 0)
         TRY(setup_judge(setup));
@@ -125,7 +126,7 @@ clspai_status setup_build(struct setup *setup)
     clspai_status status;
 
     setup_forget_operator(setup);
-    if (setup->options.method == METHOD_FSAI)
+    if (setup->options.method == METHOD_FSAI || setup->options.method == METHOD_MULTILEVEL)
         TRY(setup_judge(setup));
     TRY(preconditioner_build(&setup->subject, &setup->options, &built));
     setup_keep(setup, built);
@@ -142,9 +143,11 @@ clspai_status setup_make_operator(struct setup *setup, struct preconditioner *so
     double norm = 1;
     clspai_status status;
 
+    /* Under a hierarchy, the products with A are too few to repay a packed copy. */
+    TRY(system_pack(&setup->system, setup->packs && !method_is_hierarchy(source->options.method)));
     if (setup->source == source && setup->m->vectors == use.vectors &&
         setup->apply_precision == options->apply_precision)
-        return CLSPAI_OK;
+        goto done;
     setup_forget_operator(setup);
     if (source->options.method == METHOD_NONE)
         TRY(system_norm(setup->a.value, setup->a.scalar, setup->a.entries, &norm));

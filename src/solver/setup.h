@@ -3,6 +3,7 @@
 
 #include "inverse/statistics.h"
 #include "solver/null_space.h"
+#include "solver/policy.h"
 
 /* What has become of A since M was built. */
 enum age {
@@ -28,6 +29,7 @@ struct setup {
     struct system system;         /* see setup_prepare */
     struct null_space null;       /* likewise */
     struct condition condition;
+    struct prospects prospects;
     bool is_judged, packs;
 
     struct preconditioner *given; /* the caller's M, which takes the place of `built` */

@@ -103,21 +103,35 @@ done:
 clspai_status system_create(const struct equations *given, bool packs, struct system *out)
 {
     struct device *device = given->linop ? given->linop->device : given->a->start->device;
-    struct system system = {.given = *given, .device = device, .a = given->linop, .packs = packs};
+    struct system system = {.given = *given, .device = device, .a = given->linop};
     clspai_status status;
 
     system.rows = system.a ? system.a->rows : given->a->rows;
     system.vector_bytes = (size_t)system.rows * scalar_size(given->scalar);
     system.items = (int64_t)team_count(device, system.rows) * team_size(device);
     TRY(program_find(device, "solver/system.cl", given->scalar, &system.program, NO_DEFINES));
-    if (!system.a)
-        TRY(spmv_create(given->a, packs ? PACK_EXACTLY : PACK_NOTHING, given->scalar, false, &system.a));
+    TRY(system_pack(&system, packs));
     if (given->a)
         TRY(scale_rows(&system));
     *out = system;
     system = (struct system){0};
 done:
     system_free(&system);
+    return status;
+}
+
+clspai_status system_pack(struct system *system, bool packs)
+{
+    struct linop *a;
+    clspai_status status = CLSPAI_OK;
+
+    if (system->a && (system->packs == packs || system->given.linop))
+        goto done;
+    TRY(spmv_create(system->given.a, packs ? PACK_EXACTLY : PACK_NOTHING, system->given.scalar, false, &a));
+    operator_destroy(system->a);
+    system->a = a;
+    system->packs = packs;
+done:
     return status;
 }
 

@@ -17,7 +17,7 @@ struct system {
     int32_t rows;
     size_t vector_bytes;
     int64_t items; /* for a kernel that walks a vector */
-    bool packs;    /* A is large enough for packed copies to pay */
+    bool packs;    /* the operator is a packed copy, if one could be had */
     struct linop *a;
     struct program *program;
 
@@ -51,6 +51,9 @@ struct rhs {
 
 clspai_status system_create(const struct equations *given, bool packs, struct system *out);
 void system_free(struct system *system);
+
+/* Makes the operator of a matrix packed, or not. */
+clspai_status system_pack(struct system *system, bool packs);
 
 /* Takes the norms, and refuses a b or a guess that is not finite. */
 clspai_status system_measure(const struct system *system, struct rhs *rhs);

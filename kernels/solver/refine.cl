@@ -4,6 +4,7 @@
  */
 #include "solver/residual.cl"
 
+#include "solver/findings.cl"
 #include "solver/random.cl"
 
 /* 1 where there are no weights. The inverse of a zero weight is zero. */
@@ -56,11 +57,11 @@ TEAM_KERNEL overlap(int n, global const scalar *restrict q, global const scalar 
                     global sum_pair *restrict parts)
 {
     local struct exchange exchange;
-    scalar dot = ZERO;
+    sum_pair sums = 0;
 
     EACH (i, n)
-        dot = multiply_add(conjugate(q[i]), v[i], dot);
-    leave_part(pair_of(dot, 0), parts, &exchange);
+        sums = add_terms(sums, q[i], v[i]);
+    leave_part(sums, parts, &exchange);
 }
 
 TEAM_KERNEL remove_part(int n, SUMS(qv), global const scalar *restrict q, global scalar *restrict v)
@@ -95,42 +96,48 @@ TEAM_KERNEL solve_held(int n, TERMS, global const real *restrict weight, global 
 
 /* Also writes the details of each row: see struct details. */
 TEAM_KERNEL inspect_rows(int rows, TERMS, global const scalar *restrict b, global scalar *restrict cautious,
-                         global scalar *restrict r, global scalar *restrict size, global real *restrict margin)
+                         global scalar *restrict r, global scalar *restrict size, global real_pair *restrict margin)
 {
     local struct share shares[TEAM];
 
     form_rows(rows, PASS_TERMS, b, cautious, (struct details){true, r, size, margin}, shares);
 }
 
-/* For each work-group, of the rows whose |r_i| / size_i is above `most`: their number, and the largest of their scaled
- * sizes. Then, of all rows, the largest such ratio, and the largest |r_i| / margin_i. */
-TEAM_KERNEL compare_rows(int n, real most, global const scalar *restrict r, global const scalar *restrict size,
-                         global const real *restrict margin, global const real *restrict row_scale,
-                         global real *restrict figures)
+/* For each work-group, the figures of findings.cl. A row may have a ratio |r_i| / size_i of `most` where its scaled
+ * size is `typical` or more. The norm of x protects a smaller row less, so its bound falls, though not below `least`.
+ */
+TEAM_KERNEL compare_rows(int n, real least, real most, real typical, global const scalar *restrict r,
+                         global const scalar *restrict size, global const real_pair *restrict margin,
+                         global const real *restrict row_scale, global real *restrict figures)
 {
-    local real exchange[4][TEAM];
+    local real exchange[FIGURES][TEAM];
     int lane = get_local_id(0);
-    real own[4] = {0};
+    real own[FIGURES] = {0};
 
     EACH (i, n) {
-        real left = bound_of(r[i]), whole = real_part(size[i]), ratio = left > 0 ? left / whole : 0;
+        real left = bound_of(r[i]), whole = real_part(size[i]), level = whole * row_scale[i];
+        real excess = left > 0 ? left / whole / fmax(least, most * sqrt(fmin(level / typical, (real)1))) : 0;
 
-        own[0] += ratio > most;
-        own[1] = fmax(own[1], ratio > most ? whole * row_scale[i] : 0);
-        own[2] = fmax(own[2], ratio);
-        own[3] = fmax(own[3], margin[i] > 0 ? left / margin[i] : whole == 0 ? 0 : INFINITY);
+        own[FIGURE_LARGE_ROWS] += excess > 1;
+        own[FIGURE_LEVEL] = fmax(own[FIGURE_LEVEL], excess > 1 ? level : 0);
+        own[FIGURE_EXCESS] = fmax(own[FIGURE_EXCESS], excess);
+        own[FIGURE_RELATIVE] = fmax(own[FIGURE_RELATIVE], margin[i].x > 0 ? left / margin[i].x
+                                                          : whole == 0    ? 0
+                                                                          : (real)INFINITY);
+        own[FIGURE_ABSOLUTE] = fmax(own[FIGURE_ABSOLUTE], margin[i].y > 0 ? left / margin[i].y : (real)INFINITY);
     }
-    UNROLLED (k, 0, 4)
+    UNROLLED (k, 0, FIGURES)
         exchange[k][lane] = own[k];
     for (int distance = TEAM / 2; distance > 0; distance /= 2) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (lane < distance) {
-            exchange[0][lane] += exchange[0][lane + distance];
-            UNROLLED (k, 1, 4)
-                exchange[k][lane] = fmax(exchange[k][lane], exchange[k][lane + distance]);
-        }
+        if (lane < distance)
+            UNROLLED (k, 0, FIGURES) {
+                real mine = exchange[k][lane], other = exchange[k][lane + distance];
+
+                exchange[k][lane] = k == FIGURE_LARGE_ROWS ? mine + other : fmax(mine, other);
+            }
     }
     if (lane == 0)
-        UNROLLED (k, 0, 4)
-            figures[4 * get_group_id(0) + k] = exchange[k][0];
+        UNROLLED (k, 0, FIGURES)
+            figures[FIGURES * get_group_id(0) + k] = exchange[k][0];
 }

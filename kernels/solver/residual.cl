@@ -31,31 +31,31 @@ INLINE real bound_of(scalar z)
     return fabs(real_part(z)) + fabs(imaginary_part(z));
 }
 
-/* What refinement needs of each row: b - A x with no caution, |A| |x| + |b|, and by how much |a_ii x_i| surely exceeds
- * the row's other terms. */
+/* What refinement needs of each row: b - A x with no caution, |A| |x| + |b|, by how much |a_ii x_i| surely exceeds
+ * the row's other terms, and the same for an x of ones. */
 struct details {
     bool are_wanted;
     global scalar *r, *size;
-    global real *margin;
+    global real_pair *margin;
 };
 
 struct share {
     struct double_double sum;
-    real diagonal, others; /* of |A| |x| */
+    real_pair diagonal, others; /* of |A| |x|, and of |A| 1 */
 };
 
 /* Of row i of A x, the share of one of `lanes` work-items. */
 INLINE struct share share_of_row(TERMS, bool with_sizes, long i, int lane, int lanes)
 {
-    struct share share = {dd_of(ZERO, ZERO), 0, 0};
+    struct share share = {dd_of(ZERO, ZERO), (real_pair)0, (real_pair)0};
 
     for (long p = (long)a_start[i] + lane, end = a_start[i + 1]; p < end; p += lanes) {
         scalar z = x[a_column[p]], entry = entry_at(a_value, is_complex, p);
 
         if (with_sizes && a_column[p] == i)
-            share.diagonal = magnitude(multiply(entry, z));
+            share.diagonal = (real_pair)(magnitude(multiply(entry, z)), magnitude(entry));
         else if (with_sizes)
-            share.others += bound_of(multiply(entry, z));
+            share.others += (real_pair)(bound_of(multiply(entry, z)), bound_of(entry));
 #if COMPLEX
         if (is_complex) {
             struct double_double turned = dd_add_product(dd_of(ZERO, ZERO), (scalar)(entry.y), (scalar)(-z.y, z.x));
@@ -74,7 +74,7 @@ INLINE void finish_row(long i, struct share row, scalar b, global scalar *r, str
     r[i] = cautious_difference(b, row.sum);
     if (details.are_wanted) {
         details.r[i] = plain_difference(b, row.sum);
-        details.size[i] = from_real(row.diagonal + row.others + bound_of(b));
+        details.size[i] = from_real(row.diagonal.x + row.others.x + bound_of(b));
         details.margin[i] = row.diagonal * (1 - 64 * EPSILON) - row.others;
     }
 }

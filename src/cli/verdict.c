@@ -41,21 +41,33 @@ static const char *advice_on_accuracy(const struct run *run)
            "or --rtol if the residual is all that you need";
 }
 
+/* Where b has lost its part along a known null space, only a failure of auto points to a larger one. */
+static bool seems_inconsistent(const struct result *result)
+{
+    bool is_auto = result_has(result, "flags");
+
+    if (result_number(result, "singular") > 0)
+        return is_auto || !result_has(result, "inconsistency");
+    return result_number(result, "at_rounding") > 0 || (is_auto && has_singular_m(result));
+}
+
 /* The residual is not met. */
 static const char *advice_on_residual(const struct result *result)
 {
     bool is_close = result_number(result, "relative_residual") < 1e-3, is_auto = result_has(result, "flags");
     bool ran_out = result_says(result, "best_outcome", "iteration limit");
 
-    if (result_number(result, "singular") > 0 ? !ran_out || is_auto : is_auto && has_singular_m(result))
+    if (result_number(result, "at_rounding") > 0 && is_close)
+        return result_says(result, "precision", "single")
+                   ? "rounding allows no less, so try --precision double, or a larger --rtol"
+                   : "rounding allows no less, so try a larger --rtol, or --xtol alone";
+    if (seems_inconsistent(result))
         return "A seems singular and b may lie outside its range, where no x can do better; if A is Hermitian, name "
                "all of its null space with --null FILE";
     if (has_singular_m(result))
         return "M is singular, so use --method auto";
     if (result_says(result, "precision", "single") && !ran_out)
         return "try --precision double, or a larger --rtol";
-    if (result_says(result, "best_outcome", "stagnation") && is_close && !result_says(result, "solver", "gmres"))
-        return "rounding may allow no less for this system, so try a larger --rtol, or --xtol alone";
     if (is_auto &&
         (ran_out || result_says(result, "best_outcome", "stalled") || result_says(result, "solver", "gmres")))
         return "no choice of auto did better; try a larger --max-iters, or a direct solver";

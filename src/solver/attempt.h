@@ -43,6 +43,7 @@ struct attempt {
     bool applied_single;    /* a single-precision copy of M stood in for a double one */
     double residual;        /* ||b - A x|| / ||b||, recomputed */
     double scaled_residual; /* ||D (b - A x)|| / ||D b|| */
+    bool is_at_rounding;    /* it missed the residual, and no x of that size could do much better */
     bool has_error;         /* x was checked */
     double error;           /* the estimate of ||x - x*|| / ||x|| */
     struct buffer *x;       /* the best that it found, which may be the guess itself; the caller releases it */

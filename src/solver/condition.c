@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_ROUNDS = 3, LEAST_PATIENCE = 100, ALIKE_BITS = 14 };
+enum { MOST_ROUNDS = 3, LEAST_PATIENCE = 30, ALIKE_BITS = 14 };
 
 /* The part of w along a given direction is smaller than this with about this chance. */
 static const double overlooked = 0.01;
@@ -51,9 +51,9 @@ static clspai_status advance(struct corrector *corrector, int patience, double t
         buffer_release(before);
         before = trial->left.r;
         trial->left.r = NULL;
-        TRY(vectors_inspect(system, &(struct rhs){.b = before}, trial->step, 1, &trial->left));
+        TRY(vectors_inspect(system, &(struct rhs){.b = before}, trial->step, 0, &trial->left));
         TRY(vectors_norm(system, manner.weights, trial->left.r, &trial->norm));
-        if (!(trial->norm < norm / 10))
+        if (!(trial->norm < norm / 10) || correction.outcome == OUTCOME_STALLED)
             break;
     }
 done:
@@ -106,7 +106,7 @@ static clspai_status look_for_null_vector(struct corrector *corrector, int patie
 
     TRY(buffer_create(system->device, system->vector_bytes, &v));
     TRY_WALK(system, "draw", INT(-2), BUFFER(NULL), BUFFER(v));
-    TRY(vectors_inspect(system, &(struct rhs){0}, v, 1, &trial.left));
+    TRY(vectors_inspect(system, &(struct rhs){0}, v, 0, &trial.left));
     TRY(vectors_norm(system, condition_weights(system), trial.left.size, &floor));
     floor *= 2 * DBL_EPSILON;
     for (int stage = 0; stage < 2; stage++) {
@@ -125,9 +125,8 @@ static clspai_status look_for_null_vector(struct corrector *corrector, int patie
     }
     TRY(vectors_norm(system, NULL, v, &missed));
     TRY_WALK(system, "keep_within", BUFFER(v), BUFFER(NULL), REAL(fmax(1e-12, 0.1 * moved)), REAL(INFINITY), BUFFER(v));
-    TRY(vectors_inspect(system, &(struct rhs){0}, v, 1, &trial.left));
-    setup->condition.is_singular =
-        moved < overlooked && missed > 1e3 * moved + 1e-6 && trial.left.backward_error < 1e-6;
+    TRY(vectors_inspect(system, &(struct rhs){0}, v, 0, &trial.left));
+    setup->condition.is_singular = moved < overlooked && missed > 1e3 * moved + 1e-6 && trial.left.excess < 1e-6;
 done:
     trial_free(&trial);
     buffer_release(v);

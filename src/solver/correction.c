@@ -155,6 +155,7 @@ clspai_status corrector_run(struct corrector *corrector, struct manner manner, i
         struct correction *correction = &corrections[c];
 
         correction->reduction = rhs[c].b_norm > 0 ? attempts[c].residual : 1;
+        correction->outcome = attempts[c].outcome;
         correction->iterations = attempts[c].iterations;
         TRY(vectors_combine(
             outer, (struct combination){.alpha = 1, .d = attempts[c].x, .weights = is_cg ? manner.weights : NULL},

@@ -24,6 +24,7 @@ struct correction {
     struct buffer *r; /* borrowed */
     double reduction; /* of ||W r||: the one to reach, and afterwards the one reached */
     int iterations;
+    enum outcome outcome;
     struct buffer *d; /* the caller releases it */
 };
 

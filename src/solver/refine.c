@@ -63,14 +63,21 @@ static double ratio(double part, double whole)
 
 static clspai_status inspect(const struct refinement *refinement, struct course *course)
 {
+    struct null_space *null = &refinement->corrector->setup->null;
     struct attempt *attempt = course->attempt;
     clspai_status status;
 
     TRY(vectors_inspect(refinement->system, course->rhs, attempt->x, refinement->goal.xtol / 10, &course->now));
+    /* A or the vectors may have been given to few digits. A x then has a part along them too, which goes as b's did. */
+    if (null->is_named && null->is_left_too) {
+        TRY(null_space_project(refinement->system, null, &course->now.r));
+        TRY(system_norms(refinement->system, refinement->system->row_scale, course->now.r, &course->now.residual));
+    }
     TRY(vectors_norm(refinement->system, NULL, attempt->x, &course->x_norm));
     attempt->residual = ratio(course->now.residual.plain, course->rhs->b_norm);
     attempt->scaled_residual = ratio(course->now.residual.scaled, course->rhs->scaled_norm);
-    course->error = fmin(course->error, course->now.bound * course->x_norm);
+    course->error = fmin(course->error, course->now.relative_bound * course->x_norm);
+    course->error = fmin(course->error, course->now.absolute_bound * sqrt(refinement->system->rows));
 done:
     return status;
 }
@@ -176,7 +183,7 @@ static void plan_for_rows(const struct refinement *refinement, struct course *co
     if (course->now.large_rows > 0 && course->now.large_rows < course->large_rows && may_take(course, STEP_ROWS)) {
         course->large_rows = 0.9 * course->now.large_rows;
         propose(course, STEP_ROWS, condition_weights(refinement->system),
-                fmin(0.1, refinement->goal.rtol / fmin(1, course->now.backward_error)));
+                fmax(refinement->goal.rtol, 0.01 / course->now.excess));
     }
 }
 
@@ -217,7 +224,7 @@ static clspai_status bound_by_rest(const struct refinement *refinement, const st
     double left, size, rounded;
     clspai_status status;
 
-    TRY(vectors_inspect(system, &(struct rhs){.b = course->correction.r}, course->correction.d, 1, &rest));
+    TRY(vectors_inspect(system, &(struct rhs){.b = course->correction.r}, course->correction.d, 0, &rest));
     TRY(vectors_norm(system, weights, rest.r, &left));
     /* r was rounded, and so may be the A of the device. */
     TRY(vectors_norm(system, weights, course->rhs->original.a ? rest.size : course->correction.r, &rounded));
@@ -316,7 +323,9 @@ static void settle(const struct refinement *refinement, const struct course *cou
         attempt->outcome = OUTCOME_CONVERGED;
     else if (refinement->corrector->is_stopped)
         attempt->outcome = OUTCOME_STOPPED;
-    else if (attempt->outcome == OUTCOME_CONVERGED || (isfinite(course->error) && !is_right))
+    else if (attempt->outcome == OUTCOME_CONVERGED && meets_scaled(goal, course) && (is_right || !checks_error))
+        attempt->outcome = OUTCOME_STAGNATION;
+    else if (attempt->outcome == OUTCOME_CONVERGED || (checks_error && isfinite(course->error) && !is_right))
         attempt->outcome = OUTCOME_INACCURATE;
 }
 
@@ -329,12 +338,13 @@ static clspai_status begin(struct refinement *refinement, struct course *course)
     bool has_converged = attempt->outcome == OUTCOME_CONVERGED;
     clspai_status status = CLSPAI_OK;
 
-    if (null->count == 0 && (has_converged ? !goal->checks_error && meets_scaled(goal, course) : goal->needs_residual))
+    if (null->count == 0 && has_converged && !goal->checks_error && meets_scaled(goal, course))
         goto done;
     TRY(null_space_project(refinement->system, null, &attempt->x));
     TRY(inspect(refinement, course));
-    if (has_converged || (!goal->needs_residual && attempt->outcome != OUTCOME_STOPPED &&
-                          is_at_rounding(refinement, course->now.residual.plain, course->now.sizes.plain))) {
+    attempt->is_at_rounding = !has_converged && attempt->outcome != OUTCOME_STOPPED &&
+                              is_at_rounding(refinement, course->now.residual.plain, course->now.sizes.plain);
+    if (has_converged || meets_plain(course) || (attempt->is_at_rounding && !goal->needs_residual)) {
         refinement->corrector->residual = attempt->residual;
         course->is_open = true;
         TRY(plan(refinement, course));

@@ -233,8 +233,7 @@ static void warn_of_singularity(struct setup *setup)
         return;
     setup->condition.is_told = true;
     if (setup->condition.is_singular)
-        log_notice(
-            log, "A is singular to working precision, so x is one solution of many, and only its residual was checked");
+        log_notice(log, "A is singular to working precision, so any solution is one of many, and the residuals decide");
     else if (setup->null.count > 0 && !setup->null.is_named)
         log_notice(log, "the rows of A sum to zero, so A is singular; x is the solution whose mean is zero");
     else if (setup->null.count == 0)
@@ -274,13 +273,14 @@ static void describe_choice(const struct preconditioner *m, const struct attempt
 static struct column worst_of(const struct column *columns, int64_t count)
 {
     struct column worst = columns[0];
-    int iterations = 0, restarts = 0, attempts = 0;
+    int iterations = 0, refinements = 0, restarts = 0, attempts = 0;
     double error = 0, scaled = 0, inconsistency = 0;
 
     for (const struct column *column = columns; column < columns + count; column++) {
         if (attempt_is_better(&worst.best, &column->best))
             worst = *column;
         iterations = MAX(iterations, column->last.iterations);
+        refinements = MAX(refinements, column->last.refinements);
         restarts = MAX(restarts, column->last.restarts);
         attempts = MAX(attempts, column->attempts);
         error = fmax(error, column->best.error);
@@ -288,6 +288,7 @@ static struct column worst_of(const struct column *columns, int64_t count)
         inconsistency = fmax(inconsistency, column->inconsistency);
     }
     worst.last.iterations = iterations;
+    worst.last.refinements = refinements;
     worst.last.restarts = restarts;
     worst.best.error = error;
     worst.best.scaled_residual = scaled;
@@ -317,6 +318,8 @@ void solve_describe(const struct solve *solve, const struct column *columns, int
     report_real(report, solve->goal.rtol, "rtol");
     if (solve->goal.checks_error)
         report_real(report, solve->goal.xtol, "xtol");
+    if (worst.best.outcome != OUTCOME_CONVERGED)
+        report_boolean(report, worst.best.is_at_rounding, "at_rounding");
     report_boolean(report, is_singular(setup), "singular");
     if (setup->null.count > 0)
         report_integer(report, setup->null.count, "null_vectors");

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/scalar.h"
+#include "solver/findings.cl"
 #include "solver/residual.h"
 
 #include <math.h>
@@ -77,24 +78,26 @@ static clspai_status compare_rows(const struct system *system, const struct buff
                                   struct inspection *inspection)
 {
     struct device *device = system->device;
-    size_t count = 4 * (size_t)team_count(device, system->rows);
+    size_t count = FIGURES * (size_t)team_count(device, system->rows);
     clspai_scalar real = scalar_of(false, scalar_is_single(system->given.scalar));
+    double least = large == 0 ? 1 : real == CLSPAI_FLOAT ? 1e-5 : 1e-11;
     struct buffer *parts = NULL;
     double *figures = NULL;
     clspai_status status;
 
     TRY(allocate(device->log, &figures, count));
     TRY(buffer_create(device, count * scalar_size(real), &parts));
-    TRY_WALK(system, "compare_rows", REAL(large), BUFFER(inspection->r), BUFFER(inspection->size), BUFFER(margin),
-             BUFFER(system->row_scale), BUFFER(parts));
+    TRY_WALK(system, "compare_rows", REAL(least), REAL(large), REAL(inspection->sizes.scaled / sqrt(system->rows)),
+             BUFFER(inspection->r), BUFFER(inspection->size), BUFFER(margin), BUFFER(system->row_scale), BUFFER(parts));
     TRY(buffer_read_values(parts, real, count, CLSPAI_DOUBLE, figures));
-    inspection->large_rows = inspection->level = inspection->backward_error = inspection->bound = 0;
-    for (const double *group = figures; group < figures + count; group += 4) {
-        inspection->large_rows += group[0];
-        inspection->level = fmax(inspection->level, group[1]);
-        inspection->backward_error = fmax(inspection->backward_error, group[2]);
-        inspection->bound = fmax(inspection->bound, group[3]);
-    }
+    for (size_t k = FIGURES; k < count; k++)
+        figures[k % FIGURES] = k % FIGURES == FIGURE_LARGE_ROWS ? figures[k % FIGURES] + figures[k]
+                                                                : fmax(figures[k % FIGURES], figures[k]);
+    inspection->large_rows = figures[FIGURE_LARGE_ROWS];
+    inspection->level = figures[FIGURE_LEVEL];
+    inspection->excess = figures[FIGURE_EXCESS];
+    inspection->relative_bound = figures[FIGURE_RELATIVE];
+    inspection->absolute_bound = figures[FIGURE_ABSOLUTE];
 done:
     buffer_release(parts);
     free(figures);
@@ -113,7 +116,7 @@ clspai_status vectors_inspect(const struct system *system, const struct rhs *rhs
     TRY(buffer_ensure(device, system->vector_bytes, &inspection->r));
     TRY(buffer_ensure(device, system->vector_bytes, &inspection->size));
     TRY(buffer_create(device, system->vector_bytes, &cautious));
-    TRY(buffer_create(device, system->vector_bytes, &margin));
+    TRY(buffer_create(device, 2 * (size_t)system->rows * scalar_real_size(system->given.scalar), &margin));
     TRY(LAUNCH(program, "inspect_rows", system_row_items(system), TERMS(system, x), BUFFER(rhs->b), BUFFER(cautious),
                BUFFER(inspection->r), BUFFER(inspection->size), BUFFER(margin)));
     if (rhs->original.a)

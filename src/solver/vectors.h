@@ -44,17 +44,18 @@ struct inspection {
     struct norms residual; /* as system_residual has them */
     struct norms sizes;
 
-    double backward_error; /* the largest |r_i| / size_i */
-    double large_rows;     /* those where that ratio is above the given bound */
-    double level;          /* the largest size among them, in a row of norm 1 */
+    double excess;     /* the largest |r_i| / size_i, over what that row may have */
+    double large_rows; /* those where it is above 1 */
+    double level;      /* the largest size among them, in a row of norm 1 */
 
-    /* |x - x*| <= bound |x| in every entry. It is finite where each |a_ii x_i| exceeds the rest of |A| |x| in its row,
-     * which makes A an H-matrix with |A^-1| margin <= |x|. */
-    double bound;
+    /* Bounds on each |x_i - x*_i|: over |x_i|, and as it is. Where each |a_ii| v_i exceeds the rest of |A| v by u_i >
+     * 0, A is an H-matrix with |A^-1| u <= v. These take |x| and ones for v, and are infinite if that fails. */
+    double relative_bound, absolute_bound;
 };
 
-/* Fills `inspection`, which is zeroed or from an earlier call. A NULL rhs->b is zero. Where the device has only a
- * rounded copy of the caller's system, the host finds the residual. */
+/* Fills `inspection`, which is zeroed or from an earlier call. A NULL rhs->b is zero. `large` is the |r_i| / size_i
+ * that a row of typical size may have; with 0, every row may have 1. Where the device has only a rounded copy of the
+ * caller's system, the host finds the residual. */
 clspai_status vectors_inspect(const struct system *system, const struct rhs *rhs, struct buffer *x, double large,
                               struct inspection *inspection);
 void inspection_free(struct inspection *inspection);

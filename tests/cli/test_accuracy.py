@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 from scipy.linalg import solve as dense_solve
+from scipy.sparse.linalg import spsolve
 from systems import band, error, grid, solve, write
 
 
@@ -39,12 +40,19 @@ def test_a_small_field_beside_a_large_one_is_right(clspai):
     assert np.abs(x / exact - 1).max() < 1e-4
 
 
+def test_a_small_field_that_has_nearly_converged_is_finished(clspai):
+    b = np.r_[1e15 * np.random.default_rng(1).normal(size=1600), np.ones(1600)]
+    x, _, _ = solve(clspai, sp.block_diag([grid(40)] * 2), b)
+    assert error(x[1600:], spsolve(grid(40).tocsc(), b[1600:])) < 1e-7
+
+
 def test_a_right_x_has_converged_where_rounding_holds_the_residual(clspai):
     T = band(600, -1, 2, -1).toarray()
     x, report, _ = solve(clspai, sp.csr_matrix(T @ T), np.ones(600))
     assert report["relative_residual"] > 1e-8
     assert error(x, dense_solve(T, dense_solve(T, np.ones(600)))) < 1e-7
-    solve(clspai, sp.csr_matrix(T @ T), np.ones(600), "--xtol=1e-4", "--rtol=1e-8", *report["flags"].split(), code=1)
+    flags = "--xtol=1e-4", "--rtol=1e-8", *report["flags"].split()
+    assert "rounding allows no less" in solve(clspai, sp.csr_matrix(T @ T), np.ones(600), *flags, code=1)[2]
 
 
 def weakly_held(leak):
@@ -66,15 +74,18 @@ def test_an_x_that_cannot_be_checked_is_inaccurate(clspai):
     A, b, _ = weakly_held(2.0**-40)
     needed = solve(clspai, A, b, "--method=jacobi", "--rtol=1e-8")[1]["iterations"]
     _, report, errors = solve(clspai, A, b, "--method=jacobi", f"--max-iters={needed}", code=1)
-    assert (report["outcome"], report["converged"], report["error_estimate"]) == ("inaccurate", False, 1)
+    assert (report["outcome"], report["converged"]) == ("inaccurate", False)
+    assert report["error_estimate"] >= 1
     assert "no digit" in errors
     assert "fewer digits" in solve(clspai, grid(8), b, "--xtol=1e-20", code=1)[2]
 
 
-def test_a_dominant_diagonal_needs_no_more_iterations(clspai):
-    x, report, _ = solve(clspai, grid(8), np.ones(64))
+@pytest.mark.parametrize(("shift", "least"), [(0, 0.5), (1, -1)])
+def test_a_dominant_diagonal_needs_no_more_iterations(clspai, shift, least):
+    A, b = grid(8) + shift * sp.identity(64), np.random.default_rng(1).uniform(least, 1, 64)
+    x, report, _ = solve(clspai, A, b)
     assert report["refinement_iterations"] == 0
-    assert error(x, dense_solve(grid(8).toarray(), np.ones(64))) <= report["error_estimate"] < 1e-6
+    assert error(x, dense_solve(A.toarray(), b)) <= report["error_estimate"] < 1e-6
 
 
 def test_single_precision_is_judged_against_the_system_as_stored(clspai):

@@ -49,6 +49,14 @@ def test_a_named_null_space_may_have_any_basis(clspai):
     assert "sum to zero" in clspai.error("solve", "gen:grid7:3", "--null=constant", code=3)
 
 
+def test_a_matrix_of_few_digits_has_the_null_space_that_is_named(clspai):
+    exact, rng = grid(8, ends=1), np.random.default_rng(1)
+    A, b = exact + sp.diags(1e-6 * rng.uniform(-1, 1, 64)), rng.normal(size=64)
+    x, report, _ = solve(clspai, A, b, "--null=constant")
+    assert report["attempts"] == 1
+    assert error(x, least_squares(exact, b)) < 1e-4
+
+
 def test_b_keeps_its_mean_where_a_is_not_hermitian(clspai):
     A = band(30, -1.2, 2, -0.8)
     A[0, 0], A[-1, -1] = 0.8, 1.2

@@ -1,7 +1,6 @@
-#include "api/handles.h"
+#include "api/parts.h"
 
 #include "base/report.h"
-#include "reference/reference.h"
 
 static void report_result(clspai_report *report, const struct options *options, const struct reference_result *result)
 {
@@ -20,6 +19,15 @@ static void report_result(clspai_report *report, const struct options *options, 
         report_text(report, result->reason, "check.reason");
 }
 
+/* A factor from elsewhere says nothing of its sign. */
+struct reference_subject subject_of(const clspai_matrix *m, const struct csr *a)
+{
+    return (struct reference_subject){.m = &m->csr,
+                                      .unfiltered = m->unfiltered.rows > 0 ? &m->unfiltered : NULL,
+                                      .is_negative = m->is_factor ? m->is_negative : reference_is_negative(a),
+                                      .scaling = m->scaling.row_scale ? &m->scaling : NULL};
+}
+
 clspai_status clspai_matrix_check(clspai_context *context, const clspai_matrix *a, const clspai_matrix *m,
                                   const clspai_options *options, int64_t rows, clspai_report **out)
 {
@@ -29,20 +37,20 @@ clspai_status clspai_matrix_check(clspai_context *context, const clspai_matrix *
     struct csr mirrored = {0};
     const struct csr *meant;
     clspai_report *report = NULL;
-    double residual;
+    double residual = 0;
     clspai_status status;
 
     REQUIRE(context, a && m && out);
     REQUIRE(context, rows >= 0);
     TRY(options_for_saved(&context->log, m, options, &resolved));
     TRY(matrix_as_meant(&context->log, a, &resolved, &mirrored, &meant));
-    /* A factor from elsewhere says nothing of its sign. */
-    subject = (struct reference_subject){.m = &m->csr,
-                                         .unfiltered = m->unfiltered.rows > 0 ? &m->unfiltered : NULL,
-                                         .is_negative = m->is_factor ? m->is_negative : reference_is_negative(meant),
-                                         .scaling = m->scaling.row_scale ? &m->scaling : NULL};
-    TRY(reference_check(&context->log, meant, &subject, &resolved, rows, &result));
-    TRY(reference_residual(&context->log, meant, &m->csr, &resolved, &residual));
+    if (m->part_count > 0) {
+        TRY(parts_check(&context->log, meant, m, &resolved, rows, &result));
+    } else {
+        subject = subject_of(m, meant);
+        TRY(reference_check(&context->log, meant, &subject, &resolved, rows, &result));
+        TRY(reference_residual(&context->log, meant, &m->csr, &resolved, &residual));
+    }
     if (result.deficient > 0)
         log_notice(&context->log, "%lld %s rank deficient, so A may be singular%s",
                    COUNTED(result.deficient, "row of M was", "rows of M were"),
@@ -50,7 +58,8 @@ clspai_status clspai_matrix_check(clspai_context *context, const clspai_matrix *
     TRY(report_create(&context->log, &report));
     options_report(&resolved, report);
     report_result(report, &resolved, &result);
-    report_real(report, residual, "residual");
+    if (m->part_count == 0)
+        report_real(report, residual, "residual");
     TRY(report_publish(&context->log, &report, out));
 done:
     clspai_report_destroy(report);
@@ -67,6 +76,7 @@ clspai_status clspai_matrix_residual(clspai_context *context, const clspai_matri
     clspai_status status;
 
     REQUIRE(context, a && m && out);
+    TRY(require_one_matrix(&context->log, m));
     TRY(options_for_saved(&context->log, m, options, &resolved));
     TRY(matrix_as_meant(&context->log, a, &resolved, &mirrored, &meant));
     TRY(reference_residual(&context->log, meant, &m->csr, &resolved, out));

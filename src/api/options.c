@@ -195,12 +195,22 @@ clspai_status options_for_saved(struct log *log, const clspai_matrix *m, const c
         options.symmetric = m->symmetric;
         options.hermitian = m->hermitian;
     }
+    /* The parts have settings of their own. */
+    if (m->part_count > 0)
+        options = (struct options){options.given & (OPTION_BIT(OPTION_PRECISION) | OPTION_BIT(OPTION_APPLY_PRECISION)),
+                                   .precision = options.precision, .apply_precision = options.apply_precision,
+                                   .symmetric = options.symmetric, .hermitian = options.hermitian};
     if (*m->settings)
         TRY(options_inherit(log, &options, m->settings));
     else if (!chooses_pattern)
         OPTIONS_GIVE(&options, OPTION_PATTERN, pattern, NULL);
     if (options.method == METHOD_AUTO || !options_given(&options, OPTION_METHOD))
         options.method = m->is_factor ? METHOD_FSAI : METHOD_SPAI;
+    if (m->part_count > 0 && !method_is_hierarchy(options.method))
+        FAIL(log, CLSPAI_ERROR_INPUT, "the saved M has parts, but its settings name neither multilevel nor schur");
+    if (m->part_count == 0 && method_is_hierarchy(options.method))
+        FAIL(log, CLSPAI_ERROR_UNSUITABLE, "M is one matrix, but --method %s takes the zip archive that build writes",
+             options_word(&options, OPTION_METHOD));
     TRY(options_resolve(log, &options));
     *out = options;
 done:

@@ -1,4 +1,4 @@
-#include "api/handles.h"
+#include "api/parts.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/report.h"
@@ -117,19 +117,36 @@ done:
     return status;
 }
 
+static clspai_status load_matrix(struct device *device, const clspai_matrix *m, const struct options *options,
+                                 clspai_preconditioner *preconditioner)
+{
+    struct device_csr uploaded = {0};
+    struct inverse *inverse;
+    double began = clock_now();
+    clspai_status status;
+
+    TRY(device_csr_upload(device, &m->csr, scalar_of(m->csr.is_complex, options->precision == PRECISION_SINGLE),
+                          &uploaded));
+    preconditioner->upload_seconds = clock_now() - began;
+    TRY(inverse_adopt(&uploaded, options, options->method == METHOD_FSAI && m->is_negative, &inverse));
+    preconditioner->built = &inverse->base;
+    inverse->base.is_hermitian |= csr_is_symmetric(&m->csr, true);
+done:
+    device_csr_free(&uploaded);
+    return status;
+}
+
 clspai_status clspai_preconditioner_load(clspai_context *context, const clspai_matrix *m, const clspai_options *options,
                                          clspai_preconditioner **out)
 {
     struct options values;
     clspai_preconditioner *preconditioner = NULL;
-    struct device_csr uploaded = {0};
     struct device *device = NULL;
-    struct inverse *inverse;
-    double compiled, began;
+    double compiled;
     clspai_status status;
 
     REQUIRE(context, m != NULL && out != NULL);
-    if (m->csr.rows != m->csr.cols || csr_entries(&m->csr) == 0 || m->is_pattern)
+    if (m->part_count == 0 && (m->csr.rows != m->csr.cols || csr_entries(&m->csr) == 0 || m->is_pattern))
         FAIL(&context->log, CLSPAI_ERROR_UNSUITABLE, "a preconditioner is square and has values, but M is %d x %d%s",
              m->csr.rows, m->csr.cols, m->csr.rows == m->csr.cols ? " and has none" : "");
     TRY(options_for_saved(&context->log, m, options, &values));
@@ -138,20 +155,14 @@ clspai_status clspai_preconditioner_load(clspai_context *context, const clspai_m
     preconditioner->context = context;
     compiled = device->compile_seconds;
     device->bytes_peak = device->bytes_held;
-    began = clock_now();
-    TRY(device_csr_upload(device, &m->csr, scalar_of(m->csr.is_complex, values.precision == PRECISION_SINGLE),
-                          &uploaded));
-    preconditioner->upload_seconds = clock_now() - began;
-    TRY_NARROWING(device, inverse_adopt(&uploaded, &values, values.method == METHOD_FSAI && m->is_negative, &inverse));
-    preconditioner->built = &inverse->base;
-    inverse->base.is_hermitian |= csr_is_symmetric(&m->csr, true);
+    TRY_NARROWING(device, m->part_count > 0 ? parts_load(device, m, &values, &preconditioner->built)
+                                            : load_matrix(device, m, &values, preconditioner));
     preconditioner->compile_seconds = device->compile_seconds - compiled;
     preconditioner->peak_bytes = device->bytes_peak;
     *out = preconditioner;
     preconditioner = NULL;
 done:
     clspai_preconditioner_destroy(preconditioner);
-    device_csr_free(&uploaded);
     if (device)
         buffers_trim(device);
     return status;
@@ -192,23 +203,14 @@ clspai_status clspai_preconditioner_export(clspai_preconditioner *preconditioner
 {
     clspai_context *context = preconditioner ? preconditioner->context : NULL;
     clspai_matrix *matrix = NULL;
-    struct inverse *inverse;
     double began = clock_now();
     clspai_status status;
 
     REQUIRE(context, out != NULL);
     TRY(require_sound(preconditioner));
-    inverse = inverse_of(preconditioner->built);
     TRY(allocate(&context->log, &matrix, 1));
-    TRY(device_csr_download(&inverse->m, &matrix->csr));
+    TRY(parts_export(preconditioner->built, matrix));
     preconditioner->download_seconds = clock_now() - began;
-    TRY_NARROWING(context->device, inverse_unfiltered(inverse, &matrix->unfiltered));
-    options_format(&preconditioner->built->options, matrix->settings);
-    matrix->is_factor = inverse->base.options.method == METHOD_FSAI;
-    matrix->is_negative = inverse->is_negative;
-    matrix->symmetric = inverse->base.options.symmetric;
-    matrix->hermitian = inverse->base.options.hermitian;
-    TRY(inverse_kept_scaling(inverse, &matrix->scaling));
     *out = matrix;
     matrix = NULL;
 done:

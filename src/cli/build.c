@@ -3,6 +3,8 @@
 #include "plot/plot.h"
 #include "report/text.h"
 
+#include <string.h>
+
 /* The times that a build always reports after reading, in the order of the work; 0 for a step that was not needed. */
 static void list_times(struct run *run)
 {
@@ -29,6 +31,25 @@ done:
     return status;
 }
 
+/* A hierarchy is many matrices. */
+static clspai_status validate_for_hierarchy(struct run *run)
+{
+    const char *method = flags_given(&run->flags, "method"), *output = flags_given(&run->flags, "output");
+    const char *ending = output ? strrchr(output, '.') : NULL;
+
+    if (!method || !g_strv_contains((const char *[]){"multilevel", "schur", NULL}, method))
+        return CLSPAI_OK;
+    if (output && (!ending || g_ascii_strcasecmp(ending, ".zip") != 0))
+        return complain(run, CLSPAI_ERROR_ARGUMENT,
+                        "--method %s saves several matrices, so -o takes a name that ends in .zip, not '%s'", method,
+                        output);
+    for (const char *const *flag = (const char *[]){"plot", "residual", NULL}; *flag; flag++)
+        if (flags_given(&run->flags, *flag))
+            return complain(run, CLSPAI_ERROR_ARGUMENT, "--%s needs M as one matrix, which --method %s does not give",
+                            *flag, method);
+    return CLSPAI_OK;
+}
+
 static clspai_status build(struct run *run)
 {
     const char *output = flags_given(&run->flags, "output");
@@ -39,6 +60,7 @@ static clspai_status build(struct run *run)
     clspai_status status;
 
     TRY(check_parse_rows(run, &rows));
+    TRY(validate_for_hierarchy(run));
     TRY(inputs_read_and_open_device(run, &a));
     TRY(run_open_device(run));
     list_times(run);
@@ -75,7 +97,7 @@ const struct command build_command = {
     .operands = "MATRIX",
     .summary = "build a preconditioner M on the device",
     .details = "Builds a sparse M close to the inverse of the matrix: by default spai, from the left, on the pattern\n"
-               "of A. For fsai, -o writes the factor G of M = G^H G.\n",
+               "of A. For fsai, -o writes the factor G of M = G^H G, and for multilevel and schur a zip archive.\n",
     .least_operands = 1,
     .most_operands = 1,
     .takes = "output plot check residual device matrix preconditioner run",

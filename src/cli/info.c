@@ -10,6 +10,10 @@ static clspai_status info(struct run *run)
 
     TRY(inputs_read_matrix(run, &a));
     TRY(run_keep(run, clspai_matrix_describe(run->context, a, &report), &report));
+    if (result_has(&run->result, "parts"))
+        TRY(complain(run, CLSPAI_ERROR_UNSUITABLE,
+                     "%s holds a preconditioner of %.0f matrices; unzip it, and name one of them", run->operands[0],
+                     result_number(&run->result, "parts")));
     if (result_has(&run->result, "triangular") && !result_has(&run->result, "settings"))
         run_print_notice(NULL, "the matrix is triangular; if it is half of a symmetric one, add --symmetric");
     TRY(plot_matrices(run, a, NULL));

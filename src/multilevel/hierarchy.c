@@ -227,6 +227,12 @@ static void release(struct preconditioner *self)
 
 static const struct preconditioner_kind kind = {make_operator, refresh, describe, release};
 
+void hierarchy_adopt(struct hierarchy *hierarchy)
+{
+    hierarchy->base.kind = &kind;
+    add_up(hierarchy, 0);
+}
+
 struct hierarchy *hierarchy_of(struct preconditioner *preconditioner)
 {
     return preconditioner->kind == &kind ? (struct hierarchy *)preconditioner : NULL;

@@ -17,5 +17,8 @@ struct hierarchy {
 clspai_status hierarchy_build(const struct subject *subject, const struct options *options,
                               struct preconditioner **out);
 
+/* Makes a preconditioner of one on the heap whose other fields the caller has filled. It cannot be refreshed. */
+void hierarchy_adopt(struct hierarchy *hierarchy);
+
 /* NULL for another kind of preconditioner. */
 struct hierarchy *hierarchy_of(struct preconditioner *preconditioner);

@@ -166,6 +166,13 @@ static void release(struct preconditioner *self)
 
 static const struct preconditioner_kind kind = {make_operator, refresh, describe, release};
 
+void schur_adopt(struct schur *schur)
+{
+    schur->base.kind = &kind;
+    if (schur->inverses[LEADING] && schur->inverses[CONSTRAINED])
+        add_up(schur, device_clock(schur->base.device));
+}
+
 struct schur *schur_of(struct preconditioner *preconditioner)
 {
     return preconditioner->kind == &kind ? (struct schur *)preconditioner : NULL;

@@ -24,5 +24,8 @@ clspai_status schur_count_constraints(const struct device_csr *a, int32_t *out);
 /* As hierarchy_build. */
 clspai_status schur_build(const struct subject *subject, const struct options *options, struct preconditioner **out);
 
+/* As hierarchy_adopt. `number` may stay NULL. One that lacks an inverse is good only to be destroyed. */
+void schur_adopt(struct schur *schur);
+
 /* NULL for another kind of preconditioner. */
 struct schur *schur_of(struct preconditioner *preconditioner);

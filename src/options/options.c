@@ -403,14 +403,17 @@ clspai_status options_inherit(struct log *log, struct options *options, const ch
     for (int k = 0; k < COUNT(order); k++) {
         enum option option = order[k];
         const struct row *row = &table[option];
+        struct options taken = *options;
 
-        if (!options_given(&saved, option) || options_given(options, option) || !defines_m(options, option) ||
+        if (!options_given(&saved, option) || options_given(options, option) ||
             (pattern_chosen && (option == OPTION_ADAPTIVE || option == OPTION_PATTERN)))
             continue;
         if (row->type != FILE_NAME)
-            memcpy((char *)options + row->offset, (char *)&saved + row->offset,
+            memcpy((char *)&taken + row->offset, (char *)&saved + row->offset,
                    row->type == REAL ? sizeof(double) : sizeof(int));
-        options->given |= OPTION_BIT(option);
+        taken.given |= OPTION_BIT(option);
+        if (defines_m(&taken, option))
+            *options = taken;
     }
 done:
     return status;

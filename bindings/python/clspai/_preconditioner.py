@@ -81,10 +81,10 @@ class Preconditioner(LinearOperator):
         sample = max(-1, min(operator.index(rows), self.shape[0]))  # ctypes would wrap a larger one
         with Context() as context:
             found = report(context, library.clspai_matrix_check, context, a, m, None, sample)
-        return CheckResult(found["check"], residual=found["residual"], settings=found["settings"])
+        return CheckResult(found["check"], residual=found.get("residual", np.nan), settings=found["settings"])
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Writes M, or the G of fsai, with its settings, as `clspai build -o` does."""
+        """Writes M, the G of fsai, or a hierarchy as a .zip, with its settings, as `clspai build -o` does."""
         m = self._export()
         with Context() as context:
             context.call(library.clspai_matrix_write, context, m, encode(path))

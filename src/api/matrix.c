@@ -71,6 +71,8 @@ static clspai_status take_over(struct log *log, struct market *market, clspai_ma
 
     matrix->csr = market->csr;
     market->csr = (struct csr){0};
+    matrix->scaling = market->scaling;
+    market->scaling = (struct scaling){0};
     matrix->is_pattern = market->notes.field == FIELD_PATTERN;
     matrix->is_integer = market->notes.field == FIELD_INTEGER;
     matrix->is_factor = market->notes.is_factor;
@@ -116,6 +118,7 @@ static struct market as_market(const clspai_matrix *matrix)
     struct market market = {matrix->csr, .notes = {field_of(matrix), .is_factor = matrix->is_factor,
                                                    .is_negative = matrix->is_negative, .parts = matrix->part_count}};
 
+    market.scaling = matrix->scaling;
     memcpy(market.notes.settings, matrix->settings, sizeof market.notes.settings);
     memcpy(market.name, matrix->name, sizeof market.name);
     return market;

@@ -92,21 +92,25 @@ clspai_status clspai_preconditioner_refresh(clspai_preconditioner *preconditione
 {
     clspai_context *context = preconditioner ? preconditioner->context : NULL;
     struct device_csr *old, own;
+    struct csr mirrored = {0};
+    const struct csr *meant;
     double began = clock_now();
     clspai_status status;
 
     REQUIRE(context, a != NULL);
     old = &preconditioner->a;
     TRY(require_built(preconditioner));
-    TRY(require_same_pattern(old, &preconditioner->indices, &a->csr, "M"));
+    TRY(matrix_as_meant(&context->log, a, &preconditioner->built->options, &mirrored, &meant));
+    TRY(require_same_pattern(old, &preconditioner->indices, meant, "M"));
     if (old->value->is_callers) {
         TRY(device_csr_like(old, old->scalar, &own));
         device_csr_free(old);
         *old = own;
     }
-    TRY(device_csr_upload_values(&a->csr, old));
+    TRY(device_csr_upload_values(meant, old));
     preconditioner->upload_seconds = clock_now() - began;
     TRY(refresh_on_device(preconditioner));
 done:
+    csr_free(&mirrored);
     return status;
 }

@@ -4,6 +4,7 @@
 #include "io/fields.h"
 #include "io/foreign.h"
 #include "io/grid.h"
+#include "io/kept_scaling.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -351,11 +352,17 @@ clspai_status header_read(struct log *log, struct cursor *cursor, bool is_table,
         TRY(cursor_next_line(log, cursor, &line));
         if (!line.begin) {
             status = failure(log, CLSPAI_ERROR_INPUT, "the file ends before its size line");
+        } else if (line_begins(line, MARKET_SCALING)) {
+            line.begin += strlen(MARKET_SCALING);
+            status = kept_scaling_add(log, line, &out->scaled_rows, &out->scaling);
+            cursor->gap = 0;
         } else if (span_size(line_content(line)) == 0) {
             status = note_comment(log, line, out);
         } else {
             status = parse_size_line(log, line_content(line), cursor->block, banner, is_table, out);
             out->size_line = cursor->line;
+            if (status == CLSPAI_OK)
+                status = kept_scaling_check(log, &out->scaling, out->scaled_rows, out->rows);
         }
     }
     if (status != CLSPAI_OK)

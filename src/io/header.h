@@ -21,6 +21,8 @@ struct cursor {
 
 struct header {
     struct market_notes notes;
+    struct scaling scaling; /* the caller frees it, even if the header is refused */
+    int32_t scaled_rows;
     enum symmetry symmetry;
     int indices;       /* on an entry's line: 2; 1 in a vector; 0 in an array */
     bool is_plain;     /* a grid of numbers with no banner, which this header does not describe */

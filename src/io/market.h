@@ -1,7 +1,7 @@
 /* Matrix Market files, in and out. */
 #pragma once
 
-#include "sparse/csr.h"
+#include "sparse/scaling.h"
 
 enum field { FIELD_REAL, FIELD_COMPLEX, FIELD_INTEGER, FIELD_PATTERN };
 
@@ -24,8 +24,9 @@ struct market_notes {
 struct market {
     struct csr csr;
     struct market_notes notes;
-    struct csr rhs;       /* the b of a system for AMGX; or zeroed */
-    struct market *parts; /* notes.parts of them, each with a name */
+    struct csr rhs;         /* the b of a system for AMGX; or zeroed */
+    struct scaling scaling; /* see kept_scaling.h; or zeroed */
+    struct market *parts;   /* notes.parts of them, each with a name */
     char name[MARKET_NAME_SIZE];
 };
 

@@ -36,6 +36,7 @@ void market_free(struct market *market)
 {
     csr_free(&market->csr);
     csr_free(&market->rhs);
+    scaling_free(&market->scaling);
     for (int k = 0; market->parts && k < market->notes.parts; k++)
         market_free(&market->parts[k]);
     free(market->parts);
@@ -90,7 +91,7 @@ static clspai_status read_text(struct stream *stream, struct request request, st
 {
     struct log *log = stream->log;
     struct cursor cursor = {0};
-    struct header header;
+    struct header header = {0};
     struct triplets triplets = {0};
     struct market market = {0};
     clspai_status status;
@@ -119,9 +120,12 @@ static clspai_status read_text(struct stream *stream, struct request request, st
     if (header_check_spare_rows(log, market.csr.rows, market.csr.cols, csr_entries(&market.csr)) != CLSPAI_OK)
         TRY(locate(log, header.size_line, CLSPAI_ERROR_INPUT));
     market.notes = header.notes;
+    market.scaling = header.scaling;
+    header.scaling = (struct scaling){0};
     *out = market;
     market = (struct market){0};
 done:
+    scaling_free(&header.scaling);
     market_free(&market);
     triplets_free(&triplets);
     text_close(&cursor.text);

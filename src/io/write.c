@@ -4,6 +4,7 @@
 #include "base/decimal.h"
 #include "base/memory.h"
 #include "base/parallel.h"
+#include "io/kept_scaling.h"
 #include "io/member.h"
 #include "io/output.h"
 
@@ -132,6 +133,7 @@ static clspai_status write_matrix(struct log *log, struct output *output, const 
         .output = output, .a = a, .values = a->value, .parts = (int)csr_parts(a), .entries = csr_entries(a)};
     enum field field = a->is_complex ? FIELD_COMPLEX : FIELD_REAL;
     char header[HEADER_SIZE], *at = header, *end = header + sizeof header;
+    clspai_status status;
 
     if (notes->field == FIELD_PATTERN && has_only_ones(a)) {
         field = FIELD_PATTERN;
@@ -143,9 +145,13 @@ static clspai_status write_matrix(struct log *log, struct output *output, const 
     if (notes->is_factor)
         at += snprintf(at, end - at, "%s\n", notes->is_negative ? MARKET_NEGATIVE_FACTOR : MARKET_FACTOR);
     if (notes->parts > 0)
-        at += snprintf(at, end - at, "%s%d\n", MARKET_PARTS, notes->parts);
-    snprintf(at, end - at, "%d %d %d\n", a->rows, a->cols, csr_entries(a));
-    return write_entries(log, header, &writing);
+        snprintf(at, end - at, "%s%d\n", MARKET_PARTS, notes->parts);
+    TRY(output_write(output, header, strlen(header)));
+    TRY(kept_scaling_write(output, &market->scaling, a->rows));
+    snprintf(header, sizeof header, "%d %d %d\n", a->rows, a->cols, csr_entries(a));
+    TRY(write_entries(log, header, &writing));
+done:
+    return status;
 }
 
 clspai_status market_write(struct log *log, const char *path, const struct market *market)

@@ -75,6 +75,22 @@ def test_jacobi_takes_a_remnant_of_rounding_for_zero(clspai):
     assert read(clspai, "M.mtx")[15, 15] == pytest.approx(5e16)
 
 
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        (["1 1 1"], "has 1 rows"),
+        (["1 1 1", "1 1 1"], "each row once"),
+        (["1 1 1", "3 1 1"], "each row once"),
+        (["1 0 1"], "positive"),
+        (["1 1"], "positive"),
+    ],
+)
+def test_a_damaged_scaling_in_a_saved_m_is_refused(deviceless, tmp_path, lines, cause):
+    comments = "".join(f"% clspai scaling: {line}\n" for line in lines)
+    (tmp_path / "M.mtx").write_text(f"%%MatrixMarket matrix coordinate real general\n{comments}2 2 1\n1 1 1\n")
+    assert cause in deviceless.error("info", "M.mtx", code=3)
+
+
 def test_a_singular_m_or_a_is_named(clspai):
     A = write(clspai, "A.mtx", sp.csr_matrix([[0.0, 1, 0], [1, 0, 1], [0, 1, 1]]))
     assert "M singular" in clspai("build", A, "--method", "isai").stderr

@@ -137,10 +137,10 @@ def test_auto_blames_no_scaling_for_a_pattern_of_the_wrong_size(A):
         clspai.preconditioner(A, pattern=np.eye(3))
 
 
-def test_a_solve_has_the_precision_of_m_unless_told_otherwise(A):
+def test_a_single_m_does_not_lower_the_precision_of_a_solve(A):
     M, b = clspai.preconditioner(A, "spai", precision="single"), np.ones(A.shape[0])
-    assert clspai.solve(A, b, M=M)[1].rtol == 1e-4
-    x, result = clspai.solve(A, b, M=M, precision="double")
+    assert clspai.solve(A, b, M=M, precision="single")[1].rtol == 1e-4
+    x, result = clspai.solve(A, b, M=M)
     assert result.apply_precision == "single" and np.linalg.norm(b - A @ x) <= 1e-8 * np.linalg.norm(b)
 
 

@@ -59,7 +59,7 @@ def test_a_complex_matrix_takes_a_real_b(A):
 
 def test_the_guess_is_used_and_left_alone(A):
     guess = np.ones(64)
-    assert clspai.solve(A, A @ guess, guess)[1].iterations == 0
+    assert clspai.solve(A, A @ guess, guess, rtol=1e-8)[1].iterations == 0
     assert clspai.solve(A, guess, guess)[1].iterations > 0
     assert (guess == 1).all()
 

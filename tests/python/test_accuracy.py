@@ -1,0 +1,61 @@
+"""Tolerances, null spaces and stored triangles, from Python."""
+
+import numpy as np
+import pytest
+import scipy.sparse as sp
+
+import clspai
+
+
+def test_a_solver_estimates_the_condition_once_for_each_matrix(definite):
+    exact = np.random.default_rng(1).normal(size=(64, 3))
+    A = definite @ definite
+    solver = clspai.Solver(A, method="fsai")
+    first, again = (solver.solve(A @ exact)[1] for _ in range(2))
+    assert first.refinement_iterations > again.refinement_iterations == 0
+    x, result = solver.solve(A @ exact, xtol=1e-13)
+    assert result.converged
+    assert np.linalg.norm(x - exact) <= 1e-12 * np.linalg.norm(x)
+    assert result.error_estimate == max(column["error_estimate"] for column in result.columns) <= 1e-13
+    solver.refresh(2 * A)
+    assert solver.solve(A @ exact)[1].refinement_iterations > 0
+
+
+def test_the_progress_handler_hears_of_the_check_and_can_stop_it(definite):
+    A, b, heard = definite @ definite, np.random.default_rng(1).normal(size=64), []
+    _, result = clspai.solve(A, b, method="jacobi", progress=lambda _, iteration, __: heard.append(iteration))
+    assert heard == list(range(result.iterations + 1))
+    _, stopped = clspai.solve(
+        A,
+        b,
+        progress=lambda _, iteration, __: iteration == result.iterations - result.refinement_iterations + 1,
+        method="jacobi",
+    )
+    assert (stopped.converged, stopped.outcome) == (False, "stopped")
+
+
+def test_a_null_space_may_be_an_array(definite):
+    phases = sp.diags(np.exp(1j * np.arange(64)))
+    free = definite - sp.diags(definite @ np.ones(64))
+    A, b = phases @ free @ phases.conj(), np.random.default_rng(1).normal(size=64)
+    x, result = clspai.solve(A, b, null=phases.diagonal())
+    assert result.converged
+    assert x == pytest.approx(np.linalg.pinv(A.toarray(), rcond=1e-12) @ b, abs=1e-6)
+    assert result.inconsistency == pytest.approx(abs(np.vdot(phases.diagonal(), b)) / 8 / np.linalg.norm(b))
+
+
+def test_a_triangle_is_mirrored_in_every_call(definite):
+    half, b = sp.csr_array(sp.triu(definite)), np.ones(64)
+    assert (clspai.solve(half, b, symmetric=True)[0] == clspai.solve(definite, b)[0]).all()
+    M = clspai.preconditioner(half, "fsai", symmetric=True)
+    M.refresh(2 * half)
+    assert M.check(2 * half)
+    assert M.check(2 * definite)
+
+
+def test_a_refresh_may_hold_rows_that_were_free(definite):
+    M, held = clspai.preconditioner(definite, "fsai"), definite.copy()
+    held.data[held.indptr[5] : held.indptr[6]] = held.indices[held.indptr[5] : held.indptr[6]] == 5
+    for A in (held, definite):
+        M.refresh(A)
+        assert M.check(A)

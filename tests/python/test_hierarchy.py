@@ -81,3 +81,15 @@ def test_schur_solves_a_saddle_point(truss):
 def test_wrong_arrays_are_refused_with_their_cause(truss, options, cause):
     with pytest.raises(clspai.InputError, match=cause):
         clspai.preconditioner(truss, "multilevel", **options)
+
+
+def test_a_hierarchy_is_checked_saved_loaded_and_refreshed(truss, tmp_path):
+    M = clspai.preconditioner(truss, "multilevel", coordinates=POINTS)
+    assert M.check(truss) and not M.check(truss + sp.eye(len(ONES)))
+    M.save(tmp_path / "M.zip")
+    loaded = clspai.load(tmp_path / "M.zip")
+    assert loaded.stats["levels"] == M.stats["levels"] and loaded.shape == truss.shape
+    fresh, saved = (clspai.solve(truss, ONES, M=each, rtol=1e-6)[1] for each in (M, loaded))
+    assert saved.converged and saved.iterations == fresh.iterations
+    M.refresh(4 * truss)
+    assert np.allclose(4 * (M @ ONES), loaded @ ONES, rtol=1e-3)

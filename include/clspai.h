@@ -218,7 +218,8 @@ CLSPAI_API clspai_status clspai_preconditioner_validate(clspai_context *context,
 CLSPAI_API clspai_status clspai_preconditioner_describe(const clspai_preconditioner *preconditioner,
                                                         clspai_report **out);
 
-/* Downloads M; for fsai, the factor G. The matrix carries its settings, and clspai_matrix_write records them. */
+/* Downloads M; for fsai, the factor G. The matrix carries its settings, and clspai_matrix_write records them. A
+ * hierarchy comes as a 0 x 0 matrix that holds its parts: it can be written to a .zip, loaded and checked. */
 CLSPAI_API clspai_status clspai_preconditioner_export(clspai_preconditioner *preconditioner, clspai_matrix **out);
 
 /* Puts a saved or exported M on the device. Options that are set override the settings that `m` carries; with no
@@ -312,7 +313,8 @@ CLSPAI_API void clspai_context_set_progress_handler(clspai_context *context, cls
 /* Checks: on the host, against CXSparse */
 
 /* Compares `rows` rows of `m`, the longest among them, with the reference; 0 means every row. Options that are set
- * override the settings that `m` carries. Reports "check.passed", "check.rows", "check.worst", "residual", and the
+ * override the settings that `m` carries. Reports "check.passed", "check.rows", "check.worst", "residual" unless M
+ * is a hierarchy, and the
  * "settings" that applied. */
 CLSPAI_API clspai_status clspai_matrix_check(clspai_context *context, const clspai_matrix *a, const clspai_matrix *m,
                                              const clspai_options *options, int64_t rows, clspai_report **out);

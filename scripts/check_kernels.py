@@ -21,7 +21,7 @@ DEVICES = [
     "-target spir -Xclang -cl-ext=-all -DSINGLE=1 -DSTORED_SINGLE=1 -DCOMPLEX=0 -DSERIAL=0",
     "-target spir -Xclang -cl-ext=-all -DSINGLE=1 -DSTORED_SINGLE=1 -DCOMPLEX=1 -DSERIAL=1",
     "-target spir64 -DSINGLE=0 -DSTORED_SINGLE=0 -DCOMPLEX=1 -DSERIAL=0",
-    "-target spir64 -DSINGLE=0 -DSTORED_SINGLE=1 -DCOMPLEX=0 -DSERIAL=0",
+    "-target spir64 -DSINGLE=0 -DSTORED_SINGLE=1 -DCOMPLEX=0 -DSERIAL=0 -DCOLUMNS=8",
 ]
 
 # Values for what the host defines, by how a file's name begins.

@@ -8,28 +8,28 @@
 #include "linalg/spmv.cl"
 
 #if SERIAL
-TEAM_KERNEL multiply_rows(int rows, global const int2 *restrict tiles, PATTERN(a),
+TEAM_KERNEL multiply_rows(int rows, int cols, global const int2 *restrict tiles, PATTERN(a),
                           global const stored *restrict a_value, OPERANDS)
 {
     local struct exchange exchange;
-    sum_pair sums = 0;
+    sum_pair sums[OWN_COLUMNS] = {0};
 
     if (!halt || !*halt)
         EACH (i, rows) {
-            scalar sum = ZERO;
+            struct own sum = own_zero();
 
 #pragma unroll 1
             for (long p = a_start[i], end = a_start[i + 1]; p < end; p++)
-                sum = add_entry(sum, a_value[p], turn, x[a_column[p]]);
-            sums = finish_row(sums, i, sum, RESULT);
+                sum = add_entry_to_own(sum, a_value[p], turn, load_own(x, a_column[p], cols));
+            finish_row(sums, i, rows, sum, RESULT);
         }
-    leave_part(sums, parts, &exchange);
+    leave_own_parts(sums, parts, &exchange);
 }
 #else
 #define STAGED (GROUP * DEPTH)
 
-/* A tile begins with the first row i for which start[i] + i reaches its share: the row in x, its start in y. */
-KERNEL find_tiles(int rows, int count, int span, global const int *restrict start, global int2 *restrict tiles)
+/* A tile begins with the first row i for which start[i] + i reaches its share: that row, then its start. */
+KERNEL find_tiles(int rows, int count, int span, global const int *restrict start, global int *restrict tiles)
 {
     long tile = get_global_id(0);
     int low = 0, high = rows;
@@ -44,9 +44,13 @@ KERNEL find_tiles(int rows, int count, int span, global const int *restrict star
         else
             high = middle;
     }
-    tiles[tile] = (int2)(low, start[low]);
+    tiles[2 * tile] = low;
+    tiles[2 * tile + 1] = start[low];
 }
 
+#if COLUMNS > 1
+#include "linalg/spmv_block.cl"
+#else
 /* The sum over entries first, first + stride, ... before `last`. */
 INLINE scalar sum_entries(uint first, uint last, uint stride, global const int *restrict column,
                           global const stored *restrict value, real turn, global const scalar *restrict x)
@@ -94,7 +98,7 @@ INLINE scalar sum_staged(local const scalar *products, int first, int last, int 
 
 /* Only a tile's last row can reach past what is staged. The whole work-group sums the rest of it. The tiles run last to
  * first, since such rows tend to come last, and take longest. */
-TEAM_KERNEL multiply_rows(int rows, global const int2 *restrict tiles, PATTERN(a),
+TEAM_KERNEL multiply_rows(int rows, int cols, global const int2 *restrict tiles, PATTERN(a),
                           global const stored *restrict a_value, OPERANDS)
 {
     local struct exchange exchange;
@@ -106,7 +110,7 @@ TEAM_KERNEL multiply_rows(int rows, global const int2 *restrict tiles, PATTERN(a
     global const int *start = a_start + begin.x;
     int first = item < height ? start[item] - begin.y : 0, last = item < height ? start[item + 1] - begin.y : 0;
     scalar rest = ZERO;
-    sum_pair sums = 0;
+    sum_pair sums[OWN_COLUMNS] = {0};
 
     stage_products(staged, a_column + begin.y, a_value + begin.y, turn, x, products);
     if (end.y - begin.y > STAGED)
@@ -129,9 +133,10 @@ TEAM_KERNEL multiply_rows(int rows, global const int2 *restrict tiles, PATTERN(a
         }
         scalar sum = sum_staged(products, first, min(last, shift > 0 ? min(first + (1 << shift), staged) : staged), 1);
 
-        sums = finish_row(sums, begin.x + k, k == height - 1 ? sum + rest : sum, RESULT);
+        finish_row(sums, begin.x + k, rows, (struct own){{k == height - 1 ? sum + rest : sum}}, RESULT);
     }
     if (parts)
-        leave_part(sums, parts, &exchange);
+        leave_own_parts(sums, parts, &exchange);
 }
+#endif
 #endif

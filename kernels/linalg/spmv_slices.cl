@@ -1,7 +1,7 @@
 /* SpMV on the slices of src/linalg/pack.h.
  *
  * Computes  y = alpha A x + beta z and its sums, as in spmv.cl
- * Mapping   32 work-items a slice, each with DEPTH = HEIGHT / 32 of its rows
+ * Mapping   32 work-items a slice, times ACROSS for a block, each with DEPTH = HEIGHT / 32 of its rows
  * Limits    padding multiplies some entry of x by zero, so x must be finite
  */
 #include "linalg/spmv.cl"
@@ -24,7 +24,7 @@ INLINE stored read_once(global const stored *value)
 }
 
 /* Adds to `sum` the slots [first, last) of rows i, i + 32, ... The padding's columns are clamped into the matrix. */
-INLINE void sum_slots(scalar sum[DEPTH], bool is_scattered, uint i, uint cols, int first, int last,
+INLINE void sum_slots(struct own sum[DEPTH], bool is_scattered, uint i, uint cols, int first, int last,
                       global const int *restrict offset, global const int *restrict column,
                       global const stored *restrict value, real turn, global const scalar *restrict x)
 {
@@ -46,7 +46,7 @@ INLINE void sum_slots(scalar sum[DEPTH], bool is_scattered, uint i, uint cols, i
         }
         UNROLLED (k, 0, BURST)
             UNROLLED (d, 0, DEPTH)
-                sum[d] = add_entry(sum[d], a[k][d], turn, x[j[k][d]]);
+                sum[d] = add_entry_to_own(sum[d], a[k][d], turn, load_own(x, j[k][d], cols));
     }
 }
 
@@ -55,23 +55,24 @@ TEAM_KERNEL multiply_slices(int rows, int cols, int rounds, global const int *re
                             global const stored *restrict value, OPERANDS)
 {
     local struct exchange exchange;
-    sum_pair sums = 0;
+    sum_pair sums[OWN_COLUMNS] = {0};
 
     for (int round = halt && *halt ? rounds : 0; round < rounds; round++) {
-        uint item = (get_group_id(0) * rounds + round) * GROUP + get_local_id(0), slice = item / 32;
+        uint item = ((uint)(get_group_id(0) * rounds + round) * GROUP + (uint)get_local_id(0)) / ACROSS,
+             slice = item / 32;
         uint i = slice * HEIGHT + item % 32;
         int first = i < rows ? start[slice] : 0, last = i < rows ? start[slice + 1] : 0;
-        scalar sum[DEPTH];
+        struct own sum[DEPTH];
 
         UNROLLED (d, 0, DEPTH)
-            sum[d] = ZERO;
+            sum[d] = own_zero();
         if (first < last && offset[first] == SCATTERED)
             sum_slots(sum, true, i, cols, first, last, offset, column, value, turn, x);
         else
             sum_slots(sum, false, i, cols, first, last, offset, column, value, turn, x);
         UNROLLED (d, 0, DEPTH)
             if (i + 32 * d < rows)
-                sums = finish_row(sums, i + 32 * d, sum[d], RESULT);
+                finish_row(sums, i + 32 * d, rows, sum[d], RESULT);
     }
-    leave_part(sums, parts, &exchange);
+    leave_own_parts(sums, parts, &exchange);
 }

@@ -1,9 +1,10 @@
 /* Walking a vector, and summing over it in a fixed order.
  *
  * A kernel that sums leaves one part for each work-group. The kernel that needs the total adds the parts up in every
- * one of its own work-groups, which spares a launch and needs no atomics.
+ * one of its own work-groups, which spares a launch and needs no atomics. In a block of columns, a work-item walks and
+ * sums its own column alone.
  */
-#include "common/scalar.cl"
+#include "linalg/columns.cl"
 
 /* A CPU runs one work-item a work-group, on a contiguous share. */
 #define TEAM (SERIAL ? 1 : GROUP)
@@ -17,11 +18,13 @@ INLINE uint share_start(uint length, uint part, uint parts)
     return min((ulong)part * span, (ulong)length);
 }
 
+/* i is a place in the block. */
 #define EACH_OF_SHARE(i, length, part, parts)                                                                          \
-    for (size_t i = share_start(length, part, parts) + get_local_id(0),                                                \
-                i##_end = share_start(length, (part) + 1, parts);                                                      \
+    for (size_t i##_base = SERIAL ? place_of(0, 0, length) : 0,                                                        \
+                i = i##_base + share_start((length)*ACROSS, part, parts) + get_local_id(0),                            \
+                i##_end = i##_base + share_start((length)*ACROSS, (part) + 1, parts);                                  \
          i < i##_end; i += TEAM)
-#define EACH(i, length) EACH_OF_SHARE (i, length, get_group_id(0), get_num_groups(0))
+#define EACH(i, length) EACH_OF_SHARE (i, length, TEAM_INDEX, TEAM_COUNT)
 
 /* 2^exponent z, in two factors, since one might be out of range. */
 INLINE scalar shifted(scalar z, int exponent)
@@ -84,14 +87,15 @@ INLINE void sum_to_fan(sum_pair own, local struct exchange *exchange)
 
 INLINE sum_pair sum_of_fan(local const struct exchange *exchange)
 {
-    sum_pair sum = exchange->fan[0];
+    local const sum_pair *fan = exchange->fan + get_local_id(0) % ACROSS;
+    sum_pair sum = fan[0];
 
-    UNROLLED (k, 1, FAN)
-        sum += exchange->fan[k];
+    UNROLLED (k, 1, FAN / ACROSS)
+        sum += fan[k * ACROSS];
     return sum;
 }
 
-/* Every work-item gets the same bits. */
+/* Every work-item of a column gets the same bits. */
 INLINE sum_pair team_sum(sum_pair own, local struct exchange *exchange)
 {
     sum_to_fan(own, exchange);
@@ -107,14 +111,20 @@ INLINE sum_pair total_of(global const sum_pair *parts, int count, local struct e
 {
     sum_pair own = 0;
 
-    for (int k = get_local_id(0); k < count; k += TEAM)
-        own += parts[k];
+    for (int k = get_local_id(0) / ACROSS; k < count; k += TEAM / ACROSS)
+        own += parts[place_of(k, 0, count)];
     return team_sum(own, exchange);
+}
+
+/* The parts are a block too, with a row for each work-group. This one is of the work-item's column c. */
+INLINE void leave_part_of(uint c, sum_pair own, global sum_pair *parts, local struct exchange *exchange)
+{
+    sum_to_fan(own, exchange);
+    if (parts && get_local_id(0) < ACROSS)
+        parts[place_of(TEAM_INDEX, c, TEAM_COUNT)] = sum_of_fan(exchange);
 }
 
 INLINE void leave_part(sum_pair own, global sum_pair *parts, local struct exchange *exchange)
 {
-    sum_to_fan(own, exchange);
-    if (parts && get_local_id(0) == 0)
-        parts[get_group_id(0)] = sum_of_fan(exchange);
+    leave_part_of(0, own, parts, exchange);
 }

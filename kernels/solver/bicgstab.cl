@@ -11,7 +11,7 @@ TEAM_KERNEL turn(CYCLE, SUMS(r), global const scalar *restrict r, global const s
                  global scalar *restrict p)
 {
     local struct exchange exchange;
-    struct state state = states[0];
+    struct state state = states[AT(0)];
     sum_pair sums = TOTAL(r, &exchange);
     real norm = sqrt(square_of(sums));
 
@@ -27,7 +27,7 @@ TEAM_KERNEL turn(CYCLE, SUMS(r), global const scalar *restrict r, global const s
         EACH (i, n)
             p[i] = multiply_add(beta, multiply_add(-state.omega, v[i], p[i]), r[i]);
     state.rho = dot_of(sums);
-    pass_on(state, &states[1], progress);
+    pass_on(state, &states[AT(1)], progress);
 }
 
 /* alpha = rho / shadow^H v;  s = r - alpha v */
@@ -35,7 +35,7 @@ TEAM_KERNEL descend(CYCLE, SUMS(v), global const scalar *restrict v, global scal
                     global sum_pair *restrict parts)
 {
     local struct exchange exchange;
-    struct state state = states[1];
+    struct state state = states[AT(1)];
     sum_pair sums = 0;
 
     state.alpha = divide_or_halt(&state, state.rho, dot_of(TOTAL(v, &exchange)));
@@ -45,7 +45,7 @@ TEAM_KERNEL descend(CYCLE, SUMS(v), global const scalar *restrict v, global scal
             sums += pair_of(ZERO, square(r[i]));
         }
     leave_part(sums, parts, &exchange);
-    pass_on(state, &states[2], progress);
+    pass_on(state, &states[AT(2)], progress);
 }
 
 /* The omega that minimises ||s - omega t||. Where s and t are nearly orthogonal that one is tiny and the next rho
@@ -65,7 +65,7 @@ TEAM_KERNEL stabilise(CYCLE, SUMS(s), SUMS(t), global const scalar *restrict mp,
                       CORRECTIONS, global sum_pair *restrict parts)
 {
     local struct exchange exchange;
-    struct state state = states[2];
+    struct state state = states[AT(2)];
     real s_norm = sqrt(square_of(TOTAL(s, &exchange)));
     sum_pair st = TOTAL(t, &exchange), sums = 0;
 
@@ -84,5 +84,5 @@ TEAM_KERNEL stabilise(CYCLE, SUMS(s), SUMS(t), global const scalar *restrict mp,
         }
     }
     leave_part(sums, parts, &exchange);
-    pass_on(state, &states[0], progress);
+    pass_on(state, &states[AT(0)], progress);
 }

@@ -10,7 +10,7 @@ TEAM_KERNEL descend(CYCLE, SUMS(pq), global const scalar *restrict q, global sca
                     global sum_pair *restrict parts)
 {
     local struct exchange exchange;
-    struct state state = states[1];
+    struct state state = states[AT(1)];
     sum_pair sums = 0;
 
     state.alpha = divide_or_halt(&state, state.rho, from_real(real_part(dot_of(TOTAL(pq, &exchange)))));
@@ -20,14 +20,14 @@ TEAM_KERNEL descend(CYCLE, SUMS(pq), global const scalar *restrict q, global sca
             sums += pair_of(ZERO, square(r[i]));
         }
     leave_part(sums, parts, &exchange);
-    pass_on(state, &states[0], progress);
+    pass_on(state, &states[AT(0)], progress);
 }
 
 /* d += alpha p;  beta = r^H z / rho;  p = z + beta p. The correction moves here, where p is read anyway. */
 TEAM_KERNEL turn(CYCLE, SUMS(rr), SUMS(rz), global const scalar *restrict z, global scalar *restrict p, CORRECTIONS)
 {
     local struct exchange exchange;
-    struct state state = states[0];
+    struct state state = states[AT(0)];
     real norm = sqrt(square_of(TOTAL(rr, &exchange))), rho = real_part(dot_of(TOTAL(rz, &exchange)));
     real alpha = real_part(state.alpha), beta = rho / real_part(state.rho);
 
@@ -46,5 +46,5 @@ TEAM_KERNEL turn(CYCLE, SUMS(rr), SUMS(rz), global const scalar *restrict z, glo
     if (!state.halt && rho == 0)
         state.halt = BROKE_DOWN;
     state.rho = from_real(rho);
-    pass_on(state, &states[1], progress);
+    pass_on(state, &states[AT(1)], progress);
 }

@@ -6,25 +6,30 @@
  */
 #include "solver/state.cl"
 
+#define HAS_HALTED (progress->tracks[COLUMN].halt)
+
+/* Place i of vector k of the basis. */
+#define BASIS(k, i) basis[(size_t)(k)*n * COLUMNS + (i)]
+
 /* parts[k shares + s] = share s of V(:,k)^H w, for k < count */
 TEAM_KERNEL project(int n, global const struct progress *restrict progress, int count, int shares,
                     global const scalar *restrict basis, global const scalar *restrict w, global scalar *restrict parts)
 {
     local struct exchange exchange;
-    int bundles = (count + BUNDLE - 1) / BUNDLE, first = (uint)get_group_id(0) % bundles * BUNDLE;
-    int share = get_group_id(0) / bundles;
+    int bundles = (count + BUNDLE - 1) / BUNDLE, share = TEAM_INDEX / bundles;
+    int first = (TEAM_INDEX - share * bundles) * BUNDLE;
     scalar dots[BUNDLE];
 
     UNROLLED (k, 0, BUNDLE)
         dots[k] = ZERO;
-    if (!progress->halt)
+    if (!HAS_HALTED)
         EACH_OF_SHARE (i, n, share, shares)
             UNROLLED (k, 0, BUNDLE)
-                dots[k] = multiply_add(conjugate(basis[(size_t)min(first + k, count - 1) * n + i]), w[i], dots[k]);
+                dots[k] = multiply_add(conjugate(BASIS(min(first + k, count - 1), i)), w[i], dots[k]);
     UNROLLED (k, 0, BUNDLE) {
         dots[k] = team_sum_scalar(dots[k], &exchange);
-        if (get_local_id(0) == 0 && first + k < count)
-            parts[(first + k) * shares + share] = dots[k];
+        if (get_local_id(0) < ACROSS && first + k < count)
+            parts[AT((first + k) * shares + share)] = dots[k];
     }
 }
 
@@ -35,33 +40,34 @@ TEAM_KERNEL collect(global const struct progress *restrict progress, int shares,
     local struct exchange exchange;
     scalar own = ZERO;
 
-    for (int share = get_local_id(0); share < shares && !progress->halt; share += TEAM)
-        own += parts[get_group_id(0) * shares + share];
+    for (int share = get_local_id(0) / ACROSS; share < shares && !HAS_HALTED; share += TEAM / ACROSS)
+        own += parts[AT(TEAM_INDEX * shares + share)];
     own = team_sum_scalar(own, &exchange);
-    if (get_local_id(0) == 0)
-        h[get_group_id(0)] = own;
+    if (get_local_id(0) < ACROSS)
+        h[AT(TEAM_INDEX)] = own;
 }
 
-/* w -= V h */
-TEAM_KERNEL subtract(CYCLE, int despite_halt, int count, global const scalar *restrict basis,
-                     global const scalar *restrict h, global scalar *restrict w, global sum_pair *restrict parts)
+/* w -= V h, over `count` vectors; or at the end of the cycle, over the steps that the column has taken. */
+TEAM_KERNEL subtract(CYCLE, int is_end, int count, global const scalar *restrict basis, global const scalar *restrict h,
+                     global scalar *restrict w, global sum_pair *restrict parts)
 {
     local struct exchange exchange;
     sum_pair sums = 0;
 
-    if (despite_halt || !progress->halt) {
+    count = is_end ? progress->tracks[COLUMN].steps : count;
+    if (is_end || !HAS_HALTED) {
 #if SERIAL
         /* A vector at a time, which a CPU streams and vectorises. */
         for (int k = 0; k < count; k++)
             EACH (i, n)
-                w[i] = multiply_add(-h[k], basis[(size_t)k * n + i], w[i]);
+                w[i] = multiply_add(-h[AT(k)], BASIS(k, i), w[i]);
 #endif
         EACH (i, n) {
             scalar rest = w[i];
 
 #pragma unroll 8
             for (int k = 0; k < (SERIAL ? 0 : count); k++)
-                rest = multiply_add(-h[k], basis[(size_t)k * n + i], rest);
+                rest = multiply_add(-h[AT(k)], BASIS(k, i), rest);
             w[i] = rest;
             sums += pair_of(ZERO, square(rest));
         }
@@ -80,17 +86,17 @@ INLINE void add_column(struct state *state, global struct progress *progress, in
                        global struct rotation *restrict rotations, global scalar *restrict column,
                        global scalar *restrict g)
 {
-    scalar carried = first[0] + second[0];
+    scalar carried = first[AT(0)] + second[AT(0)];
     real above = 0;
 
 #pragma unroll 4
     for (int k = 0; k < j; k++) {
-        scalar cosine = rotations[k].cosine;
-        real sine = real_part(rotations[k].sine);
-        scalar next = first[k + 1] + second[k + 1];
+        scalar cosine = rotations[AT(k)].cosine;
+        real sine = real_part(rotations[AT(k)].sine);
+        scalar next = first[AT(k + 1)] + second[AT(k + 1)];
         scalar entry = multiply_add(conjugate(cosine), carried, sine * next);
 
-        column[k] = entry;
+        column[AT(k)] = entry;
         above = fmax(above, largest_part(entry));
         carried = multiply_add(cosine, next, -sine * carried);
     }
@@ -100,12 +106,12 @@ INLINE void add_column(struct state *state, global struct progress *progress, in
         state->halt = isfinite(pivot) ? BROKE_DOWN : NOT_FINITE;
         return;
     }
-    rotations[j].cosine = carried / pivot;
-    rotations[j].sine = from_real(below / pivot);
-    column[j] = from_real(pivot);
-    g[j + 1] = -below / pivot * g[j];
-    g[j] = multiply(conjugate(carried / pivot), g[j]);
-    judge(state, magnitude(g[j + 1]), progress);
+    rotations[AT(j)].cosine = carried / pivot;
+    rotations[AT(j)].sine = from_real(below / pivot);
+    column[AT(j)] = from_real(pivot);
+    g[AT(j + 1)] = -below / pivot * g[AT(j)];
+    g[AT(j)] = multiply(conjugate(carried / pivot), g[AT(j)]);
+    judge(state, magnitude(g[AT(j + 1)]), progress);
 }
 
 /* V(:,count) = v = w / ||w||. Only the first work-item keeps the state here. */
@@ -115,35 +121,38 @@ TEAM_KERNEL extend(CYCLE, int count, SUMS(w), global scalar *restrict w, global 
                    global scalar *restrict g)
 {
     local struct exchange exchange;
-    struct state state = states[count % 2];
+    struct state state = states[AT(count % 2)];
     real norm = sqrt(square_of(TOTAL(w, &exchange))), shrink = norm > 0 ? 1 / norm : 0;
 
     if (!state.halt)
         EACH (i, n)
-            basis[(size_t)count * n + i] = w[i] = shrink * w[i];
-    if (!state.halt && get_global_id(0) == 0) {
+            BASIS(count, i) = w[i] = shrink * w[i];
+    if (!state.halt && IS_FIRST) {
         if (count > 0) {
-            add_column(&state, progress, count - 1, norm, first, second, rotations, triangle + count * (count - 1) / 2,
-                       g);
+            add_column(&state, progress, count - 1, norm, first, second, rotations,
+                       triangle + count * (count - 1) / 2 * COLUMNS, g);
         } else {
-            g[0] = from_real(norm);
+            g[AT(0)] = from_real(norm);
             judge(&state, norm, progress);
         }
     }
-    pass_on(state, &states[(count + 1) % 2], progress);
+    pass_on(state, &states[AT((count + 1) % 2)], progress);
 }
 
-/* y = -R^-1 g, by one work-group; g is used up. */
-TEAM_KERNEL substitute(int count, global const scalar *restrict triangle, global scalar *g, global scalar *restrict y)
+/* y = -R^-1 g, by one work-group; g is used up. No column has taken more than `count` steps. */
+TEAM_KERNEL substitute(global const struct progress *restrict progress, int count,
+                       global const scalar *restrict triangle, global scalar *g, global scalar *restrict y)
 {
     for (int j = count - 1; j >= 0; j--) {
-        global const scalar *column = triangle + j * (j + 1) / 2;
-        scalar negated = -g[j] / real_part(column[j]);
+        if (j < progress->tracks[COLUMN].steps) {
+            global const scalar *column = triangle + j * (j + 1) / 2 * COLUMNS;
+            scalar negated = -g[AT(j)] / real_part(column[AT(j)]);
 
-        for (int k = get_local_id(0); k < j; k += TEAM)
-            g[k] = multiply_add(negated, column[k], g[k]);
-        if (get_local_id(0) == 0)
-            y[j] = negated;
+            for (int k = get_local_id(0) / ACROSS; k < j; k += TEAM / ACROSS)
+                g[AT(k)] = multiply_add(negated, column[AT(k)], g[AT(k)]);
+            if (get_local_id(0) < ACROSS)
+                y[AT(j)] = negated;
+        }
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
 }

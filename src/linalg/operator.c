@@ -6,7 +6,21 @@
 clspai_status operator_apply(struct linop *linop, struct operands operands)
 {
     operands.alpha *= linop->factor;
+    operands.columns = MAX(operands.columns, 1);
     return linop->apply(linop, &operands);
+}
+
+clspai_status operator_apply_part(const struct operands *whole, struct linop *part, struct operands operands)
+{
+    operands.halt = whole->halt;
+    operands.columns = whole->columns;
+    return operator_apply(part, operands);
+}
+
+clspai_status operator_ensure(const struct operands *whole, const struct linop *part, struct buffer **vector)
+{
+    return buffer_ensure(part->device, (size_t)part->rows * (size_t)whole->columns * scalar_size(part->vectors),
+                         vector);
 }
 
 void operator_destroy(struct linop *linop)
@@ -25,7 +39,7 @@ struct composition {
 static clspai_status apply_composition(struct linop *self, const struct operands *operands)
 {
     struct composition *both = (struct composition *)self;
-    struct operands first = {1, operands->x, both->between, .halt = operands->halt}, second = *operands;
+    struct operands first = {.alpha = 1, .x = operands->x}, second = *operands;
     clspai_status status;
 
     /* x^H G^H G x = ||G x||^2, which is never negative and needs no second read of x. */
@@ -34,8 +48,9 @@ static clspai_status apply_composition(struct linop *self, const struct operands
         second.sums = NULL;
         second.w = NULL;
     }
-    second.x = both->between;
-    TRY(operator_apply(both->right, first));
+    TRY(operator_ensure(operands, both->right, &both->between));
+    first.y = second.x = both->between;
+    TRY(operator_apply_part(operands, both->right, first));
     TRY(operator_apply(both->left, second));
 done:
     return status;

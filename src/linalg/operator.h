@@ -12,6 +12,9 @@ struct operands {
     struct sums *sums;         /* receives w^H y and, unless w is x, y^H y */
     const struct buffer *w;    /* NULL stands for y */
     const struct buffer *halt; /* an int on the device that, once set, allows the work to be left undone */
+
+    /* 2, 4 or 8 where the vectors are blocks of so many columns, laid out as in kernels/linalg/columns.cl. */
+    int columns;
 };
 
 /* The first member of each kind of operator, which is allocated on the heap. */
@@ -28,6 +31,12 @@ struct linop {
 };
 
 clspai_status operator_apply(struct linop *linop, struct operands operands);
+
+/* For an operator that is made of others: applies one of them, with the halt flag and the columns of `whole`. */
+clspai_status operator_apply_part(const struct operands *whole, struct linop *part, struct operands operands);
+
+/* Likewise: makes *vector large enough for a result of `part`. */
+clspai_status operator_ensure(const struct operands *whole, const struct linop *part, struct buffer **vector);
 
 /* Accepts NULL. */
 void operator_destroy(struct linop *linop);

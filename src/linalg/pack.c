@@ -20,10 +20,11 @@ bool pack_is_worthwhile(const struct device_csr *a)
 }
 
 clspai_status pack_find_program(struct device *device, const char *file, clspai_scalar scalar, clspai_scalar stored,
-                                int depth, struct program **out)
+                                int depth, int columns, struct program **out)
 {
-    return program_find(device, file, scalar, out, "-DSTORED_SINGLE=%d -DSTORED_COMPLEX=%d -DHEIGHT=%d -DDEPTH=%d",
-                        scalar_is_single(stored), scalar_is_complex(stored), SLICE_HEIGHT, depth);
+    return program_find(device, file, scalar, out,
+                        "-DSTORED_SINGLE=%d -DSTORED_COMPLEX=%d -DHEIGHT=%d -DDEPTH=%d -DCOLUMNS=%d",
+                        scalar_is_single(stored), scalar_is_complex(stored), SLICE_HEIGHT, depth, columns);
 }
 
 /* Leaves *slices empty where they would not suit the matrix. */
@@ -80,7 +81,7 @@ static clspai_status copy_as(const struct device_csr *a, clspai_scalar stored, s
 
     if (device->serial && stored == a->scalar)
         return CLSPAI_OK;
-    TRY(pack_find_program(device, "linalg/pack.cl", a->scalar, stored, 0, &program));
+    TRY(pack_find_program(device, "linalg/pack.cl", a->scalar, stored, 0, 1, &program));
     TRY(buffer_create(device, sizeof is_lost, &lost));
     TRY(buffer_zero(lost, 0, sizeof is_lost));
     if (!device->serial)

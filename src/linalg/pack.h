@@ -35,6 +35,7 @@ bool pack_is_worthwhile(const struct device_csr *a);
 clspai_status pack_create(const struct device_csr *a, enum packing packing, struct packed *out);
 void pack_free(struct packed *packed);
 
-/* The program of that file for values of type `stored`, in which a work-item takes `depth` rows or entries. */
+/* The program of that file for values of type `stored` and so many columns, in which a work-item takes `depth` rows or
+ * entries. */
 clspai_status pack_find_program(struct device *device, const char *file, clspai_scalar scalar, clspai_scalar stored,
-                                int depth, struct program **out);
+                                int depth, int columns, struct program **out);

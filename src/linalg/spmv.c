@@ -2,83 +2,87 @@
 
 #include "base/knob.h"
 #include "base/memory.h"
+#include "base/scalar.h"
 #include "linalg/gather.h"
+
+#include <math.h>
 
 /* In slices, a work-group takes several rounds of rows, to spread the cost of its sum, while the device stays full. */
 enum { MOST_ROUNDS = 4, GROUPS_TO_FILL_A_UNIT = 32 };
 
-struct spmv {
-    struct linop linop;
-    struct packed matrix;
-    bool conjugates;
+/* How a product with one width of block is launched. */
+struct mapping {
     struct program *program;
     struct buffer *tiles; /* see kernels/linalg/spmv_rows.cl */
     int rounds, groups;
 };
 
-static clspai_status map_slices(struct spmv *spmv, struct program **out)
+struct spmv {
+    struct linop linop;
+    struct packed matrix;
+    bool conjugates;
+    struct mapping mappings[4]; /* for 1, 2, 4 and 8 columns, each made on first use */
+};
+
+static clspai_status map_slices(const struct spmv *spmv, int columns, struct mapping *mapping)
 {
     struct device *device = spmv->linop.device;
-    int64_t tiles = ((int64_t)spmv->matrix.slices.rows * 32 + device->group - 1) / device->group;
+    int across = scalar_is_complex(spmv->linop.vectors) ? columns : MAX(columns / 2, 1);
+    int64_t tiles = ((int64_t)spmv->matrix.slices.rows * 32 * across + device->group - 1) / device->group;
 
-    spmv->rounds = (int)MAX(1, MIN(tiles / GROUPS_TO_FILL_A_UNIT / MAX(device->info.compute_units, 1), MOST_ROUNDS));
-    spmv->groups = (int)((tiles + spmv->rounds - 1) / spmv->rounds);
+    mapping->rounds = (int)MAX(1, MIN(tiles / GROUPS_TO_FILL_A_UNIT / MAX(device->info.compute_units, 1), MOST_ROUNDS));
+    mapping->groups = (int)((tiles + mapping->rounds - 1) / mapping->rounds);
     return pack_find_program(device, "linalg/spmv_slices.cl", spmv->linop.vectors, spmv->matrix.csr.scalar,
-                             SLICE_HEIGHT / 32, out);
+                             SLICE_HEIGHT / 32, columns, &mapping->program);
 }
 
-static clspai_status map_rows(struct spmv *spmv, struct program **out)
+static clspai_status map_rows(const struct spmv *spmv, int columns, struct mapping *mapping)
 {
     struct device *device = spmv->linop.device;
     const struct device_csr *a = &spmv->matrix.csr;
     int64_t work = (int64_t)a->rows + a->entries;
-    int depth = (int)knob("DEPTH", spmv->linop.vectors == CLSPAI_COMPLEX_DOUBLE ? 4 : 8);
+    int depth = (int)knob("DEPTH", spmv->linop.vectors == CLSPAI_COMPLEX_DOUBLE ? 4 : 8) / (columns > 1 ? 2 : 1);
     int span = device->group * depth * 15 / 16;
     struct program *program;
     clspai_status status;
 
-    TRY(pack_find_program(device, "linalg/spmv_rows.cl", spmv->linop.vectors, a->scalar, depth, &program));
-    spmv->groups = device->serial ? team_count(device, work / 4) : (int)(work / span + 1);
+    TRY(pack_find_program(device, "linalg/spmv_rows.cl", spmv->linop.vectors, a->scalar, depth, columns, &program));
+    mapping->groups = device->serial ? team_count(device, work / 4) : (int)(work / span + 1);
     if (!device->serial) {
-        TRY(buffer_ensure(device, ((size_t)spmv->groups + 1) * 2 * sizeof(int32_t), &spmv->tiles));
-        TRY(LAUNCH(program, "find_tiles", spmv->groups + 1, INT(a->rows), INT(spmv->groups), INT(span),
-                   BUFFER(a->start), BUFFER(spmv->tiles)));
+        TRY(buffer_ensure(device, ((size_t)mapping->groups + 1) * 2 * sizeof(int32_t), &mapping->tiles));
+        TRY(LAUNCH(program, "find_tiles", mapping->groups + 1, INT(a->rows), INT(mapping->groups), INT(span),
+                   BUFFER(a->start), BUFFER(mapping->tiles)));
     }
-    *out = program;
+    mapping->program = program;
 done:
     return status;
-}
-
-/* Does so again once the device has narrowed its work-groups. */
-static clspai_status find_program(struct spmv *spmv)
-{
-    if (spmv->program && spmv->program->group == spmv->linop.device->group)
-        return CLSPAI_OK;
-    return (spmv->matrix.slices.start ? map_slices : map_rows)(spmv, &spmv->program);
 }
 
 static clspai_status apply(struct linop *self, const struct operands *operands)
 {
     struct spmv *spmv = (struct spmv *)self;
+    struct mapping *mapping = &spmv->mappings[ilogb(operands->columns)];
     const struct packed *matrix = &spmv->matrix;
     struct sums *sums = operands->sums;
     int64_t items;
     clspai_status status;
 
-    TRY(find_program(spmv));
-    items = (int64_t)spmv->groups * team_size(self->device);
+    /* It maps again once the device has narrowed its work-groups. */
+    if (!mapping->program || mapping->program->group != self->device->group)
+        TRY((matrix->slices.start ? map_slices : map_rows)(spmv, operands->columns, mapping));
+    items = (int64_t)mapping->groups * team_size(self->device);
 #define OPERANDS                                                                                                       \
     REAL(operands->alpha), REAL(operands->beta), REAL(spmv->conjugates ? -1 : 1), BUFFER(operands->x),                 \
         BUFFER(operands->y), BUFFER(operands->z), BUFFER(operands->w), BUFFER(sums ? sums->written : NULL),            \
         BUFFER(operands->halt)
     if (sums)
-        TRY(sums_open(sums, self->device, spmv->groups));
+        TRY(sums_open_block(sums, self->device, mapping->groups, operands->columns));
     if (matrix->slices.start)
-        TRY(LAUNCH(spmv->program, "multiply_slices", items, INT(self->rows), INT(self->cols), INT(spmv->rounds),
+        TRY(LAUNCH(mapping->program, "multiply_slices", items, INT(self->rows), INT(self->cols), INT(mapping->rounds),
                    PATTERN(&matrix->slices), BUFFER(matrix->column), BUFFER(matrix->csr.value), OPERANDS));
     else
-        TRY(LAUNCH(spmv->program, "multiply_rows", items, INT(self->rows), BUFFER(spmv->tiles), MATRIX(&matrix->csr),
-                   OPERANDS));
+        TRY(LAUNCH(mapping->program, "multiply_rows", items, INT(self->rows), INT(self->cols), BUFFER(mapping->tiles),
+                   MATRIX(&matrix->csr), OPERANDS));
     if (sums)
         TRY(sums_close(sums, self->vectors));
 #undef OPERANDS
@@ -88,8 +92,11 @@ done:
 
 static void release(struct linop *self)
 {
-    pack_free(&((struct spmv *)self)->matrix);
-    buffer_release(((struct spmv *)self)->tiles);
+    struct spmv *spmv = (struct spmv *)self;
+
+    pack_free(&spmv->matrix);
+    for (int k = 0; k < COUNT(spmv->mappings); k++)
+        buffer_release(spmv->mappings[k].tiles);
 }
 
 clspai_status spmv_create(const struct device_csr *a, enum packing packing, clspai_scalar vectors, bool conjugates,

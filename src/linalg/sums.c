@@ -16,10 +16,16 @@ int team_count(const struct device *device, int64_t length)
     return (int)MAX(1, MIN((length + share - 1) / share, most));
 }
 
-clspai_status sums_open(struct sums *sums, struct device *device, int groups)
+clspai_status sums_open_block(struct sums *sums, struct device *device, int groups, int columns)
 {
     sums->count = groups;
-    return buffer_ensure(device, (size_t)groups * PART_BYTES, &sums->written);
+    sums->columns = columns;
+    return buffer_ensure(device, (size_t)groups * (size_t)columns * PART_BYTES, &sums->written);
+}
+
+clspai_status sums_open(struct sums *sums, struct device *device, int groups)
+{
+    return sums_open_block(sums, device, groups, 1);
 }
 
 clspai_status sums_close(struct sums *sums, clspai_scalar scalar)
@@ -31,9 +37,9 @@ clspai_status sums_close(struct sums *sums, clspai_scalar scalar)
     sums->parts = sums->written;
     if (sums->count <= MOST_PARTS)
         return CLSPAI_OK;
-    TRY(program_find(device, "linalg/fold.cl", scalar, &program, NO_DEFINES));
-    TRY(buffer_ensure(device, (size_t)FOLDED_PARTS * PART_BYTES, &sums->folded));
-    TRY(LAUNCH(program, "fold", FOLDED_PARTS * team_size(device), SUMS(sums), BUFFER(sums->folded)));
+    TRY(program_find(device, "linalg/fold.cl", scalar, &program, COLUMNS_DEFINE(sums->columns)));
+    TRY(buffer_ensure(device, (size_t)FOLDED_PARTS * (size_t)sums->columns * PART_BYTES, &sums->folded));
+    TRY(LAUNCH(program, "fold", team_items(device, FOLDED_PARTS, sums->columns), SUMS(sums), BUFFER(sums->folded)));
     sums->parts = sums->folded;
     sums->count = FOLDED_PARTS;
 done:

@@ -1,7 +1,6 @@
 #include "multilevel/block_triangle.h"
 
 #include "base/memory.h"
-#include "base/scalar.h"
 
 struct diagonal_block {
     struct linop *select, *inverse, *place;
@@ -19,23 +18,21 @@ static clspai_status apply(struct linop *self, const struct operands *operands)
 {
     struct block_triangle *triangle = (struct block_triangle *)self;
     struct diagonal_block *first = &triangle->blocks[0], *second = &triangle->blocks[1];
-    const struct buffer *halt = operands->halt;
     struct operands last = *operands;
     clspai_status status;
 
     for (struct diagonal_block *block = first; block <= second; block++) {
-        size_t bytes = (size_t)block->inverse->rows * scalar_size(self->vectors);
-
-        TRY(buffer_ensure(self->device, bytes, &block->b));
-        TRY(buffer_ensure(self->device, bytes, &block->x));
-        TRY(operator_apply(block->select, (struct operands){1, operands->x, block->b, .halt = halt}));
+        TRY(operator_ensure(operands, block->inverse, &block->b));
+        TRY(operator_ensure(operands, block->inverse, &block->x));
+        TRY(operator_apply_part(operands, block->select, (struct operands){.alpha = 1, operands->x, block->b}));
         if (block == second)
-            TRY(operator_apply(triangle->coupling,
-                               (struct operands){-1, first->x, block->b, 1, block->b, .halt = halt}));
-        TRY(operator_apply(block->inverse, (struct operands){1, block->b, block->x, .halt = halt}));
+            TRY(operator_apply_part(operands, triangle->coupling,
+                                    (struct operands){.alpha = -1, first->x, block->b, 1, block->b}));
+        TRY(operator_apply_part(operands, block->inverse, (struct operands){.alpha = 1, block->b, block->x}));
     }
-    TRY(operator_apply(first->place, (struct operands){operands->alpha, first->x, operands->y, operands->beta,
-                                                       operands->z, .halt = halt}));
+    TRY(operator_apply_part(
+        operands, first->place,
+        (struct operands){.alpha = operands->alpha, first->x, operands->y, operands->beta, operands->z}));
     last.x = second->x;
     last.beta = 1;
     last.z = operands->y;

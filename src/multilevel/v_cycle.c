@@ -1,7 +1,6 @@
 #include "multilevel/v_cycle.h"
 
 #include "base/memory.h"
-#include "base/scalar.h"
 
 /* The cycle from one level down. The last level is its smoother alone. */
 struct v_cycle {
@@ -10,37 +9,34 @@ struct v_cycle {
     struct buffer *x, *r, *coarse_b, *coarse_x; /* each made on first use */
 };
 
-static clspai_status ensure_vector(const struct linop *like, struct buffer **vector)
-{
-    return buffer_ensure(like->device, (size_t)like->rows * scalar_size(like->vectors), vector);
-}
-
 /* y = alpha B b + beta z, where B b = x + S (b - A x) for x = S b + P e, and e is the coarse correction. */
 static clspai_status apply(struct linop *self, const struct operands *operands)
 {
     struct v_cycle *cycle = (struct v_cycle *)self;
-    const struct buffer *b = operands->x, *halt = operands->halt, *x, *r;
+    const struct buffer *b = operands->x, *x, *r;
     struct operands last = *operands;
     double alpha = operands->alpha;
     clspai_status status;
 
-    TRY(ensure_vector(self, &cycle->r));
-    TRY(ensure_vector(cycle->coarser, &cycle->coarse_b));
-    TRY(ensure_vector(cycle->coarser, &cycle->coarse_x));
+    TRY(operator_ensure(operands, self, &cycle->r));
+    TRY(operator_ensure(operands, cycle->coarser, &cycle->coarse_b));
+    TRY(operator_ensure(operands, cycle->coarser, &cycle->coarse_x));
     if (operands->z)
-        TRY(ensure_vector(self, &cycle->x));
+        TRY(operator_ensure(operands, self, &cycle->x));
     x = operands->z ? cycle->x : operands->y;
     r = cycle->r;
-    TRY(operator_apply(cycle->smoother, (struct operands){alpha, b, x, .halt = halt}));
-    TRY(operator_apply(cycle->a, (struct operands){-1, x, r, alpha, b, .halt = halt}));
-    TRY(operator_apply(cycle->restriction, (struct operands){1, r, cycle->coarse_b, .halt = halt}));
-    TRY(operator_apply(cycle->coarser, (struct operands){1, cycle->coarse_b, cycle->coarse_x, .halt = halt}));
-    TRY(operator_apply(cycle->prolongation, (struct operands){1, cycle->coarse_x, x, 1, x, .halt = halt}));
+    TRY(operator_apply_part(operands, cycle->smoother, (struct operands){.alpha = alpha, b, x}));
+    TRY(operator_apply_part(operands, cycle->a, (struct operands){.alpha = -1, x, r, alpha, b}));
+    TRY(operator_apply_part(operands, cycle->restriction, (struct operands){.alpha = 1, r, cycle->coarse_b}));
+    TRY(operator_apply_part(operands, cycle->coarser, (struct operands){.alpha = 1, cycle->coarse_b, cycle->coarse_x}));
+    TRY(operator_apply_part(operands, cycle->prolongation, (struct operands){.alpha = 1, cycle->coarse_x, x, 1, x}));
     /* With z, x cannot be added as a third term. But B b is also P e + S (2 b - A x). */
-    TRY(operator_apply(cycle->a, (struct operands){-1, x, r, operands->z ? 2 * alpha : alpha, b, .halt = halt}));
+    TRY(operator_apply_part(operands, cycle->a,
+                            (struct operands){.alpha = -1, x, r, operands->z ? 2 * alpha : alpha, b}));
     if (operands->z)
-        TRY(operator_apply(cycle->prolongation, (struct operands){1, cycle->coarse_x, operands->y, operands->beta,
-                                                                  operands->z, .halt = halt}));
+        TRY(operator_apply_part(
+            operands, cycle->prolongation,
+            (struct operands){.alpha = 1, cycle->coarse_x, operands->y, operands->beta, operands->z}));
     last.alpha = last.beta = 1;
     last.x = r;
     last.z = operands->y;

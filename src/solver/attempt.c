@@ -264,7 +264,7 @@ static clspai_status run_cycle(struct run *run, struct block *block)
         drop_residual(block->courses[c]);
         TRY(buffer_create(run->system->device, run->system->vector_bytes, &candidates[c]));
     }
-    TRY(cycle_correct(&block->cycle, block->starts, block->progress, x, candidates));
+    TRY(cycle_correct(&block->cycle, block->progress, x, candidates));
     cycle_free(&block->cycle);
     for (int c = 0; c < block->count; c++)
         TRY(judge_cycle(run, block->courses[c], candidates[c], block->progress[c].halt));
@@ -319,7 +319,7 @@ clspai_status attempt_run(const struct system *system, struct linop *m, enum sol
                           const struct options *options, struct watch watch, int count, const struct rhs *rhs,
                           struct attempt *out)
 {
-    struct run run = {system, m, solver, options, watch, .widest = 1, .count = count};
+    struct run run = {system, m, solver, options, watch, .widest = cycle_widest(system), .count = count};
     struct block block = {0};
     clspai_status status = CLSPAI_OK;
 

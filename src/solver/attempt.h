@@ -10,9 +10,8 @@
 #pragma once
 
 #include "options/options.h"
+#include "solver/constants.cl"
 #include "solver/system.h"
-
-enum { MOST_COLUMNS = 8 };
 
 enum outcome {
     OUTCOME_CONVERGED,

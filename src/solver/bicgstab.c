@@ -8,7 +8,7 @@ static clspai_status allocate(struct cycle *cycle)
     clspai_status status;
 
     TRY(cycle_allocate_vectors(cycle, VECTORS));
-    TRY(buffer_create(cycle->system->device, cycle->system->vector_bytes, &cycle->shadow));
+    TRY(buffer_create(cycle->system->device, cycle->block_bytes, &cycle->shadow));
 done:
     return status;
 }
@@ -23,8 +23,8 @@ static clspai_status start(struct cycle *cycle)
 {
     clspai_status status;
 
-    TRY(buffer_zero(cycle->own[P], 0, cycle->system->vector_bytes));
-    TRY(buffer_zero(cycle->own[V], 0, cycle->system->vector_bytes));
+    TRY(buffer_zero(cycle->own[P], 0, cycle->block_bytes));
+    TRY(buffer_zero(cycle->own[V], 0, cycle->block_bytes));
     TRY(turn(cycle));
 done:
     return status;

@@ -25,7 +25,7 @@ static clspai_status start(struct cycle *cycle)
 {
     clspai_status status;
 
-    TRY(buffer_zero(cycle->own[P], 0, cycle->system->vector_bytes));
+    TRY(buffer_zero(cycle->own[P], 0, cycle->block_bytes));
     TRY(turn(cycle));
 done:
     return status;

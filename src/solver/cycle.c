@@ -7,11 +7,38 @@
 /* Room for the records of struct state in any scalar type. */
 enum { STATES_BYTES = 3 * 128 };
 
-/* struct progress of the kernels, whose norms are floats in single precision. */
+/* struct progress of the kernels. Its reals are floats in single precision: the targets, then each column's norms. */
 struct raw_progress {
-    int32_t halt, steps, best, unused;
-    double norms[HISTORY];
+    int32_t halt, halted;
+    struct track tracks[MOST_COLUMNS];
+    double reals[MOST_COLUMNS + MOST_COLUMNS * HISTORY];
 };
+
+/* As arguments of LAUNCH, to match VECTORS in the kernels. */
+#define VECTORS(v)                                                                                                     \
+    BUFFER((v)[0]), BUFFER((v)[1]), BUFFER((v)[2]), BUFFER((v)[3]), BUFFER((v)[4]), BUFFER((v)[5]), BUFFER((v)[6]),    \
+        BUFFER((v)[7])
+
+static clspai_scalar real_of(const struct cycle *cycle)
+{
+    return scalar_of(false, scalar_is_single(cycle->system->given.scalar));
+}
+
+static size_t progress_bytes(const struct cycle *cycle)
+{
+    return offsetof(struct raw_progress, reals) +
+           (MOST_COLUMNS + (size_t)cycle->width * HISTORY) * scalar_size(real_of(cycle));
+}
+
+/* A work-group must span a row of the block, and the kernels count its places in 32 bits. */
+int cycle_widest(const struct system *system)
+{
+    int widest = system->device->serial ? MOST_COLUMNS : MIN(MOST_COLUMNS, system->device->group);
+
+    while ((int64_t)system->rows * widest > INT32_MAX)
+        widest /= 2;
+    return widest;
+}
 
 clspai_status cycle_create(const struct system *system, struct linop *m, enum solver solver, int most_steps, int count,
                            struct cycle *out)
@@ -23,13 +50,16 @@ clspai_status cycle_create(const struct system *system, struct linop *m, enum so
         .krylov = methods[solver], .system = system, .m = m, .most_steps = most_steps, .count = count};
     clspai_status status;
 
-    TRY(program_find(device, cycle.krylov->file, system->given.scalar, &cycle.program, NO_DEFINES));
-    TRY(buffer_create(device, STATES_BYTES, &cycle.states));
-    TRY(buffer_create(device, sizeof(struct raw_progress), &cycle.progress));
-    TRY(buffer_zero(cycle.progress, 0, sizeof(struct raw_progress)));
-    TRY(buffer_create(device, system->vector_bytes, &cycle.r));
+    cycle.width = 1 << ilogb(2 * count - 1);
+    cycle.length = (int64_t)system->rows * (device->serial ? 1 : cycle.width);
+    cycle.groups = team_count(device, cycle.length);
+    cycle.block_bytes = system->vector_bytes * (size_t)cycle.width;
+    TRY(program_find(device, cycle.krylov->file, system->given.scalar, &cycle.program, COLUMNS_DEFINE(cycle.width)));
+    TRY(buffer_create(device, STATES_BYTES * (size_t)cycle.width, &cycle.states));
+    TRY(buffer_create(device, progress_bytes(&cycle), &cycle.progress));
+    TRY(buffer_create(device, cycle.block_bytes, &cycle.r));
     for (int k = 0; k < (cycle.krylov->finish ? 1 : 2); k++)
-        TRY(buffer_create(device, system->vector_bytes, &cycle.d[k]));
+        TRY(buffer_create(device, cycle.block_bytes, &cycle.d[k]));
     TRY(cycle.krylov->allocate(&cycle));
     *out = cycle;
     cycle = (struct cycle){0};
@@ -54,11 +84,20 @@ void cycle_free(struct cycle *cycle)
 
 clspai_status cycle_start(struct cycle *cycle, const struct start *starts)
 {
-    double shadow_norm = starts->seed ? sqrt(cycle->system->rows / 3.0) : 1;
+    const struct buffer *sources[MOST_COLUMNS] = {0};
+    double targets[MOST_COLUMNS] = {0};
+    struct raw_progress raw = {0};
     clspai_status status;
 
-    TRY_SUMMING(cycle, &cycle->residual, "begin", INT(starts->exponent), REAL(starts->target), REAL(shadow_norm),
-                INT(starts->seed), BUFFER(starts->r), BUFFER(cycle->r), BUFFER(cycle->shadow), BUFFER(cycle->d[0]));
+    for (int c = 0; c < cycle->count; c++) {
+        sources[c] = starts[c].r;
+        targets[c] = starts[c].target;
+        raw.tracks[c] = (struct track){.exponent = starts[c].exponent, .seed = starts[c].seed};
+    }
+    scalar_convert(MOST_COLUMNS, CLSPAI_DOUBLE, targets, real_of(cycle), raw.reals);
+    TRY(buffer_write(cycle->progress, 0, progress_bytes(cycle), &raw));
+    TRY_SUMMING(cycle, &cycle->residual, "begin", VECTORS(sources), BUFFER(cycle->r), BUFFER(cycle->shadow),
+                BUFFER(cycle->d[0]));
     TRY(cycle->krylov->start(cycle));
 done:
     return status;
@@ -69,24 +108,34 @@ clspai_status cycle_read(const struct cycle *cycle, struct progress *out)
     struct raw_progress raw;
     clspai_status status;
 
-    TRY(buffer_read(cycle->progress, 0, sizeof raw, &raw));
-    *out = (struct progress){.halt = (enum halt)raw.halt, .steps = raw.steps, .best = raw.best};
-    scalar_convert(HISTORY, scalar_of(false, scalar_is_single(cycle->program->scalar)), raw.norms, CLSPAI_DOUBLE,
-                   out->norms);
+    TRY(buffer_read(cycle->progress, 0, progress_bytes(cycle), &raw));
+    for (int c = 0; c < cycle->count; c++) {
+        const char *norms =
+            (const char *)raw.reals + (MOST_COLUMNS + (size_t)c * HISTORY) * scalar_size(real_of(cycle));
+
+        out[c].halt = (enum halt)raw.tracks[c].halt;
+        out[c].steps = raw.tracks[c].steps;
+        scalar_convert(HISTORY, real_of(cycle), norms, CLSPAI_DOUBLE, out[c].norms);
+    }
 done:
     return status;
 }
 
-clspai_status cycle_correct(struct cycle *cycle, const struct start *starts, const struct progress *progress,
-                            struct buffer *const *x, struct buffer *const *corrected)
+clspai_status cycle_correct(struct cycle *cycle, const struct progress *progress, struct buffer *const *x,
+                            struct buffer *const *corrected)
 {
-    const struct system *system = cycle->system;
+    const struct buffer *from[MOST_COLUMNS] = {0}, *to[MOST_COLUMNS] = {0};
+    int steps = 0;
     clspai_status status;
 
+    for (int c = 0; c < cycle->count; c++) {
+        from[c] = x[c];
+        to[c] = corrected[c];
+        steps = MAX(steps, progress[c].steps);
+    }
     if (cycle->krylov->finish)
-        TRY(cycle->krylov->finish(cycle, progress->steps));
-    TRY(LAUNCH(cycle->program, "correct", system->items, INT(system->rows), INT(starts->exponent), BUFFER(x[0]),
-               BUFFER(cycle->d[cycle->krylov->finish ? 0 : progress->best]), BUFFER(corrected[0])));
+        TRY(cycle->krylov->finish(cycle, steps));
+    TRY(CYCLE_LAUNCH(cycle, "correct", VECTORS(from), VECTORS(to), CORRECTIONS(cycle)));
 done:
     return status;
 }
@@ -96,18 +145,19 @@ clspai_status cycle_allocate_vectors(struct cycle *cycle, int count)
     clspai_status status = CLSPAI_OK;
 
     for (int k = 0; k < count && status == CLSPAI_OK; k++)
-        status = buffer_create(cycle->system->device, cycle->system->vector_bytes, &cycle->own[k]);
+        status = buffer_create(cycle->system->device, cycle->block_bytes, &cycle->own[k]);
     return status;
 }
 
 clspai_status cycle_multiply(struct cycle *cycle, const struct buffer *x, struct buffer *y, struct sums *sums,
                              const struct buffer *w)
 {
-    return operator_apply(cycle->system->a, (struct operands){1, x, y, .sums = sums, .w = w, .halt = cycle->progress});
+    return operator_apply(cycle->system->a, (struct operands){1, x, y, .sums = sums, .w = w, .halt = cycle->progress,
+                                                              .columns = cycle->width});
 }
 
 clspai_status cycle_precondition(struct cycle *cycle, const struct buffer *x, struct buffer *y, struct sums *sums)
 {
-    return operator_apply(cycle->m,
-                          (struct operands){1, x, y, .sums = sums, .w = sums ? x : NULL, .halt = cycle->progress});
+    return operator_apply(cycle->m, (struct operands){1, x, y, .sums = sums, .w = sums ? x : NULL,
+                                                      .halt = cycle->progress, .columns = cycle->width});
 }

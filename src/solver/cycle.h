@@ -1,6 +1,7 @@
 /* One cycle of a Krylov method: from d = 0 towards A d = r, with the norm of r near 1.
  *
- * The host only queues. The scalars, and the decision to halt, stay on the device: see kernels/solver/state.cl.
+ * It takes several columns in step, as one block. The host only queues. The scalars, and the decision to halt, stay on
+ * the device: see kernels/solver/state.cl.
  */
 #pragma once
 
@@ -25,7 +26,10 @@ struct cycle {
     struct linop *m;
     struct program *program;
     int most_steps;
-    int count; /* of columns */
+    int count, width; /* of columns, and that as a power of two: columns of zeros pad the block */
+    int64_t length;   /* of the walk that work-groups share: a column on a CPU, and the block on a GPU */
+    int groups;
+    size_t block_bytes;
     struct buffer *states, *progress;
     struct buffer *r, *d[2];
     struct buffer *shadow;            /* BiCGSTAB's alone */
@@ -51,9 +55,11 @@ int gmres_restart(const struct system *system, const struct options *options);
 struct progress {
     enum halt halt;
     int steps;
-    int best;              /* d[best] has the least residual */
     double norms[HISTORY]; /* of the residual after step k, at k % HISTORY */
 };
+
+/* The most columns that a cycle on this system can take. */
+int cycle_widest(const struct system *system);
 
 /* `most_steps` matters to GMRES alone, which holds a vector for each. */
 clspai_status cycle_create(const struct system *system, struct linop *m, enum solver solver, int most_steps, int count,
@@ -67,12 +73,12 @@ clspai_status cycle_start(struct cycle *cycle, const struct start *starts);
 clspai_status cycle_read(const struct cycle *cycle, struct progress *out);
 
 /* Ends the cycle: queues corrected = x + 2^exponent d, for the d of each column that has the least residual. */
-clspai_status cycle_correct(struct cycle *cycle, const struct start *starts, const struct progress *progress,
-                            struct buffer *const *x, struct buffer *const *corrected);
+clspai_status cycle_correct(struct cycle *cycle, const struct progress *progress, struct buffer *const *x,
+                            struct buffer *const *corrected);
 
 /* For the methods. */
 
-/* Gives own[0] to own[count - 1] the size of a vector. */
+/* Gives own[0] to own[count - 1] the size of a block. */
 clspai_status cycle_allocate_vectors(struct cycle *cycle, int count);
 
 /* y = A x, with the sums of w^H y; and y = M x, with those of x^H y. Neither does anything once the cycle has halted.
@@ -84,11 +90,11 @@ clspai_status cycle_precondition(struct cycle *cycle, const struct buffer *x, st
 /* Launches a kernel that walks the vectors and takes CYCLE first; and one that also leaves sums, by its last argument.
  */
 #define CYCLE_LAUNCH(cycle, name, ...)                                                                                 \
-    LAUNCH((cycle)->program, name, (cycle)->system->items, INT((cycle)->system->rows), BUFFER((cycle)->states),        \
-           BUFFER((cycle)->progress), __VA_ARGS__)
+    LAUNCH((cycle)->program, name, team_items((cycle)->system->device, (cycle)->groups, (cycle)->width),               \
+           INT((cycle)->system->rows), BUFFER((cycle)->states), BUFFER((cycle)->progress), __VA_ARGS__)
 #define TRY_SUMMING(cycle, sums, name, ...)                                                                            \
     do {                                                                                                               \
-        TRY(sums_open(sums, (cycle)->system->device, team_count((cycle)->system->device, (cycle)->system->rows)));     \
+        TRY(sums_open_block(sums, (cycle)->system->device, (cycle)->groups, (cycle)->width));                          \
         TRY(CYCLE_LAUNCH(cycle, name, __VA_ARGS__, BUFFER((sums)->written)));                                          \
         TRY(sums_close(sums, (cycle)->program->scalar));                                                               \
     } while (0)

@@ -7,11 +7,13 @@ enum { MV, BASIS, FIRST, SECOND, PARTS, ROTATIONS, TRIANGLE, G, BUFFERS };
 /* One work-group projects a vector up to this long, which spares the launch that collects the shares. */
 enum { LONGEST_UNSHARED = 8192, LONGEST_UNSHARED_SERIAL = 65536, MOST_SHARES = 512 };
 
-static int count_shares(const struct system *system)
+static int count_shares(const struct cycle *cycle)
 {
-    if (system->rows <= (system->device->serial ? LONGEST_UNSHARED_SERIAL : LONGEST_UNSHARED))
+    const struct system *system = cycle->system;
+
+    if (cycle->length <= (system->device->serial ? LONGEST_UNSHARED_SERIAL : LONGEST_UNSHARED))
         return 1;
-    return MIN(team_count(system->device, system->rows / BUNDLE), MOST_SHARES);
+    return MIN(team_count(system->device, cycle->length / BUNDLE), MOST_SHARES);
 }
 
 int gmres_restart(const struct system *system, const struct options *options)
@@ -36,14 +38,15 @@ static clspai_status allocate(struct cycle *cycle)
                                      [BASIS] = count * (size_t)system->rows,
                                      [FIRST] = count,
                                      [SECOND] = count,
-                                     [PARTS] = count * (size_t)count_shares(system),
+                                     [PARTS] = count * (size_t)count_shares(cycle),
                                      [ROTATIONS] = 2 * count,
                                      [TRIANGLE] = count * (count + 1) / 2,
                                      [G] = count};
     clspai_status status = CLSPAI_OK;
 
     for (int k = 0; k < BUFFERS && status == CLSPAI_OK; k++)
-        status = buffer_create(system->device, lengths[k] * scalar_size(system->given.scalar), &cycle->own[k]);
+        status = buffer_create(system->device, lengths[k] * (size_t)cycle->width * scalar_size(system->given.scalar),
+                               &cycle->own[k]);
     if (status == CLSPAI_ERROR_MEMORY)
         return failure(log, status, "GMRES needs %zu vectors; lower --restart, or use --solver bicgstab (%s)", count,
                        log->message);
@@ -68,24 +71,26 @@ static clspai_status start(struct cycle *cycle)
 /* h = V^H r */
 static clspai_status project(struct cycle *cycle, int count, struct buffer *h)
 {
-    int shares = count_shares(cycle->system), team = team_size(cycle->system->device);
+    const struct device *device = cycle->system->device;
+    int shares = count_shares(cycle);
     struct buffer *parts = shares > 1 ? cycle->own[PARTS] : h;
     clspai_status status;
 
-    TRY(LAUNCH(cycle->program, "project", (int64_t)((count + BUNDLE - 1) / BUNDLE) * shares * team,
+    TRY(LAUNCH(cycle->program, "project",
+               team_items(device, (int64_t)((count + BUNDLE - 1) / BUNDLE) * shares, cycle->width),
                INT(cycle->system->rows), BUFFER(cycle->progress), INT(count), INT(shares), BUFFER(cycle->own[BASIS]),
                BUFFER(cycle->r), BUFFER(parts)));
     if (shares > 1)
-        TRY(LAUNCH(cycle->program, "collect", (int64_t)count * team, BUFFER(cycle->progress), INT(shares),
-                   BUFFER(parts), BUFFER(h)));
+        TRY(LAUNCH(cycle->program, "collect", team_items(device, count, cycle->width), BUFFER(cycle->progress),
+                   INT(shares), BUFFER(parts), BUFFER(h)));
 done:
     return status;
 }
 
 /* r -= V h, with no sums */
-static clspai_status subtract(struct cycle *cycle, int count, const struct buffer *h, bool despite_halt)
+static clspai_status subtract(struct cycle *cycle, int count, const struct buffer *h, bool is_end)
 {
-    return CYCLE_LAUNCH(cycle, "subtract", INT(despite_halt), INT(count), BUFFER(cycle->own[BASIS]), BUFFER(h),
+    return CYCLE_LAUNCH(cycle, "subtract", INT(is_end), INT(count), BUFFER(cycle->own[BASIS]), BUFFER(h),
                         BUFFER(cycle->r), BUFFER(NULL));
 }
 
@@ -112,11 +117,12 @@ static clspai_status finish(struct cycle *cycle, int steps)
     struct buffer **own = cycle->own;
     clspai_status status;
 
-    TRY(LAUNCH(cycle->program, "substitute", team_size(cycle->system->device), INT(steps), BUFFER(own[TRIANGLE]),
-               BUFFER(own[G]), BUFFER(own[FIRST])));
-    TRY(buffer_zero(cycle->r, 0, cycle->system->vector_bytes));
+    TRY(LAUNCH(cycle->program, "substitute", team_items(cycle->system->device, 1, cycle->width),
+               BUFFER(cycle->progress), INT(steps), BUFFER(own[TRIANGLE]), BUFFER(own[G]), BUFFER(own[FIRST])));
+    TRY(buffer_zero(cycle->r, 0, cycle->block_bytes));
     TRY(subtract(cycle, steps, own[FIRST], true));
-    TRY(operator_apply(cycle->m, (struct operands){.alpha = 1, .x = cycle->r, .y = cycle->d[0]}));
+    TRY(operator_apply(cycle->m,
+                       (struct operands){.alpha = 1, .x = cycle->r, .y = cycle->d[0], .columns = cycle->width}));
 done:
     return status;
 }

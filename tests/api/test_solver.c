@@ -76,11 +76,20 @@ static clspai_matrix scaled_band(double skew, double decades)
     return a;
 }
 
+/* For schur, every tenth row is a constraint. */
+static clspai_matrix band_for(enum method method, double decades)
+{
+    clspai_matrix a = scaled_band(0, decades);
+
+    for (int32_t i = 0; i < N && method == METHOD_SCHUR; i += 10)
+        a.csr.value[csr_find(&a.csr, i, i)] = 0;
+    return a;
+}
+
 TEST(every_method_keeps_its_m_and_follows_a_refresh)
 {
-    clspai_matrix a = scaled_band(0, 0), later = scaled_band(0, 1);
-
     for (enum method method = METHOD_SPAI; method <= METHOD_AUTO; method++) {
+        clspai_matrix a = band_for(method, 0), later = band_for(method, 1);
         clspai_solver *solver = solver_of(&a, method);
         double refreshed;
 
@@ -90,11 +99,11 @@ TEST(every_method_keeps_its_m_and_follows_a_refresh)
         assert_true(solved(solver, &later, "seconds.setup") == 0 || method == METHOD_AUTO);
         refreshed = solved(solver, &later, "iterations");
         OK(clspai_solver_refresh(solver, &later, false));
-        assert_true(solved(solver, &later, "iterations") < refreshed || method >= METHOD_NONE);
+        assert_true(solved(solver, &later, "iterations") < refreshed || method == METHOD_NONE || method == METHOD_AUTO);
         clspai_solver_destroy(solver);
+        csr_free(&a.csr);
+        csr_free(&later.csr);
     }
-    csr_free(&a.csr);
-    csr_free(&later.csr);
 }
 
 TEST(auto_chooses_again_when_a_refresh_takes_the_symmetry_away)

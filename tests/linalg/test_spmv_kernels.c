@@ -84,6 +84,65 @@ static struct format expect_product(struct csr a, struct setting setting)
     return format;
 }
 
+/* Where value i of column c lies: see kernels/linalg/columns.cl. */
+static int32_t place_of(int32_t i, int c, int32_t length, int columns)
+{
+    return test_device->serial ? c * length + i : i * columns + c;
+}
+
+static double complex *column_of(const double complex *block, int c, int32_t length, int columns)
+{
+    double complex *column = calloc((size_t)length, sizeof *column);
+
+    for (int32_t i = 0; i < length; i++)
+        column[i] = block[place_of(i, c, length, columns)];
+    return column;
+}
+
+/* The same product on a block, and the sum of each column's squares. Frees `a`. */
+static void expect_block_product(struct csr a, struct setting setting, int columns)
+{
+    clspai_scalar scalar = setting.vectors;
+    double complex *x = random_vector(a.cols * columns, scalar_is_complex(scalar), 1);
+    double complex *z = random_vector(a.rows * columns, scalar_is_complex(scalar), 2), *y, *parts;
+    struct buffer *from = vector_upload(test_device, scalar, a.cols * columns, x);
+    struct buffer *to = vector_upload(test_device, scalar, a.rows * columns, z);
+    struct sums sums = {0};
+    struct linop *linop;
+
+    test_device->serial = setting.serial;
+    linop = matrix_operator(test_device, &a, setting.matrix, setting.packing, scalar);
+    assert_done(operator_apply(linop, (struct operands){2, from, to, -1, to, .sums = &sums, .columns = columns}));
+    y = vector_download(to, scalar, a.rows * columns);
+    parts = vector_download((struct buffer *)sums.parts, scalar, 2 * sums.count * columns);
+    for (int c = 0; c < columns; c++) {
+        double complex *own_x = column_of(x, c, a.cols, columns), *own_y = column_of(y, c, a.rows, columns);
+        double complex *expected = host_product(&a, CLSPAI_PLAIN, own_x);
+        double square = 0, size = 0;
+
+        for (int32_t i = 0; i < a.rows; i++) {
+            expected[i] = 2 * expected[i] - z[place_of(i, c, a.rows, columns)];
+            size += creal(conj(expected[i]) * expected[i]);
+        }
+        for (int k = 0; k < sums.count; k++)
+            square += creal(parts[2 * place_of(k, c, sums.count, columns) + 1]);
+        assert_near(vector_error(a.rows, own_y, expected), 0, 1e-13);
+        assert_near(square / size, 1, 1e-11);
+        free(own_x);
+        free(own_y);
+        free(expected);
+    }
+    sums_free(&sums);
+    operator_destroy(linop);
+    buffer_release(from);
+    buffer_release(to);
+    free(x);
+    free(y);
+    free(z);
+    free(parts);
+    csr_free(&a);
+}
+
 static int every_length(int32_t i)
 {
     return i % 131;
@@ -194,6 +253,27 @@ TEST(complex_rows_short_and_dense_are_right_in_both_mappings)
                        (struct setting){serial, CLSPAI_COMPLEX_DOUBLE, CLSPAI_COMPLEX_DOUBLE, PACK_NOTHING});
 }
 
+TEST(every_column_of_a_block_is_right_in_every_format)
+{
+    const struct setting settings[] = {on_cpu, on_gpu, packed};
+
+    for (int k = 0; k < COUNT(settings); k++) {
+        struct csr wide = random_band(256, 17, 0.3, 1, false, 15);
+
+        wide.rows = 128;
+        expect_block_product(wide, settings[k], 8);
+        expect_block_product(random_rows(is_simulated() ? 300 : 70001, eight_or_nine, false, 7), settings[k], 8);
+    }
+    for (int k = 0; k < 2; k++) {
+        expect_block_product(random_rows(300, short_rows, false, 3), settings[k], 8);
+        expect_block_product(random_rows(140, every_length, false, 4), settings[k], 8);
+        expect_block_product(random_rows(1500, some_dense, false, 5), settings[k], 8);
+    }
+    expect_block_product(random_rows(1500, some_dense, false, 5), on_gpu, 2);
+    expect_block_product(random_rows(800, some_dense, true, 14),
+                         (struct setting){false, CLSPAI_COMPLEX_DOUBLE, CLSPAI_COMPLEX_DOUBLE, PACK_NOTHING}, 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +286,7 @@ int main(void)
         cmocka_unit_test(a_value_outside_the_range_of_single_keeps_the_matrix_double),
         cmocka_unit_test(matrix_and_vectors_may_differ_in_type),
         cmocka_unit_test(complex_rows_short_and_dense_are_right_in_both_mappings),
+        cmocka_unit_test(every_column_of_a_block_is_right_in_every_format),
     };
 
     return cmocka_run_group_tests(tests, device_set_up, device_tear_down);

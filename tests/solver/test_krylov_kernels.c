@@ -394,6 +394,70 @@ TEST(an_attempt_ends_when_its_handler_says_so_or_its_patience_runs_out)
     csr_free(&a);
 }
 
+/* Six columns: a zero one, two of other scales, and one that starts close and so halts early. */
+static void expect_columns_as_alone(enum solver solver, bool other_mapping)
+{
+    enum { COLUMNS = 6 };
+    int32_t rows = is_simulated() ? 9 : 1100;
+    struct csr a = easy_matrix(rows, solver, false);
+    struct options options = {.rtol = is_simulated() ? 1e-3 : 1e-8, .max_iters = 500, .restart = 7};
+    double complex *b[COLUMNS];
+    struct rhs rhs[COLUMNS];
+    struct attempt together[COLUMNS], alone;
+    struct device_csr uploaded;
+    struct system system;
+    struct linop *m;
+
+    test_device->serial = is_serial != other_mapping;
+    m = diagonal_preconditioner(&(struct trial){.a = &a}, CLSPAI_DOUBLE);
+    assert_done(device_csr_upload(test_device, &a, CLSPAI_DOUBLE, &uploaded));
+    assert_done(system_create(&(struct equations){.a = &uploaded}, false, &system));
+    for (int c = 0; c < COLUMNS; c++) {
+        double complex *x = random_vector(rows, false, 1 + (uint64_t)c);
+
+        b[c] = host_product(&a, CLSPAI_PLAIN, x);
+        for (int32_t i = 0; i < rows; i++) {
+            b[c][i] *= (double[]){1, 0, 1e150, 1e-150, 1, -1}[c];
+            x[i] *= c == 0 ? 1 + 10 * options.rtol * sin(i) : 0;
+        }
+        rhs[c] = (struct rhs){.b = vector_upload(test_device, CLSPAI_DOUBLE, rows, b[c]),
+                              .guess = vector_upload(test_device, CLSPAI_DOUBLE, rows, x)};
+        assert_done(system_measure(&system, &rhs[c]));
+        free(x);
+    }
+    assert_done(attempt_run(&system, m, solver, &options, (struct watch){0}, COLUMNS, rhs, together));
+    assert_true(together[0].iterations < together[4].iterations && together[1].iterations == 0);
+    for (int c = 0; c < COLUMNS; c++) {
+        double complex *x = vector_download(together[c].x, CLSPAI_DOUBLE, rows);
+        double complex *product = host_product(&a, CLSPAI_PLAIN, x);
+
+        assert_int_equal(together[c].outcome, OUTCOME_CONVERGED);
+        if (!is_simulated()) {
+            assert_done(attempt_run(&system, m, solver, &options, (struct watch){0}, 1, &rhs[c], &alone));
+            assert_near(together[c].iterations, alone.iterations, 1);
+            buffer_release(alone.x);
+        }
+        assert_true(c == 1 ? x[0] == 0 : vector_error(rows, product, b[c]) <= 1.01 * options.rtol);
+        buffer_release(together[c].x);
+        buffer_release(rhs[c].b);
+        buffer_release(rhs[c].guess);
+        free(b[c]);
+        free(x);
+        free(product);
+    }
+    system_free(&system);
+    device_csr_free(&uploaded);
+    operator_destroy(m);
+    csr_free(&a);
+}
+
+TEST(columns_in_step_converge_as_each_does_alone_in_both_mappings)
+{
+    EACH_SOLVER (solver)
+        for (int other_mapping = 0; other_mapping < 2; other_mapping++)
+            expect_columns_as_alone(solver, other_mapping);
+}
+
 static int set_up(void **state)
 {
     device_set_up(state);
@@ -421,6 +485,7 @@ int main(void)
         cmocka_unit_test(gmres_keeps_its_basis_orthogonal_on_an_ill_conditioned_matrix),
         cmocka_unit_test(at_the_limit_x_is_the_iterate_with_the_least_residual),
         cmocka_unit_test(an_attempt_ends_when_its_handler_says_so_or_its_patience_runs_out),
+        cmocka_unit_test(columns_in_step_converge_as_each_does_alone_in_both_mappings),
     };
 
     return cmocka_run_group_tests(tests, set_up, device_tear_down);

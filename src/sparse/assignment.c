@@ -1,14 +1,22 @@
 /* Shortest augmenting paths, after Duff and Koster (2001). A greedy start matches what it can on entries of zero
  * reduced cost. Each row left over then looks for the nearest free column by Dijkstra's algorithm, along paths whose
  * entries are in turn outside and inside the matching. That is quickest where few rows are left over or their paths are
- * short. Otherwise each search covers much of the matrix, and an auction takes over. */
+ * short. Otherwise each search covers much of the matrix. The duals then have far to go, and two things take over in
+ * turn: a start from the duals that would make the costs symmetric, and an auction. The auction's effort is bounded,
+ * and where that does not reach the optimum, it settles for a matching near it. */
 #include "sparse/assignment.h"
 
 #include "base/memory.h"
 #include "sparse/auction.h"
 #include "sparse/heap.h"
 
-enum { PASSES_BEFORE_AUCTION = 8 };
+#include <string.h>
+
+/* Effort is counted in entries looked at. A small matrix may always take enough to be matched exactly. */
+enum { PASSES_A_START = 8, AUCTION_PASSES = 400, LEAST_FOR_AUCTION = 100000000, LEAST_FOR_PATHS = 10000000 };
+
+/* The first epsilon of an auction, and one for a matrix that it does not finish even one round with. */
+static const double first_epsilon = 1, coarse_epsilon = 36;
 
 struct search {
     const struct csr *costs;
@@ -18,11 +26,25 @@ struct search {
     int32_t *from_row; /* of each column reached */
     int32_t *reached;
     int32_t reached_count;
+    int32_t *tied, tied_count; /* columns as near as the row that reached them, which need no heap */
     int32_t end;     /* the nearest free column so far, or -1 */
     double shortest; /* its distance */
     int32_t next_root;
     int64_t effort; /* the entries looked at */
 };
+
+static clspai_status assignment_create(struct log *log, int32_t n, struct assignment *assignment)
+{
+    clspai_status status;
+
+    *assignment = (struct assignment){.rank = n};
+    TRY(allocate(log, &assignment->row_of, n));
+    TRY(allocate(log, &assignment->column_of, n));
+    TRY(allocate(log, &assignment->row_dual, n));
+    TRY(allocate(log, &assignment->column_dual, n));
+done:
+    return status;
+}
 
 static void pair(struct assignment *assignment, int32_t i, int32_t j)
 {
@@ -30,25 +52,43 @@ static void pair(struct assignment *assignment, int32_t i, int32_t j)
     assignment->row_of[j] = i;
 }
 
-/* Each row's least cost, then each column's least remainder; 0 for an empty one. */
-static void start_duals(const struct csr *costs, struct assignment *assignment)
+/* From any column duals: each row's least remainder, then each column's least remainder; 0 for an empty one. */
+static void complete_duals(const struct csr *costs, double *row_dual, double *column_dual)
 {
-    double *column_dual = assignment->column_dual;
-
-    for (int32_t j = 0; j < costs->cols; j++)
-        column_dual[j] = INFINITY;
     for (int32_t i = 0; i < costs->rows; i++) {
         double least = INFINITY;
 
         for (int32_t p = costs->start[i]; p < costs->start[i + 1]; p++)
-            least = MIN(least, costs->value[p]);
-        assignment->row_dual[i] = least = isinf(least) ? 0 : least;
-        for (int32_t p = costs->start[i]; p < costs->start[i + 1]; p++)
-            column_dual[costs->column[p]] = MIN(column_dual[costs->column[p]], costs->value[p] - least);
+            least = MIN(least, costs->value[p] - column_dual[costs->column[p]]);
+        row_dual[i] = isinf(least) ? 0 : least;
     }
+    for (int32_t j = 0; j < costs->cols; j++)
+        column_dual[j] = INFINITY;
+    for (int32_t i = 0; i < costs->rows; i++)
+        for (int32_t p = costs->start[i]; p < costs->start[i + 1]; p++)
+            column_dual[costs->column[p]] = MIN(column_dual[costs->column[p]], costs->value[p] - row_dual[i]);
     for (int32_t j = 0; j < costs->cols; j++)
         if (isinf(column_dual[j]))
             column_dual[j] = 0;
+}
+
+/* Potentials v for which cost_ij + v_i - v_j is symmetric on a spanning forest. For convection along a gradient that holds
+ * on every entry, and they are what the searches would find one step of the grid at a time. */
+static void symmetrise(const struct csr *costs, int32_t *queue, double *potential)
+{
+    for (int32_t j = 0; j < costs->rows; j++)
+        potential[j] = INFINITY;
+    for (int32_t root = 0, head = 0, tail = 0; root < costs->rows; root++) {
+        if (isinf(potential[root]))
+            potential[queue[tail++] = root] = 0;
+        for (; head < tail; head++)
+            for (int32_t i = queue[head], p = costs->start[i]; p < costs->start[i + 1]; p++) {
+                int32_t j = costs->column[p], mirror = isinf(potential[j]) ? csr_find(costs, j, i) : -1;
+
+                if (mirror >= 0 && isfinite(costs->value[p] + costs->value[mirror]))
+                    potential[queue[tail++] = j] = potential[i] + (costs->value[p] - costs->value[mirror]) / 2;
+            }
+    }
 }
 
 /* The diagonal goes first, so that ties move no row. */
@@ -87,6 +127,8 @@ static void scan_row(struct search *search, int32_t i, double row_distance)
         if (search->assignment->row_of[j] < 0) {
             search->end = j;
             search->shortest = distance;
+        } else if (distance == row_distance) {
+            search->tied[search->tied_count++] = j;
         } else {
             heap_push(&search->heap, j, distance);
         }
@@ -95,12 +137,17 @@ static void scan_row(struct search *search, int32_t i, double row_distance)
 
 static void find_path(struct search *search, int32_t root)
 {
-    search->reached_count = 0;
+    search->reached_count = search->tied_count = 0;
     search->end = -1;
     search->shortest = INFINITY;
     scan_row(search, root, 0);
-    while (search->heap.size > 0 && search->heap.items[1].distance < search->shortest) {
-        int32_t j = heap_pop(&search->heap);
+    /* Ties go breadth first, which on a grid finds a free column soonest. */
+    for (int32_t next = 0; next < search->tied_count || search->heap.size > 0;) {
+        bool is_tied = next < search->tied_count;
+
+        if ((is_tied ? search->distance[search->tied[next]] : search->heap.items[1].distance) >= search->shortest)
+            break;
+        int32_t j = is_tied ? search->tied[next++] : heap_pop(&search->heap);
 
         scan_row(search, search->assignment->row_of[j], search->distance[j]);
     }
@@ -139,9 +186,14 @@ static void give_up(struct search *search)
     search->assignment->rank--;
 }
 
+static bool is_done(const struct search *search)
+{
+    return search->next_root == search->costs->rows;
+}
+
 static void match_by_paths(struct search *search, int64_t most_effort)
 {
-    for (; search->next_root < search->costs->rows && search->effort <= most_effort; search->next_root++) {
+    for (search->effort = 0; !is_done(search) && search->effort <= most_effort; search->next_root++) {
         if (search->assignment->column_of[search->next_root] >= 0)
             continue;
         find_path(search, search->next_root);
@@ -152,34 +204,92 @@ static void match_by_paths(struct search *search, int64_t most_effort)
     }
 }
 
+static void start_from_duals(struct search *search)
+{
+    match_greedily(search->costs, search->assignment);
+    search->next_root = 0;
+    match_by_paths(search, (int64_t)PASSES_A_START * csr_entries(search->costs));
+}
+
+/* The sum of the duals bounds the least cost from below, so the larger sum is the better start. */
+static clspai_status try_symmetric_start(struct log *log, struct search *search)
+{
+    struct assignment *assignment = search->assignment;
+    int32_t n = search->costs->rows;
+    double *row_dual = NULL, *column_dual = NULL, gain = 0;
+    clspai_status status;
+
+    TRY(allocate(log, &row_dual, n));
+    TRY(allocate(log, &column_dual, n));
+    symmetrise(search->costs, search->reached, column_dual);
+    complete_duals(search->costs, row_dual, column_dual);
+    for (int32_t k = 0; k < n; k++)
+        gain += (row_dual[k] - assignment->row_dual[k]) + (column_dual[k] - assignment->column_dual[k]);
+    if (gain > 0) {
+        memcpy(assignment->row_dual, row_dual, (size_t)n * sizeof *row_dual);
+        memcpy(assignment->column_dual, column_dual, (size_t)n * sizeof *column_dual);
+        start_from_duals(search);
+    }
+done:
+    free(row_dual);
+    free(column_dual);
+    return status;
+}
+
+/* Takes the auction's matching if that is exact, or if a little more search does not finish an exact one. */
+static clspai_status hold_auction(struct log *log, struct search *search)
+{
+    const struct csr *costs = search->costs;
+    struct assignment *assignment = search->assignment, sold = {0};
+    int64_t effort = MAX((int64_t)AUCTION_PASSES * csr_entries(costs), LEAST_FOR_AUCTION);
+    clspai_status status;
+
+    TRY(assignment_create(log, costs->rows, &sold));
+    TRY(auction_solve(log, costs, assignment->column_dual, first_epsilon, effort, &sold));
+    if (sold.slack > EXACT_SLACK)
+        match_by_paths(search, LEAST_FOR_PATHS);
+    if (is_done(search) || assignment->rank < costs->rows)
+        goto done;
+    if (isinf(sold.slack))
+        TRY(auction_solve(log, costs, assignment->column_dual, coarse_epsilon, effort, &sold));
+    if (isfinite(sold.slack)) {
+        assignment_free(assignment);
+        *assignment = sold;
+        sold = (struct assignment){0};
+        search->next_root = costs->rows;
+    }
+done:
+    assignment_free(&sold);
+    return status;
+}
+
 clspai_status assignment_solve(struct log *log, const struct csr *costs, struct assignment *assignment)
 {
     struct search search = {.costs = costs, .assignment = assignment};
     int32_t n = costs->rows;
     clspai_status status;
 
-    *assignment = (struct assignment){.rank = n};
-    TRY(allocate(log, &assignment->row_of, n));
-    TRY(allocate(log, &assignment->column_of, n));
-    TRY(allocate(log, &assignment->row_dual, n));
-    TRY(allocate(log, &assignment->column_dual, n));
+    TRY(assignment_create(log, n, assignment));
     TRY(heap_create(log, n, &search.heap));
     TRY(allocate(log, &search.distance, n));
     TRY(allocate(log, &search.from_row, n));
     TRY(allocate(log, &search.reached, n));
-    start_duals(costs, assignment);
-    match_greedily(costs, assignment);
+    TRY(allocate(log, &search.tied, n));
     for (int32_t j = 0; j < n; j++)
         search.distance[j] = INFINITY;
-    match_by_paths(&search, (int64_t)PASSES_BEFORE_AUCTION * csr_entries(costs));
-    if (search.next_root < n && assignment->rank == n)
-        TRY(auction_solve(log, costs, assignment));
+    complete_duals(costs, assignment->row_dual, assignment->column_dual);
+    start_from_duals(&search);
+    if (!is_done(&search) && assignment->rank == n)
+        TRY(try_symmetric_start(log, &search));
+    if (!is_done(&search) && assignment->rank == n)
+        TRY(hold_auction(log, &search));
     match_by_paths(&search, INT64_MAX);
 done:
     heap_free(&search.heap);
     free(search.distance);
     free(search.from_row);
     free(search.reached);
+    free(search.tied);
     return status;
 }
 

@@ -7,14 +7,14 @@
 
 #include <string.h>
 
-enum { MOST_PASSES = 500 /* over the entries, in one round */ };
-static const double FIRST_EPSILON = 1, LAST_EPSILON = 1e-11, SHRINKAGE = 6, LARGEST_BID = 100;
+static const double SHRINKAGE = 6, LARGEST_BID = 100;
 
 struct auction {
     const struct csr *costs;
     double *dual;
     int32_t *row_of;
     int32_t *bidders;
+    int64_t effort; /* that is left */
 };
 
 struct choice {
@@ -42,13 +42,12 @@ static bool run_round(struct auction *auction, double epsilon)
 {
     const struct csr *costs = auction->costs;
     int32_t count = costs->rows;
-    int64_t effort = 0;
 
     for (int32_t k = 0; k < count; k++) {
         auction->bidders[k] = k;
         auction->row_of[k] = -1;
     }
-    while (count > 0 && effort < (int64_t)MOST_PASSES * csr_entries(costs)) {
+    while (count > 0 && auction->effort > 0) {
         int32_t outbid = 0;
 
         for (int32_t k = 0; k < count; k++) {
@@ -61,32 +60,35 @@ static bool run_round(struct auction *auction, double epsilon)
             if (auction->row_of[choice.column] >= 0)
                 auction->bidders[outbid++] = auction->row_of[choice.column];
             auction->row_of[choice.column] = i;
-            effort += csr_row_length(costs, i);
+            auction->effort -= csr_row_length(costs, i);
         }
         count = outbid;
     }
     return count == 0;
 }
 
-clspai_status auction_solve(struct log *log, const struct csr *costs, struct assignment *assignment)
+clspai_status auction_solve(struct log *log, const struct csr *costs, const double *column_dual, double epsilon, int64_t effort, struct assignment *assignment)
 {
-    struct auction auction = {.costs = costs};
+    struct auction auction = {.costs = costs, .effort = effort};
     int32_t n = costs->rows;
-    double epsilon = FIRST_EPSILON;
-    bool is_solved;
     clspai_status status;
 
     TRY(allocate(log, &auction.dual, n));
     TRY(allocate(log, &auction.row_of, n));
     TRY(allocate(log, &auction.bidders, n));
-    memcpy(auction.dual, assignment->column_dual, n * sizeof *auction.dual);
-    while ((is_solved = run_round(&auction, epsilon)) && epsilon > LAST_EPSILON)
-        epsilon = MAX(epsilon / SHRINKAGE, LAST_EPSILON);
-    for (int32_t j = 0; is_solved && j < n; j++) {
-        assignment->row_of[j] = auction.row_of[j];
-        assignment->column_of[auction.row_of[j]] = j;
-        assignment->column_dual[j] = auction.dual[j];
-        assignment->row_dual[auction.row_of[j]] = costs->value[csr_find(costs, auction.row_of[j], j)] - auction.dual[j];
+    memcpy(auction.dual, column_dual, n * sizeof *auction.dual);
+    assignment->slack = INFINITY;
+    while (assignment->slack > EXACT_SLACK && run_round(&auction, epsilon)) {
+        memcpy(assignment->row_of, auction.row_of, n * sizeof *auction.row_of);
+        memcpy(assignment->column_dual, auction.dual, n * sizeof *auction.dual);
+        assignment->slack = epsilon;
+        epsilon = MAX(epsilon / SHRINKAGE, EXACT_SLACK);
+    }
+    for (int32_t j = 0; isfinite(assignment->slack) && j < n; j++) {
+        int32_t i = assignment->row_of[j];
+
+        assignment->column_of[i] = j;
+        assignment->row_dual[i] = costs->value[csr_find(costs, i, j)] - assignment->column_dual[j];
     }
 done:
     free(auction.dual);

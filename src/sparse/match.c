@@ -15,6 +15,8 @@
 
 enum { ENTRIES_PER_TASK = 1 << 16, ROWS_PER_TASK = 4096 };
 
+static const double noticeable_slack = 0.01;
+
 struct matching {
     const struct csr *a;
     struct csr costs; /* borrows the pattern of A */
@@ -175,6 +177,8 @@ clspai_status scaling_match(struct log *log, const struct csr *a, struct scaling
              "the matrix is structurally singular: its structural rank is %d of %d, so no permutation gives it a "
              "diagonal without zeros",
              assignment->rank, a->rows);
+    if (assignment->slack > noticeable_slack)
+        log_notice(log, "the best matching would take too long to find; with this one, no scaled entry is above %.3g times the diagonal", exp(assignment->slack));
     TRY(balance_duals(log, &matching));
     TRY(allocate(log, &scaling.row_scale, a->rows));
     TRY(allocate(log, &scaling.column_scale, a->cols));

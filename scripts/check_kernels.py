@@ -29,9 +29,10 @@ DEFINES = {
     "": "NVIDIA=0 GROUP=64 THREADS=64",
     "linalg/": "STORED_COMPLEX=COMPLEX HEIGHT=64 DEPTH=2",
     "inverse/cap": "LANES=64",
-    "inverse/fit/": "ORDER=16 SIDE=2 ROWS=1",
+    "inverse/row_products": "LANES=64",
+    "inverse/fit/": "ORDER=16 SIDE=2 ROWS=1 LOOKS_UP=SINGLE SHARES=COMPLEX",
     "inverse/fit/scratch": "LANES=64",
-    "inverse/grow/": "LANES=64 IN_LOCAL=(!SERIAL) ENTRIES=16 CACHED=64 COLUMN_SLOTS=64 CANDIDATE_SLOTS=64",
+    "inverse/grow/": "LANES=64 IN_LOCAL=(!SERIAL)",
     "linalg/scan": "ITEMS=8",
     "linalg/gather": "LONGEST_RANKED=128",
 }

@@ -14,7 +14,7 @@
 #if LANES == 1
 #define EACH_OF_FEW EACH_OWN
 #elif IN_LOCAL
-#define EACH_OF_FEW(k, from, to) _Pragma("unroll 2") for (int k = (from); k < (to); k++)
+#define EACH_OF_FEW(k, from, to) _Pragma("unroll 4") for (int k = (from); k < (to); k++)
 #else
 #define EACH_OF_FEW(k, from, to) _Pragma("unroll 8") for (int k = (from); k < (to); k++)
 #endif

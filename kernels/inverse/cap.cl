@@ -3,12 +3,13 @@
  * Computes  of row i of `wide`, up to the diagonal if `lower`, the diagonal and then the entries of `base` with the
  *           largest |a_ij|; ties go to the lower column. A row of `wide` holds that of `base`, or else the cap + 1
  *           lowest columns of a row that does.
- * Mapping   LANES work-items a row: one, or a work-group for the dense rows, which measure_rows lists
+ * Mapping   LANES work-items a row: one, or a work-group for the long rows, which measure_rows lists
  * Twin      src/reference/pattern.c
  */
 #include "common/lanes.cl"
 #include "common/scalar.cl"
 #include "inverse/constants.cl"
+#include "inverse/row_map.cl"
 
 #define SOURCES PATTERN(base), PATTERN(wide), int lower
 #define PASS_SOURCES PASS_PATTERN(base), PASS_PATTERN(wide), lower
@@ -36,24 +37,36 @@ INLINE int column_of(SOURCES, struct choice choice, int k)
     return k < choice.from_wide ? wide_column[choice.wide + k] : base_column[choice.base + (k - choice.from_wide)];
 }
 
-/* As find_entry. Where the patterns are alike, the entry is the k-th of its row. */
-INLINE int find_likely_entry(PATTERN(a), int i, int j, int k)
+/* Of the k-th column. Where the patterns are alike its entry is the k-th of each row, and no read waits for another. */
+INLINE real importance(MATRIX(a), SOURCES, struct choice choice, int k)
 {
-    return k < a_start[i + 1] - a_start[i] && a_column[a_start[i] + k] == j ? a_start[i] + k
-                                                                            : find_entry(PASS_PATTERN(a), i, j);
-}
-
-/* Of the k-th column; -1 past the last. */
-INLINE real importance(MATRIX(a), SOURCES, struct choice choice, uint k)
-{
-    if (k >= choice.count)
-        return -1;
     int i = choice.i, j = column_of(PASS_SOURCES, choice, k);
-    int p = find_likely_entry(PASS_PATTERN(base), i, j, k) < 0 ? -1 : find_likely_entry(PASS_PATTERN(a), i, j, k);
+    bool is_inside = k < a_start[i + 1] - a_start[i] && k < base_start[i + 1] - base_start[i];
+    int in_a = is_inside ? a_column[a_start[i] + k] : -1, in_base = is_inside ? base_column[base_start[i] + k] : -1;
+    scalar value = is_inside ? a_value[a_start[i] + k] : ZERO;
 
-    return j == i ? INFINITY : p < 0 ? 0 : fmin(magnitude(a_value[p]), (real)REAL_MAX);
+    if (in_a != j || in_base != j)
+        value = find_entry(PASS_PATTERN(base), i, j) < 0 ? ZERO : entry_of(PASS(a), i, j);
+    return j == i ? INFINITY : fmin(magnitude(value), (real)REAL_MAX);
 }
 
+/* Such a size, as an integer in the same order. */
+INLINE ulong key_of(real size)
+{
+#if SINGLE
+    return upsample(as_uint(size), 0U);
+#else
+    return as_ulong(size);
+#endif
+}
+
+/* A row keeps the columns whose keys are above `least` in the bits of `mask`, and the first `ties` that equal it. */
+struct cut {
+    ulong least, mask;
+    int ties;
+};
+
+#if LANES == 1
 /* Replaces the least of a min-heap. */
 INLINE void replace_least(global real *heap, int size, real value)
 {
@@ -71,80 +84,58 @@ INLINE void replace_least(global real *heap, int size, real value)
     heap[k] = value;
 }
 
-/* A team weighs LANES columns at once. Its first work-item then takes, in order, the few that it is offered. */
-enum { WORDS = (LANES + 31) / 32 };
-
-struct offers {
-    real size[LANES];
-    uint made[WORDS];
-    int ties; /* how many more of the least size it wants */
-};
-
-#if LANES > 1
-#define OFFERS local struct offers
-#else
-#define OFFERS struct offers
-#endif
-
-INLINE void offer(OFFERS *offers, real size, bool is_wanted)
+/* By a heap of the largest sizes. */
+INLINE struct cut find_cut(MATRIX(a), SOURCES, struct choice choice, int cap, global real *heap)
 {
-    EACH_OWN (word, 0, WORDS)
-        offers->made[word] = LANES == 1 && is_wanted;
-    offers->size[LANE] = size;
-#if LANES > 1
-    synchronise();
-    if (is_wanted)
-        atomic_or(&offers->made[LANE >> 5], 1U << (LANE & 31));
-    synchronise();
-#endif
-}
+    int ties = 0;
 
-#define EACH_OFFER(lane, offers)                                                                                       \
-    for (int word = 0; word < (LANE == 0 ? WORDS : 0); word++)                                                         \
-        for (uint left = (offers)->made[word], lane; lane = 32 * word + 31 - clz(left & -left), left; left &= left - 1)
-
-/* Leaves the `cap` largest sizes in the heap. */
-INLINE void find_largest(MATRIX(a), SOURCES, struct choice choice, OFFERS *offers, global real *heap, int cap)
-{
-    EACH_OWN (k, 0, cap)
+    for (int k = 0; k < cap; k++)
         heap[k] = -1;
-    synchronise();
-    for (uint first = 0; first < choice.count; first += LANES) {
-        real size = importance(PASS(a), PASS_SOURCES, choice, first + LANE);
+    for (int k = 0; k < choice.count; k++) {
+        real size = importance(PASS(a), PASS_SOURCES, choice, k);
 
-        offer(offers, size, size > heap[0]);
-        EACH_OFFER (lane, offers)
-            if (offers->size[lane] > heap[0])
-                replace_least(heap, cap, offers->size[lane]);
-        synchronise();
+        if (size > heap[0])
+            replace_least(heap, cap, size);
     }
+    for (int k = 0; k < cap; k++)
+        ties += heap[k] == heap[0];
+    return (struct cut){key_of(heap[0]), ULONG_MAX, ties};
 }
+#else
+enum { DIGITS = 256 };
 
-INLINE void keep_largest(MATRIX(a), SOURCES, struct choice choice, OFFERS *offers, global const real *heap, int cap,
-                         global int *column, int place)
+/* By radix selection: each pass counts the next byte of the keys that still tie, until all of those are wanted. */
+INLINE struct cut find_cut(MATRIX(a), SOURCES, struct choice choice, int cap, local int counts[DIGITS])
 {
-    real least = heap[0];
-    int ties = 0, end = place + cap;
+    struct cut cut = {0, 0, cap};
 
-    for (int k = 0; k < cap && LANE == 0; k++)
-        ties += heap[k] == least;
-    if (LANE == 0)
-        offers->ties = ties;
-    synchronise();
-    for (uint first = 0; first < choice.count; first += LANES) {
-        real size = importance(PASS(a), PASS_SOURCES, choice, first + LANE);
+    for (int shift = 56, tied = choice.count; shift >= (SINGLE ? 32 : 0) && tied > cut.ties; shift -= 8) {
+        int digit = DIGITS - 1;
 
-        offer(offers, size, size > least || (size == least && offers->ties > 0));
-        EACH_OFFER (lane, offers)
-            if (place < end && (offers->size[lane] > least || offers->ties-- > 0))
-                column[place++] = column_of(PASS_SOURCES, choice, first + lane);
+        EACH_OWN (k, 0, DIGITS)
+            counts[k] = 0;
+        synchronise();
+        EACH_OWN (k, 0, choice.count) {
+            ulong key = key_of(importance(PASS(a), PASS_SOURCES, choice, k));
+
+            if ((key & cut.mask) == cut.least)
+                atomic_inc(&counts[key >> shift & (DIGITS - 1)]);
+        }
+        synchronise();
+        for (; counts[digit] < cut.ties; digit--)
+            cut.ties -= counts[digit];
+        tied = counts[digit];
+        cut.least |= (ulong)digit << shift;
+        cut.mask |= (ulong)(DIGITS - 1) << shift;
         synchronise();
     }
+    return cut;
 }
+#endif
 
-/* Leaves the lengths in `start`. counts[0] gets the rows of [first, last) that are cut, and counts[1] the dense ones
+/* Leaves the lengths in `start`. counts[0] gets the rows of [first, last) that are cut, and counts[1] the long ones
  * among all that are, which are listed if there is a list. */
-KERNEL measure_rows(int rows, SOURCES, int cap, int first, int last, global int *counts, global int *restrict dense,
+KERNEL measure_rows(int rows, SOURCES, int cap, int first, int last, global int *counts, global int *restrict list,
                     global int *restrict start)
 {
     size_t i = get_global_id(0);
@@ -156,30 +147,48 @@ KERNEL measure_rows(int rows, SOURCES, int cap, int first, int last, global int 
     start[i] = min(count, cap);
     if (count > cap && i >= first && i < last)
         atomic_inc(&counts[0]);
-    if (dense && count > max(cap, (int)DENSE_ROW))
-        dense[atomic_inc(&counts[1])] = i;
+    if (list && count > max(cap, (int)SHORT_ROW))
+        list[atomic_inc(&counts[1])] = i;
 }
 
-/* With one work-item a row, it leaves out the listed rows; with more, it takes only those. A row's own values serve as
- * its heap. */
-KERNEL cap_rows(int rows, MATRIX(a), SOURCES, int cap, global const int *restrict dense,
+/* With one work-item a row, it leaves out the listed rows, and a row's own values serve as its heap. With more, it
+ * takes only those, and each work-item then writes a run of the row. */
+KERNEL cap_rows(int rows, MATRIX(a), SOURCES, int cap, global const int *restrict list,
                 global const int *restrict start, global int *column, global real *heaps)
 {
-    OFFERS offers;
-
 #if LANES == 1
     if (get_global_id(0) >= rows)
         return;
-#endif
-    int i = LANES > 1 ? dense[get_group_id(0)] : get_global_id(0);
+    int i = get_global_id(0);
     struct choice choice = choice_of(PASS_SOURCES, i);
 
-#if LANES == 1
     for (int k = 0; k < choice.count && choice.count <= cap; k++)
         column[start[i] + k] = column_of(PASS_SOURCES, choice, k);
-    if (choice.count <= cap || (dense && choice.count > DENSE_ROW))
+    if (choice.count <= cap || (list && choice.count > SHORT_ROW))
         return;
+    struct cut cut = find_cut(PASS(a), PASS_SOURCES, choice, cap, heaps + start[i]);
+    int begin = 0, end = choice.count, place = start[i];
+#else
+    local int counts[DIGITS], given[2][GROUP];
+    int i = list[get_group_id(0)], shift = 31 - clz(LANES), above = 0, tied = 0;
+    struct choice choice = choice_of(PASS_SOURCES, i);
+    struct cut cut = find_cut(PASS(a), PASS_SOURCES, choice, cap, counts);
+    int begin = share_start(choice.count, LANE, shift), end = share_start(choice.count, LANE + 1, shift);
+
+    for (int k = begin; k < end; k++) {
+        ulong key = key_of(importance(PASS(a), PASS_SOURCES, choice, k)) & cut.mask;
+
+        above += key > cut.least;
+        tied += key == cut.least;
+    }
+    tied = min(sum_before(tied, shift, given[0]), cut.ties);
+    cut.ties -= tied;
+    int place = start[i] + sum_before(above, shift, given[1]) + tied;
 #endif
-    find_largest(PASS(a), PASS_SOURCES, choice, &offers, heaps + start[i], cap);
-    keep_largest(PASS(a), PASS_SOURCES, choice, &offers, heaps + start[i], cap, column, start[i]);
+    for (int k = begin; k < end; k++) {
+        ulong key = key_of(importance(PASS(a), PASS_SOURCES, choice, k)) & cut.mask;
+
+        if (key > cut.least || (key == cut.least && cut.ties-- > 0))
+            column[place++] = column_of(PASS_SOURCES, choice, k);
+    }
 }

@@ -12,8 +12,16 @@ enum {
     DENSE_ROW = 1024,
     /* A longer row of A joins no adaptive row but its own: each that took it would read all of it at every step. */
     LONGEST_CANDIDATE = 4096,
-    MOST_DENSE_ROWS = 128, /* whose products with each other are kept */
-    MOST_CLASSES = 32,
+    /* Of a dense column, an adaptive row takes this many rows, evenly spaced, as candidates. */
+    SAMPLED = 64,
+    /* An adaptive row that has more columns than this, and far more than its length explains, is crowded. */
+    CROWDED = 256,
+    /* A row of A no longer than this is always read in full. */
+    SHORT_ROW = 64,
+    MOST_ROTATED = 8, /* unknowns in fit/givens.cl */
+    LENGTH_BITS = 31,
+    LARGEST_SUPERNODE = 8, /* rows of M that share one factorisation */
+    MOST_CLASSES = 40,
     NEIGHBOURS = 4 /* the stored entries on either side of the diagonal that jacobi compares it with */
 };
 
@@ -24,6 +32,7 @@ enum {
 enum {
     FOUND_LONGEST,
     FOUND_LONGEST_SPARSE, /* of the rows that are not dense */
+    FOUND_LONG_ROWS,      /* and so the length of their list */
     FOUND_MISSING_DIAGONALS,
     FOUND_ZERO_DIAGONAL, /* stored or not */
     FOUND_NOT_POSITIVE,  /* this and the next, of the rows that have an entry off the diagonal */
@@ -37,6 +46,18 @@ enum {
     FOUND_COUNT
 };
 
+/* What a schedule is told of each size class, and what it counts there: see schedule.cl. */
+struct census {
+    int most_entries, reach; /* as in struct size_class */
+    int shares;              /* its kernel takes supernodes */
+    int lists;               /* its kernel lists the entries of A(J,:) */
+
+    int rows;
+    int supernodes, rows_in_supernodes; /* a row by itself is a supernode too */
+    int longest, most_listed;
+    int placed;
+};
+
 /* What the fitting kernels count. */
 enum {
     TALLY_REJECTED,   /* rows passed on, and so the length of their list */
@@ -45,7 +66,8 @@ enum {
     TALLY_INDEFINITE, /* the first row with an indefinite local problem, as INT_MAX - i */
     TALLY_UNCONVERGED,
     TALLY_BOUNDED,
-    TALLY_GROWN, /* entries of adaptive rows so far */
+    TALLY_GROWN,            /* entries of adaptive rows so far */
+    TALLY_REJECTED_BY_ITEM, /* the host's copy of TALLY_REJECTED, after the item tier */
     TALLY_COUNT
 };
 

@@ -1,10 +1,11 @@
 /* Static patterns. Each kernel runs twice: see emit.cl.
  *
- * Mapping   a work-item a row
+ * Mapping   to select entries, see row_map.cl; else a work-item a row
  * Twin      src/reference/pattern.c
  */
 #include "common/emit.cl"
 #include "common/scalar.cl"
+#include "inverse/row_map.cl"
 
 KERNEL root_diagonal(int rows, MATRIX(a), global real *restrict root)
 {
@@ -14,47 +15,72 @@ KERNEL root_diagonal(int rows, MATRIX(a), global real *restrict root)
         root[i] = sqrt(magnitude(entry_of(PASS(a), i, i)));
 }
 
-/* The entries of a (none if a_start is null) that pass the threshold (all if `root` is null), up to the diagonal if
- * `lower`, and the diagonal itself if `with_diagonal`. */
-KERNEL select_entries(int rows, MATRIX(a), global const real *restrict root, real threshold, int lower,
-                      int with_diagonal, global int *start, global int *column)
+#define SELECTION MATRIX(a), global const real *restrict root, real threshold, int lower, int with_diagonal
+#define PASS_SELECTION PASS(a), root, threshold, lower, with_diagonal
+
+/* Emits this work-item's run of row i from `place` on, and gives the place after it. */
+INLINE int select_run(SELECTION, int i, int shift, global int *column, int place)
 {
-    size_t i = get_global_id(0);
-    bool diagonal_due = with_diagonal;
+    int begin = a_start ? a_start[i] : 0, length = a_start ? a_start[i + 1] - begin : 0, lane = lanes_lane(shift);
+    int p = begin + share_start(length, lane, shift), end = begin + share_start(length, lane + 1, shift);
+    bool diagonal_due = with_diagonal && (p == begin || a_column[p - 1] < i);
 
-    if (i >= rows)
-        return;
-    int place = first_place(start, column, i);
-
-    for (int p = a_start ? a_start[i] : 0, end = a_start ? a_start[i + 1] : 0; p < end; p++) {
+    for (; p < end; p++) {
         int j = a_column[p];
 
-        if (lower && j > i)
-            break;
         if (diagonal_due && j >= i) {
             emit(column, &place, i);
             diagonal_due = false;
         }
+        if (lower && j > i)
+            break;
         if (!(with_diagonal && j == i) && !(root && magnitude(a_value[p]) < threshold * root[i] * root[j]))
             emit(column, &place, j);
     }
-    if (diagonal_due)
+    if (diagonal_due && lane + 1 == 1 << shift)
         emit(column, &place, i);
-    if (!column)
-        start[i] = place;
+    return place;
 }
 
-/* The common case of that for fsai, where the statistics have found the rows' ends; 2^shift work-items a row. */
-KERNEL select_lower(int rows, int shift, PATTERN(a), global const int *restrict lower_end, global int *start,
-                    global int *column)
+/* The entries of a (none if a_start is null) that pass the threshold (all if `root` is null), up to the diagonal if
+ * `lower`, and the diagonal itself if `with_diagonal`. */
+KERNEL select_entries(ROW_MAP, SELECTION, global int *start, global int *column)
 {
-    long i = lanes_row(shift);
+    local int given[GROUP];
+    int i = mapped_row(PASS_ROW_MAP, a_start);
+    int own = i >= 0 && (shift > 0 || !column) ? select_run(PASS_SELECTION, i, shift, 0, 0) : 0;
+    int before = sum_before(own, shift, given);
 
-    if (i < rows && !column)
+    if (i >= 0 && column)
+        select_run(PASS_SELECTION, i, shift, column, start[i] + before);
+    else if (i >= 0 && lanes_lane(shift) + 1 == 1 << shift)
+        start[i] = before + own;
+}
+
+/* The common case of that for fsai, where the statistics have found the rows' ends. */
+KERNEL select_lower(ROW_MAP, PATTERN(a), global const int *restrict lower_end, global int *start, global int *column)
+{
+    int i = mapped_row(PASS_ROW_MAP, a_start);
+
+    if (i >= 0 && !column)
         start[i] = lower_end[i] - a_start[i];
-    else if (i < rows)
+    else if (i >= 0)
         LANES_EACH (p, start, i, shift)
             column[p] = a_column[a_start[i] + (p - start[i])];
+}
+
+/* A lower bound on the entries of a b, where no row keeps more than `most`: a row of the product is no shorter than any
+ * row of b that it takes. Leaves each row's share in `start`. */
+KERNEL bound_product(int rows, PATTERN(a), global const int *restrict b_start, int most, global int *start)
+{
+    size_t i = get_global_id(0);
+    int longest = 0;
+
+    if (i >= rows)
+        return;
+    for (int p = a_start[i]; p < a_start[i + 1] && longest < most; p++)
+        longest = max(longest, b_start[a_column[p] + 1] - b_start[a_column[p]]);
+    start[i] = min(longest, most);
 }
 
 /* Puts j into a sorted set of at most `most`, whose element k is set[k * stride]. False if j is too large for it. */

@@ -2,12 +2,12 @@
  *
  * Computes  weight[i] = 1 / ||a_i|| (for fsai, 1 / sqrt|a_ii|), or 0 where there is none; lower_end[i], the position
  *           after the last entry of row i up to the diagonal; and the findings listed in constants.cl
- * Mapping   2^shift work-items a row; see long_rows.cl
+ * Mapping   2^shift work-items a row; see row_map.cl
  * Limits    an empty row outside [first, last) stands for a row that the caller does not have, and is not judged
  */
-#include "common/long_rows.cl"
 #include "inverse/constants.cl"
 #include "inverse/hermitian.cl"
+#include "inverse/row_map.cl"
 
 /* Every work-item gives its own findings, and the work-group makes at most one atomic update of each. */
 INLINE void record(const int own[FOUND_COUNT], local int *shared, global int *found)
@@ -46,55 +46,44 @@ INLINE real weigh_carefully(MATRIX(a), int i)
     return rsqrt(sum) / largest;
 }
 
-struct shares {
-    real sum[GROUP];
-    int diagonal[GROUP]; /* 1 if it is stored, 3 if it is not zero */
-};
-
-/* `lanes` neighbouring work-items read row i, if `is_due`, and the first of them weighs it. */
-INLINE void weigh_row(MATRIX(a), long i, bool is_due, int lanes, local struct shares *shares,
-                      global real *restrict weight, int own[FOUND_COUNT])
+/* The first run lists the rows that it leaves to the second. */
+INLINE void list_long_row(ROW_MAP, int i, global int *found, global int *restrict long_rows)
 {
-    int item = get_local_id(0), lane = item & (lanes - 1), diagonal = 0;
+    if (i < 0 && lanes_row(shift) < count && lanes_lane(shift) == 0)
+        long_rows[atomic_inc(&found[FOUND_LONG_ROWS])] = lanes_row(shift);
+}
+
+KERNEL weigh_by_norm(ROW_MAP, MATRIX(a), global real *restrict weight, global int *found,
+                     global int *restrict long_rows)
+{
+    local real sums[GROUP];
+    local int diagonals[GROUP], shared[FOUND_COUNT];
+    int i = mapped_row(PASS_ROW_MAP, a_start), item = get_local_id(0), own[FOUND_COUNT] = {0};
+    int diagonal = 0; /* 1 if it is stored, 3 if it is not zero */
     real sum = 0;
 
-    if (is_due)
-        EACH_IN_ROW (p, a_start, i, lane, lanes) {
+    list_long_row(PASS_ROW_MAP, i, found, long_rows);
+    if (i >= 0)
+        LANES_EACH (p, a_start, i, shift) {
             sum += square(a_value[p]);
             diagonal |= a_column[p] != i ? 0 : largest_part(a_value[p]) > 0 ? 3 : 1;
         }
-    shares->sum[item] = sum;
-    shares->diagonal[item] = diagonal;
+    sums[item] = sum;
+    diagonals[item] = diagonal;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (is_due && lane == 0) {
+    if (i >= 0 && lanes_lane(shift) == 0) {
         int length = a_start[i + 1] - a_start[i];
 
-        for (int k = 1; k < lanes; k++) {
-            sum += shares->sum[item + k];
-            diagonal |= shares->diagonal[item + k];
+        for (int k = 1; k < 1 << shift; k++) {
+            sum += sums[item + k];
+            diagonal |= diagonals[item + k];
         }
         weight[i] = sum > REAL_MIN / EPSILON && sum < REAL_MAX ? 1 / sqrt(sum) : weigh_carefully(PASS(a), i);
-        own[FOUND_LONGEST] = max(own[FOUND_LONGEST], length);
-        own[FOUND_LONGEST_SPARSE] = max(own[FOUND_LONGEST_SPARSE], length > DENSE_ROW ? 0 : length);
-        own[FOUND_MISSING_DIAGONALS] += !diagonal;
-        own[FOUND_ZERO_DIAGONAL] |= diagonal < 3;
+        own[FOUND_LONGEST] = length;
+        own[FOUND_LONGEST_SPARSE] = length > DENSE_ROW ? 0 : length;
+        own[FOUND_MISSING_DIAGONALS] = !diagonal;
+        own[FOUND_ZERO_DIAGONAL] = diagonal < 3;
     }
-}
-
-KERNEL weigh_by_norm(int rows, int shift, MATRIX(a), global real *restrict weight, global int *found)
-{
-    local struct shares shares;
-    local int shared[FOUND_COUNT];
-    long i = lanes_row(shift);
-    int own[FOUND_COUNT] = {0};
-
-    weigh_row(PASS(a), i, is_short_row(a_start, rows, i), 1 << shift, &shares, weight, own);
-#if !SERIAL
-    EACH_LONG_ROW (row, a_start, rows, shift) {
-        barrier(CLK_LOCAL_MEM_FENCE);
-        weigh_row(PASS(a), row, true, GROUP, &shares, weight, own);
-    }
-#endif
     record(own, shared, found);
 }
 
@@ -136,18 +125,17 @@ INLINE void compare_row(int rows, MATRIX(a), int first, int last, bool both, int
     }
 }
 
-KERNEL weigh_by_diagonal(int rows, int shift, MATRIX(a), int first, int last, int both, global real *restrict weight,
-                         global int *restrict lower_end, global int *found)
+KERNEL weigh_by_diagonal(ROW_MAP, int rows, MATRIX(a), int first, int last, int both, global real *restrict weight,
+                         global int *restrict lower_end, global int *found, global int *restrict long_rows)
 {
     local int shared[FOUND_COUNT];
-    long i = lanes_row(shift);
-    int own[FOUND_COUNT] = {0};
+    int i = mapped_row(PASS_ROW_MAP, a_start), own[FOUND_COUNT] = {0};
 
-    if (is_short_row(a_start, rows, i))
+    if (!both)
+        list_long_row(PASS_ROW_MAP, i, found, long_rows);
+    if (i >= 0)
         compare_row(rows, PASS(a), first, last, both, i, lanes_lane(shift), 1 << shift, own);
-    EACH_LONG_ROW (row, a_start, rows, shift)
-        compare_row(rows, PASS(a), first, last, both, row, get_local_id(0), GROUP, own);
-    if (i < rows && lanes_lane(shift) == 0) {
+    if (i >= 0 && lanes_lane(shift) == 0) {
         int begin = a_start[i], end = lower_bound(a_column, begin, a_start[i + 1], i + 1);
         bool stored = end > begin && a_column[end - 1] == i;
         real diagonal = stored ? real_part(a_value[end - 1]) : 0;

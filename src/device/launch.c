@@ -75,6 +75,8 @@ static cl_int set_argument(const struct program *program, cl_kernel kernel, cl_u
         return clSetKernelArg(kernel, k, sizeof narrow, &narrow);
     case ARGUMENT_LONG:
         return clSetKernelArg(kernel, k, sizeof(cl_long), &argument->integer);
+    case ARGUMENT_LOCAL:
+        return clSetKernelArg(kernel, k, (size_t)argument->integer, NULL);
     default:
         return scalar_is_single(program->scalar) ? clSetKernelArg(kernel, k, sizeof single, &single)
                                                  : clSetKernelArg(kernel, k, sizeof(cl_double), &argument->real);

@@ -34,16 +34,18 @@ void programs_destroy(struct device *device);
 clspai_status device_supports(struct device *device, clspai_scalar scalar);
 
 struct argument {
-    enum { ARGUMENT_BUFFER, ARGUMENT_INT, ARGUMENT_LONG, ARGUMENT_REAL } kind;
+    enum { ARGUMENT_BUFFER, ARGUMENT_INT, ARGUMENT_LONG, ARGUMENT_LOCAL, ARGUMENT_REAL } kind;
     const struct buffer *buffer;
     int64_t integer;
     double real;
 };
 
-/* A NULL buffer is a null pointer in the kernel, and REAL is the program's own real type. */
+/* A NULL buffer is a null pointer in the kernel, LOCAL points to that much local memory, and REAL is the program's own
+ * real type. */
 #define BUFFER(value) ((struct argument){.kind = ARGUMENT_BUFFER, .buffer = (value)})
 #define INT(value) ((struct argument){.kind = ARGUMENT_INT, .integer = (value)})
 #define LONG(value) ((struct argument){.kind = ARGUMENT_LONG, .integer = (value)})
+#define LOCAL(bytes) ((struct argument){.kind = ARGUMENT_LOCAL, .integer = (int64_t)(bytes)})
 #define REAL(value) ((struct argument){.kind = ARGUMENT_REAL, .real = (value)})
 
 /* Queues at least `items` work-items, in whole work-groups of the size that the kernel requires; none for 0. */

@@ -1,6 +1,7 @@
 #include "inverse/adaptive.h"
 
 #include "inverse/capacity.h"
+#include "inverse/tiers.h"
 #include "linalg/gather.h"
 
 /* Rows finish in no fixed order and at no known length, so they are appended to an arena and then assembled. */
@@ -15,26 +16,52 @@ struct growth {
     struct program *program;
 };
 
-static clspai_status find_program(struct growth *growth, struct capacity_class *capacity)
+static clspai_status find_program(struct growth *growth, const struct capacity_class *capacity)
+{
+    return program_find(growth->device, "inverse/grow/grow.cl", growth->problem->a->scalar, &growth->program,
+                        "-DMETHOD=%d -DTHREADS=%d -DLANES=%d -DIN_LOCAL=%d", growth->problem->options->method,
+                        capacity->lanes, capacity->lanes, capacity->in_local);
+}
+
+/* Finds the class and its program, and room for the *teams that are to grow `rows` rows. */
+static clspai_status prepare_class(struct growth *growth, struct row_storage storage, int32_t rows,
+                                   struct capacity_class *capacity, int32_t *teams)
+{
+    bool can_launch = true;
+    clspai_status status;
+
+    *capacity = capacity_of(growth->problem, storage, true);
+    TRY(find_program(growth, capacity));
+    if (capacity->in_local)
+        TRY(program_can_launch(growth->program, "grow", &can_launch));
+    if (!can_launch) {
+        *capacity = capacity_of(growth->problem, storage, false);
+        TRY(find_program(growth, capacity));
+    }
+    *teams = INT32_MAX;
+    if (!capacity->in_local)
+        TRY(workspace_reserve(growth->device, growth->problem->workspace, capacity->bytes, MIN(rows, capacity->teams),
+                              teams));
+done:
+    return status;
+}
+
+/* With `needs`, the rows only leave there how much storage they took. */
+static clspai_status launch(struct growth *growth, const struct capacity_class *capacity, int32_t teams,
+                            struct row_set rows, struct buffer *needs)
 {
     const struct problem *problem = growth->problem;
     struct row_storage storage = capacity->storage;
-    clspai_status status;
 
-    if (capacity->in_local) {
-        TRY(program_find(growth->device, "inverse/grow/grow.cl", problem->a->scalar, &growth->program,
-                         "-DMETHOD=%d -DTHREADS=%d -DLANES=%d -DIN_LOCAL=1 -DENTRIES=%d -DCACHED=%d -DCOLUMN_SLOTS=%d "
-                         "-DCANDIDATE_SLOTS=%d",
-                         problem->options->method, capacity->lanes, capacity->lanes, storage.entries, storage.cached,
-                         storage.column_slots, storage.candidate_slots));
-        TRY(program_can_launch(growth->program, "grow", &capacity->in_local));
-    }
-    if (!capacity->in_local)
-        TRY(program_find(growth->device, "inverse/grow/grow.cl", problem->a->scalar, &growth->program,
-                         "-DMETHOD=%d -DTHREADS=%d -DLANES=%d -DIN_LOCAL=0", problem->options->method, capacity->lanes,
-                         capacity->lanes));
-done:
-    return status;
+    return LAUNCH(growth->program, "grow", (int64_t)MIN(rows.count, teams) * capacity->lanes, INT(rows.first),
+                  INT(rows.count), BUFFER(rows.list), MATRIX(problem->a), PATTERN(growth->transposed),
+                  BUFFER(problem->statistics->weight), REAL(problem->statistics->is_negative ? -1 : 1),
+                  INT(problem->options->step), INT(capacity_max_entries(problem)), REAL(problem->options->eps),
+                  INT(capacity_mean_length(problem->a)), INT(storage.entries), INT(storage.cached),
+                  INT(storage.columns), INT(storage.candidates),
+                  capacity->in_local ? LOCAL(capacity->bytes) : BUFFER(problem->workspace->buffer),
+                  LONG((int64_t)capacity->bytes), BUFFER(needs), BUFFER(growth->tally), BUFFER(growth->rejected),
+                  BUFFER(growth->pattern.start), BUFFER(growth->place), BUFFER(growth->arena));
 }
 
 /* Makes sure that *rows more rows of that many entries fit the arena, lowering *rows near the limit of 32 bits. When it
@@ -65,55 +92,93 @@ done:
     return status;
 }
 
-static clspai_status run_class(struct growth *growth, struct capacity_class *capacity, struct row_set rows)
+/* Leaves in *rows those that outgrew the storage. */
+static clspai_status run_class(struct growth *growth, struct row_storage storage, struct row_set *rows)
 {
-    const struct problem *problem = growth->problem;
-    const struct options *options = problem->options;
-    struct row_storage storage = capacity->storage;
-    size_t bytes = storage_bytes(storage, problem->a->scalar, false);
-    int32_t teams = INT32_MAX;
+    struct capacity_class capacity;
+    int32_t teams, rejected;
     clspai_status status;
 
-    TRY(find_program(growth, capacity));
-    if (!capacity->in_local)
-        TRY(workspace_reserve(growth->device, problem->workspace, bytes, MIN(rows.count, capacity->teams), &teams));
-    TRY(buffer_zero(growth->tally, TALLY_REJECTED * sizeof(int32_t), sizeof(int32_t)));
-    for (int64_t done = 0, count; done < rows.count; done += count) {
-        count = MIN(rows.count - done, MIN(teams, capacity->teams) * capacity->rows_a_team);
-        TRY(widen_arena(growth, storage.entries, rows.count - done - count, &count));
-        TRY(LAUNCH(growth->program, "grow", MIN(count, teams) * capacity->lanes, INT(rows.first + done), INT(count),
-                   BUFFER(rows.list), MATRIX(problem->a), PATTERN(growth->transposed),
-                   BUFFER(problem->statistics->weight), REAL(problem->statistics->is_negative ? -1 : 1),
-                   INT(options->step), INT(capacity_max_entries(problem)), REAL(options->eps), INT(storage.entries),
-                   INT(storage.cached), INT(storage.column_slots), INT(storage.candidate_slots),
-                   BUFFER(problem->workspace->buffer), LONG((int64_t)bytes), BUFFER(growth->tally),
-                   BUFFER(growth->rejected), BUFFER(growth->pattern.start), BUFFER(growth->place),
-                   BUFFER(growth->arena)));
+    TRY(prepare_class(growth, storage, rows->count, &capacity, &teams));
+    for (int64_t done = 0, count; done < rows->count; done += count) {
+        count = MIN(rows->count - done, MIN(teams, capacity.teams) * capacity.rows_a_team);
+        TRY(widen_arena(growth, storage.entries, rows->count - done - count, &count));
+        TRY(launch(growth, &capacity, teams,
+                   (struct row_set){rows->list, (int32_t)(rows->first + done), (int32_t)count}, NULL));
         TRY(buffer_read(growth->tally, 0, sizeof growth->counts, growth->counts));
         growth->launched += count;
     }
+    rejected = growth->counts[TALLY_REJECTED];
+    if (rejected > 0) {
+        TRY(buffer_ensure(growth->device, (size_t)rejected * sizeof(int32_t), &growth->pending));
+        TRY(buffer_copy(growth->rejected, 0, growth->pending, 0, (size_t)rejected * sizeof(int32_t)));
+        TRY(buffer_zero(growth->tally, TALLY_REJECTED * sizeof(int32_t), sizeof(int32_t)));
+    }
+    *rows = (struct row_set){growth->pending, 0, rejected};
+    growth->launched -= rejected;
+    growth->counts[TALLY_REJECTED] = 0;
 done:
     return status;
 }
 
-static clspai_status run_classes(struct growth *growth)
+/* A guess for rows of up to that many entries, or for shorter ones if --memory has no room for it. */
+static struct row_storage guess_within_limit(const struct problem *problem, int entries)
 {
-    struct row_range range = growth->problem->range;
-    struct row_set rows = {NULL, range.first, range.last - range.first};
-    struct capacity_class capacity = capacity_first(growth->problem);
+    int64_t limit = problem->workspace->limit;
+
+    while (limit && entries > 16 && capacity_of(problem, capacity_guess(problem, entries), false).bytes > (size_t)limit)
+        entries /= 2;
+    return capacity_guess(problem, entries);
+}
+
+/* Grows rows from all over, to learn how much storage they take. They are drawn at random within equal parts, so as not
+ * to fall in step with a grid. */
+static clspai_status take_sample(struct growth *growth, struct row_set rows, int count, struct row_storage *sample)
+{
+    struct buffer *list = NULL, *needs = NULL;
+    struct capacity_class capacity;
+    int32_t chosen[MOST_SAMPLED], part = rows.count / count, teams;
     clspai_status status;
 
-    for (;;) {
-        TRY(run_class(growth, &capacity, rows));
-        rows = (struct row_set){NULL, 0, growth->counts[TALLY_REJECTED]};
-        if (rows.count == 0)
-            break;
-        TRY(buffer_ensure(growth->device, (size_t)rows.count * sizeof(int32_t), &growth->pending));
-        TRY(buffer_copy(growth->rejected, 0, growth->pending, 0, (size_t)rows.count * sizeof(int32_t)));
-        rows.list = growth->pending;
-        growth->launched -= rows.count;
-        growth->counts[TALLY_REJECTED] = 0;
-        TRY(capacity_next(growth->problem, &capacity));
+    for (int k = 0; k < count; k++)
+        chosen[k] = rows.first + k * part + (int32_t)((uint64_t)((uint32_t)k * 2654435769U) * (uint64_t)part >> 32);
+    TRY(buffer_upload(growth->device, chosen, (size_t)count * sizeof *chosen, &list));
+    TRY(buffer_create(growth->device, (size_t)count * sizeof *sample, &needs));
+    TRY(prepare_class(growth, guess_within_limit(growth->problem, SAMPLED_ENTRIES), count, &capacity, &teams));
+    TRY(launch(growth, &capacity, teams, (struct row_set){list, 0, count}, needs));
+    TRY(buffer_read(needs, 0, (size_t)count * sizeof *sample, sample));
+done:
+    buffer_release(list);
+    buffer_release(needs);
+    return status;
+}
+
+/* The less storage a row has, the more rows grow at once. So a large matrix gets classes made to measure: one for
+ * nearly all rows, and before it one for most, if that is much smaller. */
+static clspai_status run_classes(struct growth *growth)
+{
+    const struct problem *problem = growth->problem;
+    struct row_set rows = {NULL, problem->range.first, problem->range.last - problem->range.first};
+    struct row_storage storage = guess_within_limit(problem, 32), sample[MOST_SAMPLED];
+    int sampled = growth->device->serial ? MOST_SAMPLED / 4 : MOST_SAMPLED;
+    clspai_status status;
+
+    problem->workspace->enough =
+        MAX(capacity_of(problem, capacity_bound(problem), false).bytes,
+            tiers_bytes_for_row(problem->a, problem->statistics, problem->options, capacity_max_entries(problem)));
+    if (rows.count > 16 * sampled) {
+        struct row_storage most;
+
+        TRY(take_sample(growth, rows, sampled, sample));
+        most = capacity_for_share(problem, sample, sampled, 0.75);
+        storage = capacity_for_share(problem, sample, sampled, 0.98);
+        if (2 * capacity_of(problem, most, true).bytes < capacity_of(problem, storage, true).bytes)
+            TRY(run_class(growth, most, &rows));
+    }
+    TRY(run_class(growth, storage, &rows));
+    while (rows.count > 0) {
+        TRY(capacity_next(problem, &storage));
+        TRY(run_class(growth, storage, &rows));
     }
 done:
     return status;

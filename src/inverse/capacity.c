@@ -2,74 +2,128 @@
 
 #include "base/scalar.h"
 
-enum { LARGEST_TABLE = 1 << 30 };
+#include <stdlib.h>
+#include <string.h>
 
-size_t storage_bytes(struct row_storage storage, clspai_scalar scalar, bool in_local)
+enum { MOST_KEYS = 1 << 29 };
+
+/* Local memory that the kernel takes beside the storage. */
+enum { EXCHANGE_BYTES = 12 * MOST_LANES + 64 };
+
+/* What carve() in kernels/inverse/grow/store.cl hands out, rounded up to a multiple of 16. */
+static size_t storage_bytes(const struct problem *problem, struct row_storage storage, bool in_local)
 {
-    return STORAGE_BYTES((size_t)storage.entries, (size_t)storage.cached, (size_t)storage.column_slots,
-                         (size_t)storage.candidate_slots, scalar_size(scalar), scalar_real_size(scalar),
-                         in_local ? sizeof(uint16_t) : sizeof(int32_t));
+    bool is_spai = problem->options->method == METHOD_SPAI;
+    size_t entries = (size_t)storage.entries, cached = (size_t)storage.cached, columns = (size_t)storage.columns;
+    size_t slots = COLUMN_SLOTS(columns, is_spai), scored = is_spai ? (size_t)storage.candidates : columns;
+    size_t scalars = entries * (entries + 7) / 2 + cached + (is_spai ? 2 * entries + slots : 0);
+    size_t words =
+        scored + 3 * entries + 1 + slots + (is_spai ? CANDIDATE_SLOTS(scored) : entries * WORDS_FOR(entries));
+    size_t numbers = 2 * cached + columns + slots + (is_spai ? cached : slots);
+    size_t bytes = scalars * scalar_size(problem->a->scalar) + scored * scalar_real_size(problem->a->scalar) +
+                   words * sizeof(int32_t) + numbers * (in_local ? sizeof(int16_t) : sizeof(int32_t));
+
+    return (bytes + 15) / 16 * 16;
 }
 
-/* Storage for 16 or 32 entries in a matrix with rows like this one's. Small storage lets many rows grow at once. */
-static struct capacity_class small_class(const struct problem *problem, int entries)
+/* A compute unit must hold a few rows at once. NVIDIA's have had several times what one work-group may take since
+ * generation 7. */
+static size_t local_room(const struct device *device)
+{
+    size_t share = MIN(device->info.local_memory / (device->info.nvidia_generation >= 7 ? 1 : 2), 48 << 10);
+
+    return device->serial || share < EXCHANGE_BYTES ? 0 : share - EXCHANGE_BYTES;
+}
+
+struct capacity_class capacity_of(const struct problem *problem, struct row_storage storage, bool may_be_local)
 {
     const struct device *device = problem->a->start->device;
-    const struct device_csr *a = problem->a;
-    bool fsai = problem->options->method == METHOD_FSAI, is_sparse = a->entries <= 8 * (int64_t)a->rows;
-    int slots = entries * (is_sparse ? 8 : 16);
-    /* fsai caches neither the columns from i on nor the rows of its last step. */
-    int cached = entries * (is_sparse ? 8 : fsai ? 22 : 28);
-    struct capacity_class capacity = {.storage = {entries, cached, slots, fsai ? 0 : 2 * slots},
-                                      .lanes = tuning_lanes(device, 32),
-                                      .teams = (int64_t)device->info.compute_units * 32,
-                                      .rows_a_team = device->serial ? 1024 : 128};
+    size_t in_local = storage_bytes(problem, storage, true);
+    bool is_local = may_be_local && problem->options->kernel != KERNEL_SCRATCH && in_local <= local_room(device);
+    /* The larger the storage, the fewer rows grow at once, and the wider each must be to fill a GPU. */
+    int lanes = problem->options->method == METHOD_FSAI ? (in_local <= 32 << 10 ? 32 : MOST_FSAI_LANES)
+                                                        : (in_local <= 14 << 10 ? 32 : MOST_LANES);
+    double work = (double)storage.entries * MAX(storage.cached, storage.candidates);
 
-    capacity.in_local = !device->serial && problem->options->kernel != KERNEL_SCRATCH &&
-                        storage_bytes(capacity.storage, a->scalar, true) <= device->info.local_memory / 2;
-    return capacity;
+    return (struct capacity_class){storage,
+                                   is_local ? in_local : storage_bytes(problem, storage, false),
+                                   is_local,
+                                   tuning_lanes(device, lanes),
+                                   (int64_t)device->info.compute_units * 32,
+                                   (int64_t)(MAX(1, MIN(0x1p20 / work, 128)) * (device->serial ? 8 : 1))};
 }
 
-/* The smaller storage is worth a kernel of its own only with enough rows to fill the device many times. */
-struct capacity_class capacity_first(const struct problem *problem)
+static struct row_storage bounded(double entries, double cached, double columns, double candidates,
+                                  struct row_storage most)
 {
-    struct capacity_class capacity = small_class(problem, 16);
-    bool is_large = capacity.in_local && problem->a->rows > 16 * capacity.teams;
-
-    return capacity_max_entries(problem) <= 16 || (is_large && problem->options->method == METHOD_SPAI)
-               ? capacity
-               : small_class(problem, 32);
+    return (struct row_storage){(int)MIN(entries, most.entries), (int)MIN(cached, most.cached),
+                                (int)MIN(columns, most.columns), (int)MIN(candidates, most.candidates)};
 }
 
-/* Four times as many, until every row of A would fit. */
-static int more_slots(int slots, int32_t rows)
+struct row_storage capacity_bound(const struct problem *problem)
 {
-    for (int k = 0; k < 2 && slots > 0 && KEYS_IN(slots) < rows && slots < LARGEST_TABLE; k++)
-        slots *= 2;
-    return slots;
+    bool is_spai = problem->options->method == METHOD_SPAI;
+    int32_t entries = capacity_max_entries(problem), keys = MIN(problem->a->rows, MOST_KEYS);
+    double longest = problem->statistics->longest;
+    double cached =
+        is_spai ? longest + (entries - 1.0) * MIN(longest, LONGEST_CANDIDATE) : entries * MIN(longest, DENSE_ROW + 1);
+
+    return bounded(entries, cached, cached + 1, (cached + 1) * DENSE_ROW,
+                   (struct row_storage){entries, problem->a->entries, keys, is_spai ? keys : 0});
 }
 
-clspai_status capacity_next(const struct problem *problem, struct capacity_class *capacity)
+/* Within the bound, and with a place for everything that store_begin writes. */
+static struct row_storage storage_of(const struct problem *problem, double entries, double cached, double columns,
+                                     double candidates)
 {
-    const struct device_csr *a = problem->a;
-    struct row_storage old = capacity->storage;
-    struct row_storage storage = {(int)MIN(4 * (int64_t)old.entries, capacity_max_entries(problem)),
-                                  (int)MIN(4 * (int64_t)old.cached, a->entries), more_slots(old.column_slots, a->rows),
-                                  more_slots(old.candidate_slots, a->rows)};
+    return bounded(MAX(entries, 1), MAX(cached, 1), MAX(columns, 1), MAX(candidates, 1), capacity_bound(problem));
+}
 
-    if (old.entries == 16 && capacity_max_entries(problem) > 16) {
-        *capacity = small_class(problem, 32);
-        return CLSPAI_OK;
+struct row_storage capacity_guess(const struct problem *problem, int entries)
+{
+    double cached = 1.25 * MIN(entries, capacity_max_entries(problem)) * (capacity_mean_length(problem->a) + 1);
+
+    return storage_of(problem, entries, cached, cached / 2, cached);
+}
+
+static int compare_ints(const void *first, const void *second)
+{
+    return (*(const int *)first > *(const int *)second) - (*(const int *)first < *(const int *)second);
+}
+
+struct row_storage capacity_for_share(const struct problem *problem, const struct row_storage *sample, int count,
+                                      double share)
+{
+    int taken[4][MOST_SAMPLED], k = (int)(share * (count - 1));
+
+    for (int row = 0; row < count; row++) {
+        /* A row that had too little took at least this much, and may take twice that. */
+        int factor = sample[row].entries ? 1 : 2;
+
+        taken[0][row] = sample[row].entries ? sample[row].entries : SAMPLED_ENTRIES;
+        taken[1][row] = factor * MIN(sample[row].cached, MOST_KEYS);
+        taken[2][row] = factor * sample[row].columns;
+        taken[3][row] = factor * sample[row].candidates;
     }
-    if (storage.entries <= old.entries && storage.cached <= old.cached && storage.column_slots == old.column_slots &&
-        storage.candidate_slots == old.candidate_slots)
+    for (int part = 0; part < 4; part++)
+        qsort(taken[part], (size_t)count, sizeof(int), compare_ints);
+    return storage_of(problem, 1.125 * taken[0][k], 1.05 * taken[1][k], 1.05 * taken[2][k], 1.05 * taken[3][k]);
+}
+
+static struct row_storage times(const struct problem *problem, struct row_storage storage, double factor)
+{
+    return storage_of(problem, factor * storage.entries, factor * storage.cached, factor * storage.columns,
+                      factor * storage.candidates);
+}
+
+clspai_status capacity_next(const struct problem *problem, struct row_storage *storage)
+{
+    struct row_storage next = times(problem, *storage, 2);
+
+    if (memcmp(&next, storage, sizeof next) == 0)
         return failure(problem->a->start->device->log, CLSPAI_ERROR_MEMORY,
                        "an adaptive row meets more columns than any device can hold; lower --max-entries");
-    capacity->storage = storage;
-    capacity->in_local = false;
-    /* Long rows take most of the time of a real matrix, and too few of them grow at once to fill a GPU. */
-    if (storage.entries > 32)
-        capacity->lanes = tuning_lanes(a->start->device, problem->options->method == METHOD_SPAI ? 128 : 64);
-    capacity->rows_a_team = MAX(1, capacity->rows_a_team / 16);
+    /* Outside local memory, room to spare costs less than starting again. */
+    *storage = capacity_of(problem, next, true).in_local ? next : times(problem, *storage, 4);
     return CLSPAI_OK;
 }

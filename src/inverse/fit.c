@@ -3,45 +3,67 @@
 #include "base/scalar.h"
 #include "inverse/tiers.h"
 
-/* Adds to by_tier the rows that each tier kept. The rejected ones are then listed, and counted in the tally. */
-static clspai_status run_schedule(const struct run *run, const struct schedule *schedule, int32_t tally[TALLY_COUNT],
-                                  int64_t by_tier[TIER_COUNT])
+static enum trial trial_of(const struct run *run, const struct size_class *size_class)
 {
-    clspai_status status;
+    if (size_class->tier != TIER_SCRATCH)
+        return TRIAL_FAST;
+    return size_class->is_gram ? tuning_after_fast(run->method, run->problem->options) : TRIAL_LAST;
+}
 
-    tally[TALLY_REJECTED] = 0;
-    TRY(buffer_zero(run->fitter->tally, TALLY_REJECTED * sizeof *tally, sizeof *tally));
-    for (int k = 0; k < schedule->count; k++) {
-        const struct batch *batch = &schedule->batches[k];
-        enum tier tier = batch->size_class.tier;
+/* Gives a trial the rows that have been rejected so far, and its own batches of `first_try`, which may be NULL. The
+ * rows that it rejects are then listed, and counted in the tally. */
+static clspai_status run_trial(const struct run *run, enum trial trial, const struct schedule *first_try,
+                               int32_t tally[TALLY_COUNT])
+{
+    struct fitter *fitter = run->fitter;
+    struct row_set rejected = {fitter->rejected, 0, tally[TALLY_REJECTED]};
+    bool has_run = rejected.count > 0;
+    clspai_status status = CLSPAI_OK;
 
-        TRY(tiers_fit(run, batch));
-        by_tier[tier] += batch->rows.count;
-        if (k + 1 == schedule->count || batch[1].size_class.tier != tier) {
-            by_tier[tier] += tally[TALLY_REJECTED];
-            TRY(buffer_read(run->fitter->tally, 0, TALLY_COUNT * sizeof *tally, tally));
-            by_tier[tier] -= tally[TALLY_REJECTED];
-        }
+    if (rejected.count > 0) {
+        TRY(schedule_make(run->problem->a, run->problem->statistics, run->m, run->method, trial, rejected,
+                          &fitter->later_try));
+        TRY(buffer_zero(fitter->tally, TALLY_REJECTED * sizeof *tally, sizeof *tally));
+        for (int k = 0; k < fitter->later_try.count; k++)
+            TRY(tiers_fit(run, &fitter->later_try.batches[k]));
     }
+    for (int k = 0; first_try && k < first_try->count; k++) {
+        const struct batch *batch = &first_try->batches[k];
+
+        if (trial_of(run, &batch->size_class) != trial)
+            continue;
+        TRY(tiers_fit(run, batch));
+        has_run = true;
+        if (batch->size_class.tier == TIER_ITEM)
+            TRY(buffer_copy(fitter->tally, TALLY_REJECTED * sizeof *tally, fitter->tally,
+                            TALLY_REJECTED_BY_ITEM * sizeof *tally, sizeof *tally));
+    }
+    if (has_run)
+        TRY(buffer_read(fitter->tally, 0, TALLY_COUNT * sizeof *tally, tally));
 done:
     return status;
 }
 
-/* Gives the rejected rows each trial from `trial` on. */
-static clspai_status retry(const struct run *run, enum trial trial, int32_t tally[TALLY_COUNT],
-                           int64_t by_tier[TIER_COUNT])
+static clspai_status run_scratch_trials(const struct run *run, const struct schedule *first_try,
+                                        int32_t tally[TALLY_COUNT])
 {
-    struct schedule *schedule = &run->fitter->later_try;
     clspai_status status = CLSPAI_OK;
 
-    for (; trial <= TRIAL_LAST && tally[TALLY_REJECTED] > 0; trial++) {
-        struct row_set rows = {run->fitter->rejected, 0, tally[TALLY_REJECTED]};
-
-        TRY(schedule_make(run->problem->a, run->problem->statistics, run->m, run->method, trial, rows, schedule));
-        TRY(run_schedule(run, schedule, tally, by_tier));
-    }
+    for (enum trial trial = tuning_after_fast(run->method, run->problem->options); trial <= TRIAL_LAST; trial++)
+        TRY(run_trial(run, trial, first_try, tally));
 done:
     return status;
+}
+
+/* From the tally of the fast trial. */
+static void count_by_tier(const struct schedule *first_try, const int32_t tally[TALLY_COUNT],
+                          int64_t by_tier[TIER_COUNT])
+{
+    by_tier[TIER_ITEM] = -tally[TALLY_REJECTED_BY_ITEM];
+    by_tier[TIER_TEAM] = tally[TALLY_REJECTED_BY_ITEM] - tally[TALLY_REJECTED];
+    by_tier[TIER_SCRATCH] = tally[TALLY_REJECTED];
+    for (int k = 0; k < first_try->count; k++)
+        by_tier[first_try->batches[k].size_class.tier] += first_try->batches[k].fitted;
 }
 
 static clspai_status refuse_indefinite(const struct problem *problem, const int32_t tally[TALLY_COUNT])
@@ -78,19 +100,17 @@ static clspai_status fit_all_rows(const struct problem *problem, struct device_c
     int32_t tally[TALLY_COUNT] = {0};
     clspai_status status;
 
-    for (int tier = 0; tier < TIER_COUNT; tier++)
-        counts->by_tier[tier] = 0;
-    fitter->dense.is_current = false;
+    fitter->products.is_current = false;
     TRY(buffer_zero(fitter->tally, 0, sizeof tally));
     if (problem->range.last - problem->range.first < m->rows)
         TRY(buffer_zero(m->value, 0, (size_t)m->entries * scalar_size(m->scalar)));
-    TRY(run_schedule(&run, &fitter->first_try, tally, counts->by_tier));
-    if (problem->options->kernel != KERNEL_SCRATCH)
-        TRY(retry(&run, tuning_after_fast(run.method, problem->options), tally, counts->by_tier));
+    TRY(run_trial(&run, TRIAL_FAST, &fitter->first_try, tally));
+    count_by_tier(&fitter->first_try, tally, counts->by_tier);
+    TRY(run_scratch_trials(&run, &fitter->first_try, tally));
     /* Only isai rejects rows in the last trial. */
     counts->fallback = tally[TALLY_REJECTED];
     run.method = METHOD_SPAI;
-    TRY(retry(&run, tuning_after_fast(METHOD_SPAI, problem->options), tally, counts->by_tier));
+    TRY(run_scratch_trials(&run, NULL, tally));
     counts->zero = tally[TALLY_ZERO];
     TRY(refuse_indefinite(problem, tally));
 done:
@@ -105,7 +125,8 @@ clspai_status fit_values(const struct problem *problem, struct device_csr *m, st
 
     for (int k = 0; k < fitter->first_try.count; k++)
         longest = MAX(longest, fitter->first_try.batches[k].longest);
-    problem->workspace->enough = tiers_bytes_for_row(problem->a, problem->statistics, problem->options, longest);
+    problem->workspace->enough = MAX(problem->workspace->enough,
+                                     tiers_bytes_for_row(problem->a, problem->statistics, problem->options, longest));
     do
         status = fit_all_rows(problem, m, fitter, counts);
     while (workspace_retreats(problem->workspace, status));
@@ -117,7 +138,7 @@ void fitter_free(struct fitter *fitter)
 {
     schedule_free(&fitter->first_try);
     schedule_free(&fitter->later_try);
-    dense_rows_free(&fitter->dense);
+    row_products_free(&fitter->products);
     buffer_release(fitter->tally);
     buffer_release(fitter->rejected);
     *fitter = (struct fitter){0};

@@ -2,14 +2,14 @@
  * that kernel's guard doubts it. */
 #pragma once
 
-#include "inverse/dense_rows.h"
+#include "inverse/row_products.h"
 #include "inverse/schedule.h"
 #include "linalg/workspace.h"
 
 /* What fitting keeps from one set of values to the next. A zeroed struct owns nothing. */
 struct fitter {
     struct schedule first_try, later_try;
-    struct dense_rows dense;
+    struct row_products products;
     struct buffer *tally, *rejected;
 };
 

@@ -8,6 +8,7 @@ enum { PRODUCT_ROWS = 1024 };
 
 struct selection {
     const struct device_csr *source;
+    const struct statistics *statistics; /* of the source, or NULL */
     double threshold;
     bool lower, with_diagonal;
 };
@@ -15,19 +16,24 @@ struct selection {
 static clspai_status select_entries(struct program *program, int32_t rows, struct selection selection,
                                     struct device_csr *out, int32_t *longest)
 {
+    const struct device_csr *source = selection.source;
+    struct row_map maps[2] = {{.count = rows}};
+    int count =
+        source->start ? statistics_map_rows(selection.statistics, source, device_csr_lane_shift(source), maps) : 1;
     struct buffer *root = NULL;
     clspai_status status;
 
     TRY(device_csr_begin(program->device, rows, rows, program->scalar, out));
     if (selection.threshold > 0) {
         TRY(buffer_create(program->device, (size_t)rows * scalar_real_size(program->scalar), &root));
-        TRY(LAUNCH(program, "root_diagonal", rows, INT(rows), MATRIX(selection.source), BUFFER(root)));
+        TRY(LAUNCH(program, "root_diagonal", rows, INT(rows), MATRIX(source), BUFFER(root)));
     }
     for (int pass = 0; pass < 2; pass++) {
         if (pass == 1)
             TRY(device_csr_allot(out, false, longest));
-        TRY(LAUNCH(program, "select_entries", rows, INT(rows), MATRIX(selection.source), BUFFER(root),
-                   REAL(selection.threshold), INT(selection.lower), INT(selection.with_diagonal), PATTERN(out)));
+        for (int k = 0; k < count; k++)
+            TRY(LAUNCH_ROWS(program, "select_entries", maps[k], MATRIX(source), BUFFER(root), REAL(selection.threshold),
+                            INT(selection.lower), INT(selection.with_diagonal), PATTERN(out)));
     }
 done:
     buffer_release(root);
@@ -37,17 +43,18 @@ done:
 static clspai_status select_lower(struct program *program, const struct device_csr *a,
                                   const struct statistics *statistics, struct device_csr *out, int32_t *longest)
 {
-    int shift = 0;
+    struct row_map maps[2];
+    int count = statistics_map_rows(NULL, a, 0, maps);
     clspai_status status;
 
     TRY(device_csr_begin(program->device, a->rows, a->rows, a->scalar, out));
     for (int pass = 0; pass < 2; pass++) {
         if (pass == 1) {
             TRY(device_csr_allot(out, false, longest));
-            shift = device_csr_writer_shift(out);
+            count = statistics_map_rows(statistics, a, device_csr_writer_shift(out), maps);
         }
-        TRY(LAUNCH(program, "select_lower", (int64_t)a->rows << shift, INT(a->rows), INT(shift), PATTERN(a),
-                   BUFFER(statistics->lower_end), PATTERN(out)));
+        for (int k = 0; k < count; k++)
+            TRY(LAUNCH_ROWS(program, "select_lower", maps[k], PATTERN(a), BUFFER(statistics->lower_end), PATTERN(out)));
     }
 done:
     return status;
@@ -110,34 +117,34 @@ static clspai_status cap_rows(const struct device_csr *a, const struct device_cs
     int lanes = tuning_lanes(device, device->group), lower = options->method == METHOD_FSAI;
     int32_t cap = MIN(options->max_entries, a->rows);
     struct {
-        int32_t capped, dense;
+        int32_t capped, listed;
     } counts = {0, 0};
-    struct buffer *counters = NULL, *dense = NULL;
+    struct buffer *counters = NULL, *list = NULL;
     struct program *program;
     clspai_status status;
 
     TRY(program_find(device, "inverse/cap.cl", a->scalar, &program, "-DLANES=1"));
     TRY(buffer_upload(device, &counts, sizeof counts, &counters));
-    if (lanes > 1 && longest > DENSE_ROW)
-        TRY(buffer_create(device, (size_t)a->rows * sizeof(int32_t), &dense));
+    if (lanes > 1 && longest > SHORT_ROW)
+        TRY(buffer_create(device, (size_t)a->rows * sizeof(int32_t), &list));
     TRY(device_csr_begin(device, a->rows, a->rows, a->scalar, out));
 #define SOURCES PATTERN(base), PATTERN(wide), INT(lower)
     TRY(LAUNCH(program, "measure_rows", a->rows, INT(a->rows), SOURCES, INT(cap), INT(range.first), INT(range.last),
-               BUFFER(counters), BUFFER(dense), BUFFER(out->start)));
+               BUFFER(counters), BUFFER(list), BUFFER(out->start)));
     TRY(device_csr_allot(out, true, NULL));
     TRY(buffer_read(counters, 0, sizeof counts, &counts));
 #define CAP_ROWS(items)                                                                                                \
-    LAUNCH(program, "cap_rows", items, INT(a->rows), MATRIX(a), SOURCES, INT(cap), BUFFER(dense), MATRIX(out))
+    LAUNCH(program, "cap_rows", items, INT(a->rows), MATRIX(a), SOURCES, INT(cap), BUFFER(list), MATRIX(out))
     TRY(CAP_ROWS(a->rows));
-    if (counts.dense > 0) {
+    if (counts.listed > 0) {
         TRY(program_find(device, "inverse/cap.cl", a->scalar, &program, "-DLANES=%d", lanes));
-        TRY(CAP_ROWS((int64_t)counts.dense * lanes));
+        TRY(CAP_ROWS((int64_t)counts.listed * lanes));
     }
 #undef CAP_ROWS
 #undef SOURCES
     *capped = counts.capped;
 done:
-    buffer_release(dense);
+    buffer_release(list);
     buffer_release(counters);
     return status;
 }
@@ -147,7 +154,8 @@ clspai_status pattern_create(const struct device_csr *a, const struct statistics
                              struct workspace *workspace, struct device_csr *out, int64_t *capped)
 {
     bool fsai = options->method == METHOD_FSAI, raised = !given && options->power > 1;
-    struct selection selection = {given ? given : a, given ? 0 : options->threshold, fsai && !raised, fsai || !given};
+    struct selection selection = {given ? given : a, given ? NULL : statistics, given ? 0 : options->threshold,
+                                  fsai && !raised, fsai || !given};
     struct device_csr base = {0}, wide = {0}, pattern = {0};
     struct program *program = NULL;
     int32_t longest = statistics->longest, base_longest;

@@ -12,15 +12,18 @@ struct row_set {
 
 struct batch {
     struct size_class size_class;
-    struct row_set rows;
+    struct row_set rows; /* the last of each supernode */
+    int32_t fitted;      /* all the rows of those */
     int32_t longest;
+    int32_t most_listed;      /* for scratch_gram.cl: the most entries that a row's A(J,:) has outside its dense rows */
+    struct buffer *supernode; /* borrowed: their sizes, by row; NULL if each row is by itself */
 };
 
 /* A zeroed struct owns nothing. Making it again uses its buffers again. */
 struct schedule {
     struct batch batches[MOST_CLASSES];
     int count;
-    struct buffer *placed, *bounds, *census;
+    struct buffer *placed, *supernode, *census;
 };
 
 /* The rows may be a list from position 0, or a range. */

@@ -3,15 +3,39 @@
 #include "base/scalar.h"
 #include "inverse/constants.cl"
 
-static clspai_status weigh_by_norm(struct program *program, const struct device_csr *a, struct statistics *statistics,
-                                   int32_t found[FOUND_COUNT])
-{
-    int shift = device_csr_lane_shift(a);
-    clspai_status status;
+/* A row is long if each of its work-items would have more entries than this. */
+enum { MOST_FOR_A_LANE = 32 };
 
-    TRY(LAUNCH(program, "weigh_by_norm", (int64_t)a->rows << shift, INT(a->rows), INT(shift), MATRIX(a),
-               BUFFER(statistics->weight), BUFFER(statistics->found)));
-    TRY(buffer_read(statistics->found, 0, FOUND_COUNT * sizeof *found, found));
+int statistics_map_rows(const struct statistics *statistics, const struct device_csr *a, int shift,
+                        struct row_map maps[2])
+{
+    maps[0] = (struct row_map){a->rows, shift, NULL, statistics ? statistics->longest_short : INT32_MAX};
+    if (!statistics || statistics->long_count == 0)
+        return 1;
+    maps[1] = (struct row_map){statistics->long_count, ilogb(a->start->device->group), .list = statistics->long_rows};
+    return 2;
+}
+
+/* One pass over A, which for fsai may compare `both` triangles. The first finds the long rows as it goes. */
+static clspai_status weigh(struct program *program, const struct device_csr *a, enum method method,
+                           struct row_range range, bool both, struct statistics *statistics, int32_t found[FOUND_COUNT])
+{
+    struct row_map maps[2];
+    clspai_status status = CLSPAI_OK;
+
+    for (int k = 0; k < statistics_map_rows(statistics, a, device_csr_lane_shift(a), maps); k++) {
+        struct buffer *list = k == 0 ? statistics->long_rows : NULL;
+
+        if (method == METHOD_FSAI)
+            TRY(LAUNCH_ROWS(program, "weigh_by_diagonal", maps[k], INT(a->rows), MATRIX(a), INT(range.first),
+                            INT(range.last), INT(both), BUFFER(statistics->weight), BUFFER(statistics->lower_end),
+                            BUFFER(statistics->found), BUFFER(list)));
+        else
+            TRY(LAUNCH_ROWS(program, "weigh_by_norm", maps[k], MATRIX(a), BUFFER(statistics->weight),
+                            BUFFER(statistics->found), BUFFER(list)));
+        TRY(buffer_read(statistics->found, 0, FOUND_COUNT * sizeof *found, found));
+        statistics->long_count = found[FOUND_LONG_ROWS];
+    }
 done:
     return status;
 }
@@ -20,16 +44,12 @@ static clspai_status weigh_by_diagonal(struct program *program, const struct dev
                                        struct statistics *statistics, int32_t found[FOUND_COUNT])
 {
     struct log *log = program->device->log;
-    int shift = device_csr_lane_shift(a);
     clspai_status status;
 
     TRY(buffer_ensure(program->device, (size_t)a->rows * sizeof(int32_t), &statistics->lower_end));
-    for (int both = 0; both == 0 || (both == 1 && found[FOUND_UNPAIRED] != 0); both++) {
-        TRY(LAUNCH(program, "weigh_by_diagonal", (int64_t)a->rows << shift, INT(a->rows), INT(shift), MATRIX(a),
-                   INT(range.first), INT(range.last), INT(both), BUFFER(statistics->weight),
-                   BUFFER(statistics->lower_end), BUFFER(statistics->found)));
-        TRY(buffer_read(statistics->found, 0, FOUND_COUNT * sizeof *found, found));
-    }
+    TRY(weigh(program, a, METHOD_FSAI, range, false, statistics, found));
+    if (found[FOUND_UNPAIRED] != 0)
+        TRY(weigh(program, a, METHOD_FSAI, range, true, statistics, found));
     statistics->is_hermitian = !found[FOUND_NOT_HERMITIAN];
     statistics->unlike_row = a->rows - found[FOUND_NOT_HERMITIAN];
     statistics->has_held_columns = statistics->is_hermitian && found[FOUND_HELD_COLUMNS];
@@ -68,10 +88,13 @@ clspai_status statistics_take(const struct device_csr *a, enum method method, st
     TRY(buffer_ensure(device, (size_t)a->rows * scalar_real_size(a->scalar), &statistics->weight));
     TRY(buffer_ensure(device, sizeof found, &statistics->found));
     TRY(buffer_zero(statistics->found, 0, sizeof found));
+    statistics->longest_short = device->serial ? INT32_MAX : MOST_FOR_A_LANE << device_csr_lane_shift(a);
+    TRY(buffer_ensure(device, (size_t)(a->entries / statistics->longest_short) * sizeof(int32_t),
+                      &statistics->long_rows));
     if (method == METHOD_FSAI)
         TRY(weigh_by_diagonal(program, a, range, statistics, found));
     else
-        TRY(weigh_by_norm(program, a, statistics, found));
+        TRY(weigh(program, a, method, range, false, statistics, found));
     statistics->longest = found[FOUND_LONGEST];
     statistics->longest_sparse = found[FOUND_LONGEST_SPARSE];
     statistics->has_whole_diagonal = found[FOUND_MISSING_DIAGONALS] == 0;
@@ -136,6 +159,7 @@ struct statistics statistics_share(const struct statistics *statistics)
     buffer_retain(statistics->weight);
     buffer_retain(statistics->lower_end);
     buffer_retain(statistics->found);
+    buffer_retain(statistics->long_rows);
     return *statistics;
 }
 
@@ -144,6 +168,7 @@ void statistics_free(struct statistics *statistics)
     buffer_release(statistics->weight);
     buffer_release(statistics->lower_end);
     buffer_release(statistics->found);
+    buffer_release(statistics->long_rows);
     *statistics = (struct statistics){0};
 }
 

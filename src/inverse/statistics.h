@@ -8,6 +8,8 @@ struct statistics {
     struct buffer *weight;
     struct buffer *lower_end; /* for fsai */
     struct buffer *found;
+    struct buffer *long_rows; /* those of more than longest_short entries, in any order */
+    int32_t long_count, longest_short;
     int32_t longest;
     int32_t longest_sparse; /* of the rows that are not dense; not for fsai */
     bool has_whole_diagonal;
@@ -21,6 +23,24 @@ struct statistics {
     bool is_inexact;       /* A differs from the matrix that statistics_hermitian_part gives */
     int32_t unlike_row;    /* if A is not Hermitian: the first row that differs from its column */
 };
+
+/* `count` rows, with 2^shift work-items each: those in `list`, or else all those of at most `most` entries. */
+struct row_map {
+    int32_t count;
+    int shift;
+    struct buffer *list;
+    int32_t most;
+};
+
+/* Launches a kernel whose first arguments are the ROW_MAP of kernels/inverse/row_map.cl. */
+#define LAUNCH_ROWS(program, name, map, ...)                                                                           \
+    LAUNCH(program, name, (int64_t)(map).count << (map).shift, INT((map).count), INT((map).shift), BUFFER((map).list), \
+           INT((map).most), __VA_ARGS__)
+
+/* Gives the short rows of `a` 2^shift work-items each, and the long ones a work-group each. Returns how many maps that
+ * takes. With no statistics, every row counts as short. */
+int statistics_map_rows(const struct statistics *statistics, const struct device_csr *a, int shift,
+                        struct row_map maps[2]);
 
 /* Takes them, or takes them again for new values with no allocation. For fsai, refuses an A that does not seem
  * definite. */

@@ -9,6 +9,7 @@ struct size_class {
     enum tier tier;
     const char *file;
     bool is_gram;    /* the file is fit/scratch_gram.cl */
+    bool looks_up;   /* a fast kernel that reads no long row of A in full: see kernels/inverse/fit/look_up.cl */
     int32_t entries; /* the longest row of M that it takes */
     int32_t reach;   /* the longest row of A that such a row may read */
     int order;       /* in the fast tiers, the dense array's: see kernels/inverse/fit/guard.cl */
@@ -23,18 +24,18 @@ struct size_class {
 enum trial {
     TRIAL_FAST, /* the item and team tiers */
     TRIAL_GRAM, /* for spai alone */
-    TRIAL_LAST  /* Householder QR, or Cholesky for fsai */
+    TRIAL_LAST  /* Householder QR, unless a spai row meets a dense row of A; Cholesky for fsai */
 };
 
 /* The first trial in scratch. */
 enum trial tuning_after_fast(enum method method, const struct options *options);
 
 /* Lists the classes in the order in which a row tries them, and returns how many there are. The last takes any row. */
-int tuning_classes(const struct device *device, enum method method, clspai_scalar scalar, enum trial trial,
+int tuning_classes(const struct device_csr *a, enum method method, enum trial trial,
                    struct size_class classes[MOST_CLASSES]);
 
-/* Of rows of up to that many entries, the longest that TRIAL_GRAM may keep for its own kernel; 0 if none. */
-int32_t tuning_gram_entries(int32_t entries, int32_t longest_in_a);
+/* Of rows of up to that many entries, the longest that scratch_gram.cl may get from that trial on; 0 if none. */
+int32_t tuning_gram_entries(enum trial trial, int32_t entries, int32_t longest_in_a);
 
 /* How many work-items share one row that is in scratch, or growing. */
 int tuning_lanes(const struct device *device, int wanted);

@@ -6,6 +6,13 @@
 /* The device takes candidates from no more than this many entries of one row or column. */
 enum { CANDIDATE_BOUND = 1024 };
 
+/* For spai, a column past that bound gives this many of its rows, evenly spaced, and its own. */
+enum { CANDIDATE_SAMPLE = 64 };
+
+/* For spai, a residual with more entries than this, and than four times what the row's length explains, gives
+ * candidates only where its square is at least the mean of this many. */
+enum { CROWDED_RESIDUAL = 256 };
+
 /* For spai, a longer row is no candidate. */
 enum { CANDIDATE_LENGTH = 4096 };
 

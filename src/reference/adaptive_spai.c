@@ -3,6 +3,12 @@
 #include "reference/adaptive.h"
 #include "reference/choice.h"
 
+static void offer_candidate(const struct problem *problem, const struct row *row, int32_t j, struct sum *candidates)
+{
+    if (problem->norm[j] > 0 && csr_row_length(problem->x, j) <= CANDIDATE_LENGTH && row_find(row, j) < 0)
+        sum_touch(candidates, j);
+}
+
 /* Leaves r = m X - e_i in worker->first. Leaves in worker->second the rows j outside the pattern that meet an entry of
  * r above `noise`, each with its gain |r x_j^H| / ||x_j||. False if it passed over an entry of r or part of a column.
  */
@@ -14,15 +20,18 @@ static bool find_candidates(struct worker *worker, const struct problem *problem
 
     sum_residual(r, row, x);
     sum_clear(candidates);
+    if (r->count > MAX(CROWDED_RESIDUAL, 4 * (int64_t)row->length * ((csr_entries(x) - 1) / x->rows + 1)))
+        noise += norm_of(r->value, r->count) / sqrt(CROWDED_RESIDUAL);
     for (int32_t k = 0; k < r->count; k++) {
         int32_t first = columns->start[r->column[k]], length = csr_row_length(columns, r->column[k]);
-        int32_t seen = cabs(r->value[k]) > noise ? MIN(length, CANDIDATE_BOUND) : 0;
+        bool is_dense = length > CANDIDATE_BOUND;
+        int32_t seen = cabs(r->value[k]) <= noise ? 0 : is_dense ? CANDIDATE_SAMPLE : length;
 
         saw_all &= seen == length;
-        for (int32_t p = first; p < first + seen; p++)
-            if (problem->norm[columns->column[p]] > 0 && csr_row_length(x, columns->column[p]) <= CANDIDATE_LENGTH &&
-                row_find(row, columns->column[p]) < 0)
-                sum_touch(candidates, columns->column[p]);
+        if (is_dense && seen > 0)
+            offer_candidate(problem, row, r->column[k], candidates);
+        for (int32_t p = 0; p < seen; p++)
+            offer_candidate(problem, row, columns->column[first + p * (length / seen)], candidates);
     }
     for (int32_t k = 0; k < candidates->count; k++) {
         int32_t j = candidates->column[k];

@@ -27,8 +27,8 @@ struct search {
     int32_t *reached;
     int32_t reached_count;
     int32_t *tied, tied_count; /* columns as near as the row that reached them, which need no heap */
-    int32_t end;     /* the nearest free column so far, or -1 */
-    double shortest; /* its distance */
+    int32_t end;               /* the nearest free column so far, or -1 */
+    double shortest;           /* its distance */
     int32_t next_root;
     int64_t effort; /* the entries looked at */
 };
@@ -72,8 +72,8 @@ static void complete_duals(const struct csr *costs, double *row_dual, double *co
             column_dual[j] = 0;
 }
 
-/* Potentials v for which cost_ij + v_i - v_j is symmetric on a spanning forest. For convection along a gradient that holds
- * on every entry, and they are what the searches would find one step of the grid at a time. */
+/* Potentials v for which cost_ij + v_i - v_j is symmetric on a spanning forest. For convection along a gradient that
+ * holds on every entry, and they are what the searches would find one step of the grid at a time. */
 static void symmetrise(const struct csr *costs, int32_t *queue, double *potential)
 {
     for (int32_t j = 0; j < costs->rows; j++)

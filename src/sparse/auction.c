@@ -67,7 +67,8 @@ static bool run_round(struct auction *auction, double epsilon)
     return count == 0;
 }
 
-clspai_status auction_solve(struct log *log, const struct csr *costs, const double *column_dual, double epsilon, int64_t effort, struct assignment *assignment)
+clspai_status auction_solve(struct log *log, const struct csr *costs, const double *column_dual, double epsilon,
+                            int64_t effort, struct assignment *assignment)
 {
     struct auction auction = {.costs = costs, .effort = effort};
     int32_t n = costs->rows;

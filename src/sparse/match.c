@@ -178,7 +178,10 @@ clspai_status scaling_match(struct log *log, const struct csr *a, struct scaling
              "diagonal without zeros",
              assignment->rank, a->rows);
     if (assignment->slack > noticeable_slack)
-        log_notice(log, "the best matching would take too long to find; with this one, no scaled entry is above %.3g times the diagonal", exp(assignment->slack));
+        log_notice(log,
+                   "the best matching would take too long to find; with this one, no scaled entry is above %.3g times "
+                   "the diagonal",
+                   exp(assignment->slack));
     TRY(balance_duals(log, &matching));
     TRY(allocate(log, &scaling.row_scale, a->rows));
     TRY(allocate(log, &scaling.column_scale, a->cols));

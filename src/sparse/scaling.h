@@ -25,8 +25,8 @@ clspai_status scaling_equilibrate(struct log *log, const struct csr *a, bool sym
 
 /* Permutes for the largest product on the diagonal, and scales so that |b_ii| = 1 and |b_ij| <= 1. Where no scales in
  * the range of a double can do that, it equilibrates instead and gives a notice. A stored zero is no entry.
- * The effort is bounded: a large matrix that would take more gets a product and a bound near those, with a notice from 1%
- * on. A structurally singular matrix is CLSPAI_ERROR_UNSUITABLE. */
+ * The effort is bounded: a large matrix that would take more gets a product and a bound near those, with a notice from
+ * 1% on. A structurally singular matrix is CLSPAI_ERROR_UNSUITABLE. */
 clspai_status scaling_match(struct log *log, const struct csr *a, struct scaling *out);
 
 /* B has the pattern of A, stored zeros included, with its rows permuted. */

@@ -14,6 +14,22 @@ static struct csr model(const char *name)
     return a;
 }
 
+/* A definite tridiagonal matrix, in which row 0 also meets every multiple of `every`. */
+static struct csr band_with_a_hub(int32_t n, int32_t every)
+{
+    struct csr a;
+    int32_t p = 0;
+
+    assert_done(csr_create(&test_log, n, n, 5 * n, false, &a));
+    for (int32_t i = 0; i < n; a.start[++i] = p)
+        for (int32_t j = i % every ? i - 1 : 0; j < (i ? MIN(i + 2, n) : n); j = i && j < i - 1 ? i - 1 : j + 1)
+            if (i || j < 2 || j % every == 0) {
+                a.column[p] = j;
+                a.value[p++] = i != j ? -0.7 - 0.2 * sin(i + j) : i ? 3 : 2.0 * n / every;
+            }
+    return a;
+}
+
 /* Random values leave no ties, so the device and its twin must choose alike. */
 static void assert_grows_as_its_twin(const struct csr *a, struct options options)
 {
@@ -139,7 +155,7 @@ TEST(dense_rows_and_columns_bound_the_candidates_and_are_counted)
 {
     if (is_simulated())
         skip();
-    for (int32_t n = 1000; n <= 5000; n += 4000)
+    for (int32_t n = 200; n <= 5000; n += 4800)
         for (int method = METHOD_SPAI; method <= METHOD_FSAI; method += METHOD_FSAI) {
             struct csr a = method == METHOD_SPAI ? bordered_matrix(n, 1, false) : arrow_matrix(n, n - 1);
             const char *flags = method == METHOD_SPAI ? "--adaptive --eps 0.25 --max-entries 4" : "--adaptive";
@@ -149,6 +165,30 @@ TEST(dense_rows_and_columns_bound_the_candidates_and_are_counted)
             assert_int_equal(counts.bounded > 0, n > 1024);
             csr_free(&a);
         }
+}
+
+/* Enough rows for a sample to size their storage, of which a few take far more than the rest: they adopt a hub, which
+ * crowds them. */
+TEST(storage_made_to_measure_changes_no_entry)
+{
+    if (is_simulated())
+        skip();
+    for (int method = METHOD_SPAI; method <= METHOD_FSAI; method += METHOD_FSAI) {
+        struct csr a = band_with_a_hub(9000, 30), m, part;
+        struct options options =
+            options_of_method((enum method)method, CLSPAI_DOUBLE, "--adaptive --eps 0.01 --max-entries 12");
+        struct inverse *few;
+
+        assert_int_equal(build_verified(&a, options, &m).bounded > 0, method == METHOD_SPAI);
+        assert_done(try_build(&a, &options, &(struct row_range){0, 100}, &few));
+        part = downloaded(&few->m);
+        assert_memory_equal(part.start, m.start, 101 * sizeof *m.start);
+        assert_memory_equal(part.column, m.column, (size_t)m.start[100] * sizeof *m.column);
+        inverse_destroy(few);
+        csr_free(&part);
+        csr_free(&m);
+        csr_free(&a);
+    }
 }
 
 TEST(adaptive_fsai_refuses_an_indefinite_matrix_and_takes_a_negative_one)
@@ -207,6 +247,7 @@ int main(void)
         device_test(a_row_meets_eps_or_is_counted),
         device_test(zero_diagonals_dependent_rows_and_extreme_sizes_do_not_stop_the_growth),
         device_test(dense_rows_and_columns_bound_the_candidates_and_are_counted),
+        device_test(storage_made_to_measure_changes_no_entry),
         device_test(adaptive_fsai_refuses_an_indefinite_matrix_and_takes_a_negative_one),
         device_test(orsirr_2_gives_the_table_of_grote_and_huckle),
     };

@@ -1,6 +1,6 @@
 /* The values of each method, and the matrices that it refuses, with the tuning that the device has by default. */
 #include "inverse/building.h"
-#include "inverse/tuning.h"
+#include "inverse/classes.h"
 
 /* Frees both. Every method but fsai, on both sides, in scratch and by default. */
 static void assert_inverse(struct csr a, int power, struct csr expected)
@@ -42,9 +42,9 @@ TEST(an_exchange_is_its_own_inverse)
 static int longest_in_fast_tiers(enum method method)
 {
     struct size_class classes[MOST_CLASSES];
-    int count = tuning_classes(test_device, method, CLSPAI_DOUBLE, TRIAL_FAST, classes), longest = 0;
+    int count = classes_of(method, CLSPAI_DOUBLE, TRIAL_FAST, classes), longest = 0;
 
-    for (int k = 0; k < count && classes[k].tier != TIER_SCRATCH; k++)
+    for (int k = 0; k < count && classes[k].tier != TIER_SCRATCH && !classes[k].looks_up; k++)
         longest = classes[k].entries;
     return longest;
 }

@@ -57,21 +57,20 @@ TEST(patterns_scaling_and_the_filter_are_right)
     }
 }
 
-/* With no local memory to speak of, no fast kernel takes it. One row is all that Oclgrind has time for. */
-TEST(a_row_that_meets_two_dense_rows_is_fitted_as_by_qr)
+/* One row is all that Oclgrind has time for. */
+TEST(a_row_that_meets_two_dense_rows_is_the_same_in_a_team_and_in_scratch)
 {
     struct options options = options_from("--max-entries 6");
     struct csr a, m[2];
 
     tune_or_skip(false);
-    test_device->info.local_memory = 0;
     a = made_complex(bordered_matrix(DENSE_ROW + 1, 2, false));
     for (int k = 0; k < 2; k++) {
         struct inverse *part;
 
         options.kernel = k ? KERNEL_SCRATCH : KERNEL_AUTO;
         assert_done(try_build(&a, &options, &(struct row_range){0, 1}, &part));
-        assert_int_equal(part->base.rows.by_tier[TIER_SCRATCH], 1);
+        assert_int_equal(part->base.rows.by_tier[k ? TIER_SCRATCH : TIER_TEAM], 1);
         m[k] = downloaded(&part->m);
         inverse_destroy(part);
     }
@@ -85,7 +84,7 @@ int main(void)
         device_test(each_tier_is_right_on_a_gpu),
         device_test(each_tier_is_right_on_a_cpu),
         device_test(patterns_scaling_and_the_filter_are_right),
-        device_test(a_row_that_meets_two_dense_rows_is_fitted_as_by_qr),
+        device_test(a_row_that_meets_two_dense_rows_is_the_same_in_a_team_and_in_scratch),
     };
 
     return cmocka_run_group_tests(tests, device_set_up, device_tear_down);

@@ -179,7 +179,6 @@ TEST(dense_rows_are_multiplied_again_by_a_refresh_and_survive_the_failure_of_eac
 {
     struct job job = job_of(bordered_matrix(DENSE_ROW + 1, 2, false), "--max-entries 4");
 
-    pretence.local_memory = 1024; /* too little for a GPU's fast kernels to take them */
     assert_ok(&job.context->log, clspai_preconditioner_create(job.context, &job.a, &job.options, &job.preconditioner));
     for (int32_t p = 0; p < csr_entries(&job.a.csr); p += 3)
         job.a.csr.value[p] *= -1;

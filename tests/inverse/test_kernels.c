@@ -1,7 +1,7 @@
 /* Each kernel of the set-up, in the shapes that a GPU gives it, on whatever device there is. */
 #include "inverse/building.h"
+#include "inverse/classes.h"
 #include "inverse/pattern.h"
-#include "inverse/tuning.h"
 
 /* Where compiling is slow, these stand for all: each method with each tier. Teams in scratch are left to
  * Oclgrind and to GPUs: see tuning_lanes. */
@@ -57,9 +57,10 @@ static void fit_rows_up_to(int longest, enum method method, clspai_scalar scalar
 static void fit_both_ends_of_each_class(enum method method, clspai_scalar scalar, bool in_scratch)
 {
     struct size_class classes[MOST_CLASSES];
-    int count = tuning_classes(test_device, method, scalar, in_scratch ? TRIAL_LAST : TRIAL_FAST, classes);
+    int count = classes_of(method, scalar, in_scratch ? TRIAL_LAST : TRIAL_FAST, classes);
 
-    for (int k = 0, shortest = 1; k < count && shortest <= LONGEST_TESTED; shortest = classes[k++].entries + 1) {
+    for (int k = 0, shortest = 1; k < count && shortest <= LONGEST_TESTED && !classes[k].looks_up;
+         shortest = classes[k++].entries + 1) {
         enum tier tier = classes[k].tier;
 
         if ((tier == TIER_SCRATCH) != in_scratch ||
@@ -141,16 +142,17 @@ TEST(a_fast_class_that_takes_several_launches_gives_the_same_bits)
     csr_free(&a);
 }
 
-/* Two rows of A meet far more columns than the 12 equations that a slice with two unknowns holds. */
+/* The long rows of A meet more columns than the 40 equations that a slice with nine unknowns holds. */
 TEST(least_squares_with_more_equations_than_a_slice_holds_is_right)
 {
-    struct csr a = matrix_with_long_rows(40, 3, false, false);
-    struct options options = options_of_method(METHOD_SPAI, CLSPAI_DOUBLE, "--max-entries 2");
+    struct csr a = matrix_with_long_rows(50, 3, false, false);
+    struct options options = options_of_method(METHOD_SPAI, CLSPAI_DOUBLE, "--max-entries 9");
+    int64_t budget = is_simulated() ? 300 : 20;
 
     tune_for_gpu();
     options.kernel = KERNEL_SCRATCH;
     assert_true(build_verified(&a, options, NULL).capped >= 3);
-    assert_budget_changes_no_bit(&a, options, 20);
+    assert_budget_changes_no_bit(&a, options, budget);
     csr_free(&a);
 }
 
@@ -209,9 +211,9 @@ TEST(a_team_cuts_a_dense_row_as_one_work_item_does)
         int64_t capped;
 
         tune_for_gpu();
-        assert_done(statistics_take(&copy, METHOD_ISAI, all, &statistics));
         for (int serial = 0; serial < 2; serial++) {
             test_device->serial = serial;
+            assert_done(statistics_take(&copy, METHOD_ISAI, all, &statistics));
             assert_done(pattern_create(&copy, &statistics, NULL, &options, all, &workspace, &cut[serial], &capped));
             assert_done(buffer_zero(cut[serial].value, 0, (size_t)cut[serial].entries * sizeof(double)));
             host[serial] = downloaded(&cut[serial]);

@@ -67,13 +67,15 @@ TEST(a_row_that_cannot_fit_the_limit_names_a_size_that_works)
         assert_named_size_works(mixed_matrix(40, false, method == METHOD_FSAI),
                                 scratch_only(options_from(method_flags[method])));
     assert_named_size_works(random_matrix(2, false, false), scratch_only(options_from("--power 2")));
+    for (int method = METHOD_SPAI; method <= METHOD_FSAI; method += METHOD_FSAI)
+        assert_named_size_works(
+            mixed_matrix(20, false, method == METHOD_FSAI),
+            scratch_only(options_of_method((enum method)method, CLSPAI_DOUBLE, "--adaptive --eps 0 --max-entries 40")));
     /* Every row falls back on spai, whose slice is larger. */
     for (int k = 0; k < COUNT(ones); k++)
         ones[k] = 1;
     assert_named_size_works(sparse_of(20, ones), options_from("--method isai"));
-    /* With no local memory, a GPU too leaves rows that meet dense ones to scratch. */
-    test_device->info.local_memory = 0;
-    assert_named_size_works(bordered_matrix(DENSE_ROW + 1, 2, false), options_from("--max-entries 12"));
+    assert_named_size_works(bordered_matrix(DENSE_ROW + 1, 2, false), scratch_only(options_from("--max-entries 12")));
 }
 
 int main(void)

@@ -50,7 +50,7 @@ static struct csr first_rows(const struct csr *a, struct options options, int32_
 }
 
 /* Frees `a`. A few rows are all that Oclgrind has time for. */
-static void assert_first_rows_agree_with_qr(struct csr a, struct options options, int32_t rows, enum tier tier)
+static void assert_first_rows_agree_with_scratch(struct csr a, struct options options, int32_t rows, enum tier tier)
 {
     struct row_counts counts;
     struct csr m = first_rows(&a, options, rows, &counts);
@@ -65,8 +65,8 @@ static void assert_first_rows_agree_with_qr(struct csr a, struct options options
 TEST(a_window_that_holds_too_many_shared_columns_or_too_many_in_all_is_split)
 {
     tune_for_tensor_or_skip();
-    assert_first_rows_agree_with_qr(fan_matrix(15, 34, 34 * 8, false), options_from(""), 1, TIER_TEAM);
-    assert_first_rows_agree_with_qr(fan_matrix(15, 30, 30 * 15, false), options_from(""), 1, TIER_TEAM);
+    assert_first_rows_agree_with_scratch(fan_matrix(15, 34, 34 * 8, false), options_from(""), 1, TIER_TEAM);
+    assert_first_rows_agree_with_scratch(fan_matrix(15, 30, 30 * 15, false), options_from(""), 1, TIER_TEAM);
 }
 
 TEST(each_tensor_class_takes_members_of_many_windows)
@@ -74,8 +74,8 @@ TEST(each_tensor_class_takes_members_of_many_windows)
     tune_for_tensor_or_skip();
     for (int32_t members = 15; members < 128 && !is_simulated(); members += 8)
         for (int32_t step = 2; step < 200; step *= 4)
-            assert_first_rows_agree_with_qr(fan_matrix(members, 150, 150 * step, false), options_from(""), 1,
-                                            TIER_TEAM);
+            assert_first_rows_agree_with_scratch(fan_matrix(members, 150, 150 * step, false), options_from(""), 1,
+                                                 TIER_TEAM);
 }
 
 TEST(two_warps_share_a_row)
@@ -84,7 +84,7 @@ TEST(two_warps_share_a_row)
 
     tune_for_tensor_or_skip();
     a = fan_matrix(65, 2, 4, false);
-    assert_first_rows_agree_with_qr(a, options_from(""), 1, TIER_TEAM);
+    assert_first_rows_agree_with_scratch(a, options_from(""), 1, TIER_TEAM);
 }
 
 TEST(the_tensor_guard_passes_nearly_dependent_rows_on)
@@ -126,15 +126,13 @@ TEST(the_tensor_kernel_is_right_on_both_sides_of_its_guard)
     assert_in_range(passed_on, cases / 4, cases - cases / 8);
 }
 
-/* With no local memory to speak of, no fast kernel can take a row that meets a dense one. */
 TEST(teams_fit_rows_that_meet_one_dense_row_or_two)
 {
     tune_for_gpu();
-    test_device->info.local_memory = 0;
     for (int hubs = 1; hubs <= 2; hubs++) {
         struct csr a = bordered_matrix(DENSE_ROW + 1, hubs, false);
 
-        assert_first_rows_agree_with_qr(a, options_from("--max-entries 6"), hubs == 1 ? 3 : 1, TIER_SCRATCH);
+        assert_first_rows_agree_with_scratch(a, options_from("--max-entries 6"), hubs == 1 ? 3 : 1, TIER_TEAM);
     }
 }
 
@@ -189,26 +187,28 @@ TEST(long_rows_need_no_qr_however_dependent_their_members)
         }
 }
 
-/* Row 0 is e_(n-1), with its zeros stored, and row k is ratio e_(n-k) + e_(n-k-1). No pivot is small, but row 0 of the
- * inverse grows as ratio^k. Without its largest unknown, the least residual is sqrt(1 - 1 / ratio^2). */
-static void assert_chain_is_cut(int32_t n, double ratio, bool is_complex, struct options options)
+/* Row 0 is e_(n-1), with `width` zeros and ones stored, and row k is ratio e_(n-k) + e_(n-k-1); any further rows are
+ * those of the identity. No pivot is small, but row 0 of the inverse grows as ratio^k. Without its largest unknown, the
+ * least residual is sqrt(1 - 1 / ratio^2). */
+static void assert_chain_is_cut(int32_t n, int32_t width, double ratio, bool is_complex, struct options options)
 {
-    double complex residual[140] = {-1};
+    double complex residual[DENSE_ROW + 1] = {-1};
     double squared = 0;
     struct row_counts counts;
     struct csr a, m;
 
-    assert_done(csr_create(&test_log, n, n, 3 * n - 2, false, &a));
-    for (int32_t p = 0; p < n; p++) {
+    assert_done(csr_create(&test_log, width, width, 2 * width + n - 2, false, &a));
+    for (int32_t p = 0; p < width; p++) {
         a.column[p] = p;
         a.value[p] = p == n - 1;
     }
-    for (int32_t i = 1, p = a.start[1] = n; i < n; a.start[++i] = p)
-        for (int32_t j = n - i - 1; j <= n - i; j++) {
+    for (int32_t i = 1, p = a.start[1] = width; i < width; a.start[++i] = p)
+        for (int32_t j = i < n ? n - i - 1 : i; j <= (i < n ? n - i : i); j++) {
             a.column[p] = j;
             a.value[p++] = j == n - i ? ratio : 1;
         }
     a = is_complex ? made_complex(a) : a;
+    OPTIONS_GIVE(&options, OPTION_MAX_ENTRIES, max_entries, n);
     m = first_rows(&a, options, 1, &counts);
     for (int32_t j = 0; j < n; j++)
         for (int32_t p = a.start[j]; p < a.start[j + 1]; p++)
@@ -224,12 +224,15 @@ TEST(a_dependence_that_the_pivots_miss_does_not_spoil_the_row)
 {
     if (is_simulated()) {
         tune_for_gpu();
-        assert_chain_is_cut(18, 2.9, false, scratch_only(options_from("--precision single")));
+        assert_chain_is_cut(18, 18, 2.9, false, scratch_only(options_from("--precision single")));
         return;
     }
+    was_used("inverse/fit/scratch_qr.cl");
+    assert_chain_is_cut(140, DENSE_ROW + 1, 1.4, false, options_from(""));
+    assert_false(was_used("inverse/fit/scratch_qr.cl"));
     for (int scalar = CLSPAI_DOUBLE; scalar <= CLSPAI_COMPLEX_FLOAT; scalar++)
         if (is_exhaustive() || scalar != CLSPAI_COMPLEX_DOUBLE)
-            assert_chain_is_cut(140, 1.4, scalar_is_complex(scalar),
+            assert_chain_is_cut(140, 140, 1.4, scalar_is_complex(scalar),
                                 options_of_method(METHOD_SPAI, (clspai_scalar)scalar, ""));
 }
 
@@ -255,14 +258,20 @@ TEST(nearly_parallel_dense_rows_are_never_read_in_full)
         }
 }
 
+/* Every row is dense, and they are too many for the table of products. */
 TEST(more_dense_rows_than_have_their_products_kept_are_right)
 {
+    enum { N = DENSE_ROW + 2 };
+    struct options options = options_from("--max-entries 3");
+    int length[N];
     struct csr a;
 
     skip_if_simulated();
-    test_device->info.local_memory = 0;
-    a = bordered_matrix(DENSE_ROW + 1, MOST_DENSE_ROWS + 1, false);
-    assert_first_rows_agree_with_qr(a, options_from("--max-entries 4"), 20, TIER_SCRATCH);
+    for (int i = 0; i < N; i++)
+        length[i] = N - i % 2;
+    a = matrix_of_lengths(1, N, length, false, false);
+    assert_int_equal(build_verified(&a, options, NULL).by_tier[TIER_TEAM], N);
+    assert_first_rows_agree_with_scratch(a, options, 20, TIER_TEAM);
 }
 
 TEST(products_of_dense_rows_that_take_several_launches_give_the_same_bits)
@@ -273,14 +282,13 @@ TEST(products_of_dense_rows_that_take_several_launches_give_the_same_bits)
     int64_t before = test_device->launches, unbroken;
 
     skip_if_simulated();
-    test_device->info.local_memory = 0;
     test_device->info.compute_units = 2;
     a = bordered_matrix(DENSE_ROW + 1, 3, false);
     whole = first_rows(&a, options, 2, &counts);
     unbroken = test_device->launches - before;
     test_device->budget = 1;
     assert_close_and_free(first_rows(&a, options, 2, &counts), whole, 0);
-    assert_true(test_device->launches - before >= 2 * unbroken + 4);
+    assert_true(test_device->launches - before >= 2 * unbroken + 2);
     csr_free(&a);
 }
 

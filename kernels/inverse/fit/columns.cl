@@ -1,5 +1,4 @@
 /* The entries of A(J,:) listed by column, in a slice. The rows of A(J,:) are its *members*; dense ones are left out. */
-#include "inverse/fit/dense.cl"
 #include "inverse/fit/slice.cl"
 
 enum { NO_ENTRY = -1 };

@@ -93,5 +93,5 @@ KERNEL_OF(THREADS) fit(FIT)
         gather_gram(PASS_FIT, i, j, w, h);
     else
         gather_square(PASS_FIT, i, j, w, h);
-    solve(PASS_FIT, i, h, w, n, LAST);
+    solve(PASS_FIT, (struct unknowns){i, 1, n, LAST, LAST}, h, w);
 }

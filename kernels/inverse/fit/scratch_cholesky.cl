@@ -6,26 +6,35 @@
  * Limits    none on |J|: the host sizes the slices and batches the rows
  * Twin      src/reference/fsai.c
  */
-#include "inverse/fit/dense.cl"
+#include "inverse/fit/look_up.cl"
 #include "inverse/fit/slice.cl"
 
-enum { SOLUTION = -1 };
+enum { SOLUTION = -1, DEPTH = LANES > 1 ? 8 : 1 };
 
 INLINE void gather(FIT, struct slice slice, global const int *j, int n)
 {
     EACH_OWN (c, 0, n)
         for (int r = c; r < n; r++)
-            AT(slice, r, c) = entry_of(PASS(a), j[r], j[c]) * (sign * weight[j[r]]) * weight[j[c]];
+            AT(slice, r, c) = look_up_entry(PASS_FIT, 0, false, j[r], j[c]);
 }
 
-/* Column k stays as L D. */
+/* Column k stays as L D. The problem of a hub is mostly zeros, which cost nothing. */
 INLINE void eliminate(struct slice slice, int n, int k, real pivot)
 {
     EACH_OWN (c, k + 1, n) {
         scalar factor = conjugate(AT(slice, c, k)) / -pivot;
 
-        for (int r = c; r < n; r++)
-            AT(slice, r, c) = multiply_add(AT(slice, r, k), factor, AT(slice, r, c));
+        /* Several rows are read before any is written: a compiler cannot tell that they do not overlap. */
+        for (int r = c; r < n && largest_part(factor) != 0; r += DEPTH) {
+            scalar entry[DEPTH];
+
+            UNROLLED (down, 0, DEPTH)
+                entry[down] =
+                    multiply_add(AT(slice, min(r + down, n - 1), k), factor, AT(slice, min(r + down, n - 1), c));
+            UNROLLED (down, 0, DEPTH)
+                if (r + down < n)
+                    AT(slice, r + down, c) = entry[down];
+        }
     }
 }
 
@@ -47,7 +56,7 @@ INLINE void substitute(FIT, struct slice slice, int i, int n)
     }
 }
 
-KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, RESUMABLE)
+KERNEL_OF(THREADS) fit(FIT, SLICES, RESUMABLE)
 {
     int slot = get_global_id(0) / LANES;
 

@@ -2,9 +2,10 @@
  *
  * Computes  the triangle of scratch_qr.cl, by Cholesky with pivoting on A(J,:) A(J,:)^H in twice the working precision.
  *           Squaring the condition then loses nothing, and the work follows the entries that meet in a column, not the
- *           number of columns. A row is passed on to QR where that is the quicker, or the pivots missed a dependence.
+ *           number of columns. A row is passed on to QR where that is the quicker, or the pivots missed a dependence,
+ *           unless it meets a dense row: then the dependent member is dropped here.
  * Mapping   LANES work-items a row; see slice.cl. The slices are not interleaved, and a launch finishes its rows.
- * Limits    |J| as in src/inverse/tuning.c; several dense rows in J only if their products are kept
+ * Limits    |J| as in src/inverse/tuning.c
  * Twin      src/reference/spai.c
  */
 #include "inverse/fit/columns.cl"
@@ -12,6 +13,7 @@
 
 /* Beside those of triangle.cl: for each finished step, -1 / its pivot, and that times its entry in the next column. */
 enum { INVERSE = -VECTORS - 1, MULTIPLIER = -VECTORS - 2, ALL_VECTORS = VECTORS + 2 };
+enum { DROPPED = POSITION + 1, INTEGER_VECTORS }; /* in the order of J */
 
 /* The high and low parts of a square array and of the vectors. Below its diagonal are the products of the members, in
  * the order of J, and e_i is the last of them. On and above it, the triangle grows, in the order of the pivots. */
@@ -64,21 +66,21 @@ INLINE void multiply_listed(struct planes planes, struct columns columns, int n)
 }
 
 /* The products that the lists leave out: those with a dense member, and those with e_i. */
-INLINE void multiply_unlisted(FIT, DENSE, struct planes planes, int i, global const int *j, int n)
+INLINE void multiply_unlisted(FIT, struct planes planes, int i, global const int *j, int n)
 {
     for (int dense = 0; dense < n; dense++)
         EACH_OWN (other, 0, (is_dense(a_start, j[dense]) ? n : 0)) {
             int r = max(dense, other), c = min(dense, other);
 
-            if (!is_dense(a_start, j[other]))
-                put(planes, r, c, product_of_rows(PASS(a), weight, j[r], j[c], 0, 1));
-            else if (other <= dense)
-                put(planes, r == c ? NORM : r, c, dense_product(PASS_DENSE, j[r], j[c]));
+            if (other <= dense || !is_dense(a_start, j[other]))
+                put(planes, r == c ? NORM : r, c, look_up_product(PASS(a), weight, PASS_PRODUCTS, j[r], j[c]));
         }
     EACH_OWN (c, 0, n) {
         put(planes, n, c, dd_of(conjugate(entry_of(PASS(a), j[c], i)) * weight[j[c]], ZERO));
         put(planes, SCALE, c, dd_of(from_real(weight[j[c]]), ZERO));
         INTEGER(planes.high, POSITION, c) = c;
+        if (INTEGER(planes.high, DROPPED, c))
+            put(planes, NORM, c, DD_ZERO);
     }
 }
 
@@ -149,15 +151,14 @@ INLINE bool factor_step(struct planes planes, int n, int k)
  * QR is the quicker, above all with a CPU's vector unit. */
 #define MOST_FILLED (SERIAL ? 0.25f : 0.6f)
 
-INLINE bool suits_qr(struct columns columns, int n, int dense_width)
+INLINE bool suits_qr(struct columns columns, int n)
 {
-    return columns.dense > 0 ? columns.dense > 1 && dense_width == 1
-                             : columns.first[n] > MOST_FILLED * n * columns.count;
+    return columns.dense == 0 && columns.first[n] > MOST_FILLED * n * columns.count;
 }
 
-KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, int most_entries)
+KERNEL_OF(THREADS) fit(FIT, SLICES, int most_entries)
 {
-    int slot = get_global_id(0) / LANES, rank = 0;
+    int slot = get_global_id(0) / LANES;
 
 #if LANES == 1
     if (slot >= count)
@@ -168,21 +169,33 @@ KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, int most_entries)
     struct planes planes = {take_slice(PASS_SLICES, count, slot, ALL_VECTORS),
                             take_slice(PASS_SLICES, count, slot, width + 2 * ALL_VECTORS)};
     struct columns columns =
-        place_columns(&AT(planes.low, width, 0), &INTEGER(planes.high, POSITION + 1, 0), width, most_entries);
+        place_columns(&AT(planes.low, width, 0), &INTEGER(planes.high, INTEGER_VECTORS, 0), width, most_entries);
 
     list_columns(PASS_FIT, j, n, &columns);
-    if (suits_qr(columns, n, dense_width)) {
+    if (suits_qr(columns, n)) {
         if (LANE == 0)
-            reject(PASS_FIT, i);
+            reject(PASS_FIT, i, 1);
         return;
     }
-    multiply_listed(planes, columns, n);
-    synchronise();
-    multiply_unlisted(PASS_FIT, PASS_DENSE, planes, i, j, n);
-    synchronise();
-    while (rank < n && factor_step(planes, n, rank))
-        rank++;
-    struct peak peak = substitute(planes.high, n, rank, true);
+    EACH_OWN (c, 0, n)
+        INTEGER(planes.high, DROPPED, c) = false;
+    for (;;) { /* each turn drops a member */
+        int rank = 0;
 
-    finish(PASS_FIT, planes.high, i, n, rank, peak.size <= HIGHEST_PEAK);
+        multiply_listed(planes, columns, n);
+        synchronise();
+        multiply_unlisted(PASS_FIT, planes, i, j, n);
+        synchronise();
+        while (rank < n && factor_step(planes, n, rank))
+            rank++;
+        struct peak peak = substitute(planes.high, n, rank, true);
+
+        if (peak.size <= HIGHEST_PEAK || columns.dense == 0) {
+            finish(PASS_FIT, planes.high, i, n, rank, peak.size <= HIGHEST_PEAK);
+            return;
+        }
+        if (LANE == 0)
+            INTEGER(planes.high, DROPPED, INTEGER(planes.high, POSITION, peak.column)) = true;
+        synchronise();
+    }
 }

@@ -2,15 +2,14 @@
  *
  * Computes  spai: m = argmin || m A(J,:) - e_i ||; dependent rows of A get zero. Equations come in by merging the
  *           sorted rows. When the array is full it is reduced to its triangle and filled again, so a slice's size
- *           depends on |J| alone. Entries that no other row meets become a single equation, and those of one dense
- *           row in J are not even read.
+ *           depends on |J| alone. Entries that no other row meets become a single equation. On a GPU, a work-item
+ *           with few unknowns reduces the equations as they come: see givens.cl.
  *           isai: m A(J,J) = e_i(J), equilibrated; a row too ill-conditioned is passed on to spai.
  * Mapping   LANES work-items a row; see slice.cl
  * Limits    none on |J|: the host sizes the slices and batches the rows
  * Twin      src/reference/spai.c and isai.c
  */
-#include "common/least.cl"
-#include "inverse/fit/dense.cl"
+#include "inverse/fit/givens.cl"
 #include "inverse/fit/householder.cl"
 
 #define MOST_CONDITION BY_PRECISION(1e12, 1e5) /* of a row of isai */
@@ -23,7 +22,6 @@ enum { LONE = MOVING_INTEGERS, PROGRESS };
 /* What a launch hands to the next. */
 struct progress {
     int phase, equations, step;
-    int dense;  /* the position in J of the dense row, until its last equation is in; else -1 */
     int merged; /* every row has been read to its end */
 };
 
@@ -33,18 +31,8 @@ struct row {
     global const int *j;
 };
 
-/* The squared norm of the dense row's unread entries is kept in a vector that is not yet needed. */
-#define REST(slice, part) AT(slice, PROBE, part)
-
-INLINE void begin_merge(FIT, DENSE, struct slice slice, struct row row, int *dense)
+INLINE void begin_merge(FIT, struct slice slice, struct row row)
 {
-    int longest = DENSE_ROW;
-
-    for (int c = 0; dense_products && c < row.n; c++)
-        if (a_start[row.j[c] + 1] - a_start[row.j[c]] > longest) {
-            longest = a_start[row.j[c] + 1] - a_start[row.j[c]];
-            *dense = c;
-        }
     EACH_OWN (c, 0, row.n) {
         int begin = a_start[row.j[c]], end = a_start[row.j[c] + 1];
 
@@ -52,35 +40,10 @@ INLINE void begin_merge(FIT, DENSE, struct slice slice, struct row row, int *den
         INTEGER(slice, POSITION, c) = c;
         INTEGER(slice, CURSOR, c) = begin;
         INTEGER(slice, END, c) = end;
-        INTEGER(slice, HEAD, c) = begin < end && c != *dense ? a_column[begin] : NO_COLUMN;
-        if (c == *dense) {
-            struct double_double all = dense_product(PASS_DENSE, row.j[c], row.j[c]);
-
-            REST(slice, 0) = all.high;
-            REST(slice, 1) = all.low;
-        }
+        INTEGER(slice, HEAD, c) = begin < end ? a_column[begin] : NO_COLUMN;
     }
     if (LANE == 0)
         INTEGER(slice, HEAD, row.n) = row.i;
-}
-
-/* The dense row's entry in `column`; for NO_COLUMN, the norm of all that were not asked for. */
-INLINE scalar take_from_dense(MATRIX(a), struct slice slice, int c, int column)
-{
-    struct double_double rest = dd_of(REST(slice, 0), REST(slice, 1));
-    int end = INTEGER(slice, END, c), p = lower_bound(a_column, INTEGER(slice, CURSOR, c), end, column);
-
-    if (column == NO_COLUMN)
-        return from_real(sqrt(fmax(real_part(rest.high), (real)0)));
-    INTEGER(slice, CURSOR, c) = p;
-    if (p == end || a_column[p] != column)
-        return ZERO;
-    scalar value = a_value[p] * real_part(AT(slice, SCALE, c));
-
-    rest = dd_rounded(dd_add_inner(rest, -value, value));
-    REST(slice, 0) = rest.high;
-    REST(slice, 1) = rest.low;
-    return value;
 }
 
 /* What one work-item sees of an equation, and then, as the least of each field, the whole team. */
@@ -91,7 +54,7 @@ struct equation {
 };
 
 /* Writes equation r, for one column of A. */
-INLINE struct equation take_equation(MATRIX(a), struct slice slice, int n, int dense, int r, int column)
+INLINE struct equation take_equation(MATRIX(a), struct slice slice, int n, int r, int column)
 {
     struct equation equation = {NO_COLUMN, NO_COLUMN, NO_COLUMN};
 
@@ -99,13 +62,11 @@ INLINE struct equation take_equation(MATRIX(a), struct slice slice, int n, int d
         int head = INTEGER(slice, HEAD, c);
         scalar value = ZERO;
 
-        if (head == column && column != NO_COLUMN) {
+        if (head == column) {
             int p = c < n ? INTEGER(slice, CURSOR, c)++ : 0;
 
             value = c < n ? a_value[p] * real_part(AT(slice, SCALE, c)) : ONE;
             head = INTEGER(slice, HEAD, c) = c < n && p + 1 < INTEGER(slice, END, c) ? a_column[p + 1] : NO_COLUMN;
-        } else if (dense >= 0 && c < n && INTEGER(slice, POSITION, c) == dense) {
-            value = take_from_dense(PASS(a), slice, c, column);
         }
         AT(slice, r, c) = value;
         equation.next = min(equation.next, head);
@@ -162,13 +123,10 @@ INLINE void fill_least_squares(MATRIX(a), struct slice slice, struct row row, st
     for (;;) {
         equation = agree(equation, least, round);
         r += keep_equation(slice, r, equation);
-        progress->merged = equation.next == NO_COLUMN && progress->dense < 0;
+        progress->merged = equation.next == NO_COLUMN;
         if (r == row.height || progress->merged)
             break;
-        int dense = progress->dense;
-
-        progress->dense = equation.next == NO_COLUMN ? -1 : dense;
-        equation = take_equation(PASS(a), slice, row.n, dense, r, equation.next);
+        equation = take_equation(PASS(a), slice, row.n, r, equation.next);
     }
     progress->equations = r;
 }
@@ -182,11 +140,11 @@ INLINE real inverse_or_zero(real x)
 INLINE void fill_square(MATRIX(a), struct slice slice, struct row row, struct progress *progress)
 {
     EACH_OWN (c, 0, row.n) {
-        int p = a_start[row.j[c]], end = a_start[row.j[c] + 1];
+        int p = a_start[row.j[c]], end = a_start[row.j[c] + 1], stride = (end - p) / row.n + 1;
         real largest = 0;
 
         for (int r = 0; r < row.n; r++) {
-            p = p < end && a_column[p] < row.j[r] ? lower_bound(a_column, p + 1, end, row.j[r]) : p;
+            p = p < end && a_column[p] < row.j[r] ? advance_to(a_column, p + 1, end, row.j[r], stride) : p;
             scalar value = p < end && a_column[p] == row.j[r] ? a_value[p++] : ZERO;
 
             AT(slice, r, c) = value;
@@ -235,7 +193,7 @@ INLINE enum phase solve(FIT, struct slice slice, struct row row, struct progress
     return FINISHED;
 }
 
-KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, RESUMABLE)
+KERNEL_OF(THREADS) fit(FIT, SLICES, RESUMABLE)
 {
     local struct least least[3];
     int slot = get_global_id(0) / LANES, round = 0;
@@ -250,15 +208,20 @@ KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, RESUMABLE)
     struct slice slice = take_slice(PASS_SLICES, count, slot, VECTORS + 1);
     int i = row_in_slot(PASS_FIT, slot), n = m_start[i + 1] - m_start[i];
     struct row row = {i, n, METHOD == ISAI ? n : EQUATIONS_HELD(n, rows), m_column + m_start[i]};
-    struct progress progress = {FILLING, 0, 0, -1, false};
+    struct progress progress = {FILLING, 0, 0, false};
 
 #define SAVED(k) INTEGER(slice, PROGRESS, k)
     if (resumes) {
-        progress = (struct progress){SAVED(0), SAVED(1), SAVED(2), SAVED(3), SAVED(4)};
+        progress = (struct progress){SAVED(0), SAVED(1), SAVED(2), SAVED(3)};
+#if ROTATES
+    } else if (n <= MOST_ROTATED) {
+        reduce_by_rotations(PASS_FIT, slice, i, row.j, n);
+        progress = (struct progress){FACTORING, n, 0, true};
+#endif
     } else if (METHOD == SPAI) {
-        begin_merge(PASS_FIT, PASS_DENSE, slice, row, &progress.dense);
+        begin_merge(PASS_FIT, slice, row);
         if (!reaches_diagonal(PASS(a), row))
-            progress = (struct progress){FACTORING, 0, 0, -1, true};
+            progress = (struct progress){FACTORING, 0, 0, true};
     }
     synchronise();
     while (progress.phase != FINISHED && budget > 0) {
@@ -276,7 +239,7 @@ KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, RESUMABLE)
         /* Rank is judged only once every equation is in. */
         real negligible = progress.merged ? DEPENDENT : sqrt(REAL_MIN / EPSILON);
         bool stepped = progress.step < min(n, progress.equations) &&
-                       factor_step(slice, n, progress.equations, progress.step, negligible);
+                       factor_step(slice, n, progress.equations, progress.step, negligible, least, &round);
 
         budget -= (long)(progress.equations - progress.step + 1) * ((n - progress.step) / LANES + 2);
         progress.step += stepped;
@@ -286,8 +249,7 @@ KERNEL_OF(THREADS) fit(FIT, SLICES, DENSE, RESUMABLE)
         SAVED(0) = progress.phase;
         SAVED(1) = progress.equations;
         SAVED(2) = progress.step;
-        SAVED(3) = progress.dense;
-        SAVED(4) = progress.merged;
+        SAVED(3) = progress.merged;
         if (progress.phase != FINISHED)
             atomic_inc(&tally[TALLY_UNFINISHED]);
     }

@@ -8,6 +8,7 @@
 #define EACH(k, from, to) for (int k = (from); k < (to); k++)
 #define ALONG_ROW(c, to)                                                                                               \
     _Pragma("unroll 1") for (int c##_first = 0; c##_first < (to); c##_first += 4) UNROLLED (c, c##_first, c##_first + 4)
+#include "inverse/fit/look_up.cl"
 #include "inverse/fit/sweep.cl"
 
 enum { MOST_COLUMNS = 2048, MOST_ENTRIES = 16384, SLOTS = 2 * MOST_COLUMNS, PANEL = 8 };
@@ -36,14 +37,15 @@ INLINE int number_of(struct columns *columns, int column)
     return columns->number[slot];
 }
 
-/* Column i gets the number 0, and the entries of row r those from begin[r] on. False if they are too many. */
-INLINE bool number_columns(FIT, int i, global const int *j, int n, int begin[ORDER], struct columns *columns)
+/* Column i - s gets the number s, and the entries of row r those from begin[r] on. False if they are too many. */
+INLINE bool number_columns(FIT, struct unknowns row, global const int *j, int begin[ORDER], struct columns *columns)
 {
     EACH (k, 0, columns->count)
         columns->number[columns->slot[k]] = -1;
     columns->count = begin[0] = 0;
-    number_of(columns, i);
-    EACH (r, 0, n) {
+    EACH (s, 0, row.size)
+        number_of(columns, row.i - s);
+    EACH (r, 0, row.n) {
         int first = a_start[j[r]], length = a_start[j[r] + 1] - first;
 
         if (length > MOST_ENTRIES - begin[r] || length > MOST_COLUMNS - columns->count)
@@ -59,10 +61,10 @@ INLINE bool number_columns(FIT, int i, global const int *j, int n, int begin[ORD
 }
 
 /* PANEL rows at a time are made dense. Every row below then meets them with one vector operation an entry. */
-INLINE void gather_gram(FIT, global const int *j, const real w[ORDER], int n, const int begin[ORDER],
+INLINE void gather_gram(FIT, struct unknowns row, global const int *j, const real w[ORDER], const int begin[ORDER],
                         struct columns *columns, scalar h[ORDER][ORDER])
 {
-    for (int first = 0; first < n; first += PANEL) {
+    for (int first = 0, n = row.n; first < n; first += PANEL) {
         int last = min(first + PANEL, n);
 
         EACH (r, first, last)
@@ -84,17 +86,18 @@ INLINE void gather_gram(FIT, global const int *j, const real w[ORDER], int n, co
             UNROLLED (c, 0, PANEL)
                 h[r][first + c] = sum[c];
         }
-        UNROLLED (c, 0, PANEL)
-            h[n][first + c] = columns->panel[0][c];
+        EACH (s, 0, row.size)
+            UNROLLED (c, 0, PANEL)
+                h[row.last - s][first + c] = columns->panel[s][c];
         EACH (r, first, last)
             EACH (q, begin[r], begin[r + 1])
                 columns->panel[columns->of_entry[q]][r - first] = ZERO;
     }
 }
 
-INLINE void gather_square(FIT, int i, global const int *j, const real w[ORDER], int n, scalar h[ORDER][ORDER])
+INLINE void gather_square(FIT, struct unknowns row, global const int *j, const real w[ORDER], scalar h[ORDER][ORDER])
 {
-    int entries = n + (METHOD == FSAI);
+    int entries = row.n + (METHOD == FSAI);
 
     EACH (r, 0, entries) {
         for (int p = a_start[j[r]], end = end_of_row(PASS_FIT, j[r]), c = 0; p < end && c < entries;) {
@@ -105,9 +108,16 @@ INLINE void gather_square(FIT, int i, global const int *j, const real w[ORDER], 
             p += column <= wanted;
             c += column >= wanted;
         }
-        if (METHOD == ISAI)
-            h[n][r] = from_real(j[r] == i);
+        EACH (s, 0, (METHOD == ISAI ? row.size : 0))
+            h[row.last - s][r] = from_real(j[r] == row.i - s);
     }
+}
+
+INLINE void gather_by_looking_up(FIT, struct unknowns row, global const int *j, scalar h[ORDER][ORDER])
+{
+    EACH (r, 0, row.n + 1)
+        EACH (c, 0, min(HERMITIAN ? r + 1 : ORDER, row.n + (METHOD == FSAI)))
+            h[r][c] = look_up_entry(PASS_FIT, row.i, r == row.n, r < row.n ? j[r] : row.i, j[c]);
 }
 
 KERNEL_OF(1) fit(FIT)
@@ -118,25 +128,29 @@ KERNEL_OF(1) fit(FIT)
     scalar h[ORDER][ORDER];
 
     columns.count = columns.zeroed = 0;
-    EACH (slot, 0, (METHOD == SPAI ? SLOTS : 0))
+    EACH (slot, 0, (METHOD == SPAI && !LOOKS_UP ? SLOTS : 0))
         columns.number[slot] = -1;
     for (long slot = get_global_id(0) * ROWS, end = min(slot + ROWS, (long)count); slot < end; slot++) {
         int i = row_in_slot(PASS_FIT, slot), entries = m_start[i + 1] - m_start[i], n = entries - (METHOD == FSAI);
+        int size = rows_with(PASS_FIT, i);
+        struct unknowns row = {i, size, n, n, METHOD == FSAI ? n : n + size - 1};
         global const int *j = m_column + m_start[i];
 
-        EACH (r, 0, n + 1) {
+        EACH (r, 0, row.last + 1) {
             w[r] = r < entries ? weight[j[r]] : 0;
-            ALONG_ROW(c, (HERMITIAN ? r + 1 : n + 1))
+            ALONG_ROW(c, (HERMITIAN ? r + 1 : row.last + 1))
             h[r][c] = ZERO;
         }
-        if (METHOD == SPAI && !number_columns(PASS_FIT, i, j, n, begin, &columns)) {
-            reject(PASS_FIT, i);
+        if (LOOKS_UP) {
+            gather_by_looking_up(PASS_FIT, row, j, h);
+        } else if (METHOD != SPAI) {
+            gather_square(PASS_FIT, row, j, w, h);
+        } else if (number_columns(PASS_FIT, row, j, begin, &columns)) {
+            gather_gram(PASS_FIT, row, j, w, begin, &columns, h);
+        } else {
+            reject(PASS_FIT, i, size);
             continue;
         }
-        if (METHOD == SPAI)
-            gather_gram(PASS_FIT, j, w, n, begin, &columns, h);
-        else
-            gather_square(PASS_FIT, i, j, w, n, h);
-        solve(PASS_FIT, i, h, w, n, n);
+        solve(PASS_FIT, row, h, w);
     }
 }

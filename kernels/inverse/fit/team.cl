@@ -2,14 +2,15 @@
  *
  * Computes  the common form of guard.cl
  * Mapping   SIDE x SIDE work-items a row (see tiles.cl), and THREADS / SIDE^2 rows a work-group
- * Limits    fewer than ORDER unknowns, a multiple of SIDE; no very long row of A in J
+ * Limits    fewer than ORDER unknowns, a multiple of SIDE; no very long row of A in J, unless it LOOKS_UP
  * Twin      src/reference/
  */
 #include "inverse/fit/team_gram.cl"
+#include "inverse/fit/team_look_up.cl"
 #include "inverse/fit/team_square.cl"
 
 /* Adds what this work-item's entries show, and then the whole team's evidence. */
-INLINE struct evidence judge(scalar h[TILES][TILES], struct seat seat, int n, struct evidence evidence,
+INLINE struct evidence judge(scalar h[TILES][TILES], struct seat seat, int n, int sides, struct evidence evidence,
                              local struct shared *shared)
 {
     UNROLLED (t, 0, TILES)
@@ -18,11 +19,14 @@ INLINE struct evidence judge(scalar h[TILES][TILES], struct seat seat, int n, st
 
             if (r < n && (s == t || !HERMITIAN))
                 note_inverse(&evidence, h[t][s], r == c);
-            if (t == TILES - 1 && r == LAST && c < n)
+            if (may_hold_side(t) && r > LAST - sides && c < n)
                 note_solution(&evidence, h[t][s], shared->w[c]);
+            if (METHOD == SPAI && may_hold_side(t) && s == t && r > LAST - sides && c == r)
+                note_residual(&evidence, real_part(h[t][s]), sides);
         }
-    if (HERMITIAN && seat.lane == LANES - 1)
+    if (METHOD == FSAI && seat.lane == LANES - 1)
         evidence.corner = real_part(h[TILES - 1][TILES - 1]);
+    barrier(CLK_LOCAL_MEM_FENCE); /* the strip is now free */
     shared->reused.evidence[0][seat.lane] = evidence.inverse;
     shared->reused.evidence[1][seat.lane] = evidence.solution;
     shared->reused.evidence[2][seat.lane] = evidence.corner;
@@ -39,6 +43,19 @@ INLINE struct evidence judge(scalar h[TILES][TILES], struct seat seat, int n, st
                              shared->reused.evidence[2][0]};
 }
 
+/* For fsai: the rows of the supernode before row i. If the guard rejects them, a later tier writes them again. */
+INLINE void write_kept_rows(FIT, int i, int n, int size, int lane, local const struct shared *shared)
+{
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int k = n - 1, end = m_start[i]; k > n - size; end -= k-- + 1) {
+        local const scalar *row = shared->reused.strip[n - 1 - k];
+
+#pragma unroll 1
+        for (int c = lane; c <= k; c += LANES)
+            m_value[end - (k + 1) + c] = entry_before_pivot(row[c], real_part(row[k]), c == k, shared->w[c]);
+    }
+}
+
 KERNEL_OF(THREADS) fit(FIT)
 {
     local struct shared teams[TEAMS];
@@ -48,6 +65,7 @@ KERNEL_OF(THREADS) fit(FIT)
     /* A team past the last row repeats it, to keep the barriers company, and writes nothing. */
     int slot = get_global_id(0) / LANES, i = row_in_slot(PASS_FIT, min(slot, count - 1));
     int n = m_start[i + 1] - m_start[i] - (METHOD == FSAI);
+    int size = slot < count ? rows_with(PASS_FIT, i) : 1, sides = METHOD == FSAI ? 1 : size;
     scalar h[TILES][TILES];
 
     UNROLLED (t, 0, TILES)
@@ -56,24 +74,35 @@ KERNEL_OF(THREADS) fit(FIT)
     load_pattern(PASS_FIT, i, n, seat.lane, shared);
     least_begin(&least);
     barrier(CLK_LOCAL_MEM_FENCE);
-#if METHOD == SPAI
-    gather_gram(PASS_FIT, i, seat, shared, &least, h);
+#if LOOKS_UP
+    gather_by_looking_up(PASS_FIT, i, n, seat, shared, h);
+#elif METHOD == SPAI
+    gather_gram(PASS_FIT, i, size, seat, shared, &least, h);
 #else
-    gather_square(PASS_FIT, i, seat, shared, h);
+    gather_square(PASS_FIT, i, size, seat, shared, h);
 #endif
-    struct evidence evidence = judge(h, seat, n, sweep(h, seat, n, shared->vectors), shared);
+    if (SHARES && METHOD == FSAI)
+        barrier(CLK_LOCAL_MEM_FENCE);
+    struct evidence evidence = sweep(h, seat, n, size, shared->vectors, shared->reused.strip);
 
-    if (slot < count && seat.p == SIDE - 1 && is_trusted(evidence)) {
-        global scalar *row = m_value + m_start[i];
-        real factor = factor_of(evidence);
+    if (SHARES && METHOD == FSAI)
+        write_kept_rows(PASS_FIT, i, n, size, seat.lane, shared);
+    evidence = judge(h, seat, n, sides, evidence, shared);
+    UNROLLED (t, 0, TILES) {
+        int back = LAST - (t * SIDE + seat.p);
 
-        UNROLLED (s, 0, TILES) {
-            int c = s * SIDE + seat.q;
+        if (may_hold_side(t) && back < sides && slot < count && is_trusted(evidence)) {
+            global scalar *row = m_value + m_start[i - back];
+            real factor = factor_of(evidence);
 
-            if (c < n)
-                row[c] = h[TILES - 1][s] * (factor * shared->w[c]);
+            UNROLLED (s, 0, (HERMITIAN ? t + 1 : TILES)) {
+                int c = s * SIDE + seat.q;
+
+                if (c < n)
+                    row[c] = h[t][s] * (factor * shared->w[c]);
+            }
         }
     }
     if (slot < count && seat.lane == 0)
-        conclude(PASS_FIT, i, evidence);
+        conclude(PASS_FIT, i, size, evidence);
 }

@@ -5,8 +5,9 @@
 
 enum { OWN = (ORDER + LANES - 1) / LANES }; /* rows of A that one work-item follows */
 
-/* Merges the sorted rows of A(J,:), with e_i as the last of them. Each column in turn is one rank-one update. */
-INLINE void gather_gram(FIT, int i, struct seat seat, local struct shared *shared, local struct least *least,
+/* Merges the sorted rows of A(J,:), with the unit vectors of the supernode as the last of them. Each column in turn is
+ * one rank-one update. */
+INLINE void gather_gram(FIT, int i, int size, struct seat seat, local struct shared *shared, local struct least *least,
                         scalar h[TILES][TILES])
 {
     local struct vector *u = shared->vectors[1];
@@ -19,8 +20,10 @@ INLINE void gather_gram(FIT, int i, struct seat seat, local struct shared *share
         int r = seat.lane + o * LANES;
 
         span[o] = r < LAST ? shared->span[r] : (int2)0;
-        w[o] = r < LAST ? shared->w[r] : 1;
-        head[o] = span[o].x < span[o].y ? a_column[span[o].x] : r == LAST ? i : NO_COLUMN;
+        w[o] = r <= LAST - size ? shared->w[r] : 1;
+        head[o] = span[o].x < span[o].y          ? a_column[span[o].x]
+                  : r > LAST - size && r <= LAST ? i - (LAST - r)
+                                                 : NO_COLUMN;
         value[o] = span[o].x < span[o].y ? a_value[span[o].x] : ONE;
     }
     for (int round = 0;; round++) {

@@ -2,7 +2,9 @@
 #include "inverse/fit/tiles.cl"
 
 enum {
-    STRIP = (TILES | 1) * SIDE, /* an odd multiple of SIDE, so that rows start in different banks */
+    STRIP_ROWS = METHOD == SPAI && !LOOKS_UP                            ? 1
+                 : SHARES && METHOD == FSAI && SIDE < LARGEST_SUPERNODE ? LARGEST_SUPERNODE - 1
+                                                                        : SIDE,
     SEARCH = ORDER <= 8    ? 8
              : ORDER <= 16 ? 16
              : ORDER <= 32 ? 32
@@ -13,7 +15,7 @@ enum {
 struct shared {
     vector_pair vectors[2];
     union {
-        scalar strip[METHOD == SPAI ? 1 : SIDE][STRIP];
+        scalar strip[STRIP_ROWS][STRIP];
         real evidence[3][LANES];
     } reused;
     real w[ORDER];

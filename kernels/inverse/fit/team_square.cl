@@ -2,9 +2,9 @@
 #include "inverse/fit/team_shared.cl"
 
 enum {
-    READERS = LANES < 16 ? LANES : 16,                  /* work-items that read one row of A together */
-    READS = SIDE * READERS / LANES,                     /* rows that each reads for one strip */
-    CHUNKS = METHOD == ISAI && ORDER > READERS ? 2 : 1, /* entries of each that it reads at once */
+    READERS = LANES < 16 ? LANES : 16, /* work-items that read one row of A together */
+    READS = SIDE * READERS / LANES,    /* rows that each reads for one strip */
+    CHUNKS = (METHOD == ISAI ? ORDER > READERS : LANES > READERS) ? 2 : 1, /* entries of each that it reads at once */
     BATCH = READS * CHUNKS
 };
 
@@ -56,11 +56,12 @@ INLINE void fill_strip(FIT, int i, int lane, int t, int3 quartile, local struct 
     }
 }
 
-INLINE void gather_square(FIT, int i, struct seat seat, local struct shared *shared, scalar h[TILES][TILES])
+INLINE void gather_square(FIT, int i, int size, struct seat seat, local struct shared *shared, scalar h[TILES][TILES])
 {
     int3 quartile = (int3)(shared->j[SEARCH / 4], shared->j[SEARCH / 2], shared->j[SEARCH / 4 * 3]);
 
     UNROLLED (t, 0, TILES) {
+        int back = LAST - (t * SIDE + seat.p);
         real w = sign * shared->w[t * SIDE + seat.p];
 
         UNROLLED (s, 0, (HERMITIAN ? t + 1 : TILES))
@@ -74,8 +75,8 @@ INLINE void gather_square(FIT, int i, struct seat seat, local struct shared *sha
             h[t][s] = shared->reused.strip[seat.p][c] * w;
             if (METHOD == FSAI)
                 h[t][s] *= shared->w[c];
-            else if (t * SIDE + seat.p == LAST)
-                h[t][s] = from_real(shared->j[c] == i);
+            else if (may_hold_side(t) && back < size)
+                h[t][s] = from_real(shared->j[c] == i - back);
         }
     }
 }

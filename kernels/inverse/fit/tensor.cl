@@ -20,7 +20,7 @@ struct shared {
 
 /* A warp that has a row to itself has the registers to keep its members' addresses and weights. */
 INLINE void add_window(local struct warps *warps, global const real *restrict a_value,
-                       local const struct shared *shared, int numbered, array h)
+                       local const struct shared *shared, int size, int numbered, array h)
 {
     local const struct window *window = &shared->phase.window;
     global const real *entries[BLOCKS];
@@ -36,7 +36,7 @@ INLINE void add_window(local struct warps *warps, global const real *restrict a_
 
         UNROLLED (t, 0, BLOCKS) {
             int r = 8 * t + G, place = window->place[r][first + K];
-            bool is_last = t == BLOCKS - 1 && G == 7;
+            bool is_last = t == BLOCKS - 1 && 7 - G < size;
 
             panel[t] = is_last & (place != 0);
             if (!is_last & (place != 0))
@@ -50,7 +50,8 @@ INLINE void add_window(local struct warps *warps, global const real *restrict a_
 
 /* A window that holds too much is tried again at half the depth. At a depth of 1 it cannot. Now and then the depth
  * grows back, so that one crowded window does not slow all the rest. */
-INLINE void gather_gram(local struct warps *warps, MATRIX(a), int i, int n, local struct shared *shared, array h)
+INLINE void gather_gram(local struct warps *warps, MATRIX(a), int i, int size, int n, local struct shared *shared,
+                        array h)
 {
     local struct window *window = &shared->phase.window;
 
@@ -60,14 +61,14 @@ INLINE void gather_gram(local struct warps *warps, MATRIX(a), int i, int n, loca
         clear_window(window);
         group_barrier();
         if (WARP == 0 || !WARP_REDUCES) /* the plain versions need every warp */
-            numbered = fill_window(warps, PASS_PATTERN(a), i, n, end, window);
+            numbered = fill_window(warps, PASS_PATTERN(a), i, size, n, end, window);
         if (WARPS > 1) {
             if (get_local_id(0) == 0)
                 shared->numbered = numbered;
             group_barrier();
             numbered = warp_min(warps, shared->numbered);
         }
-        add_window(warps, a_value, shared, numbered, h);
+        add_window(warps, a_value, shared, size, numbered, h);
         group_barrier();
         if (numbered >= 0 && end == NO_COLUMN)
             return;
@@ -79,7 +80,7 @@ INLINE void gather_gram(local struct warps *warps, MATRIX(a), int i, int n, loca
 }
 
 /* Adds what this work-item's entries show, and then the whole work-group's evidence. */
-INLINE struct evidence judge(local struct warps *warps, array h, int n, struct evidence own,
+INLINE struct evidence judge(local struct warps *warps, array h, int size, int n, struct evidence own,
                              local struct shared *shared)
 {
     struct evidence all = {0, 0, 0};
@@ -87,13 +88,15 @@ INLINE struct evidence judge(local struct warps *warps, array h, int n, struct e
     EACH_DIAGONAL_ENTRY (t, e) {
         if (8 * t + G < n)
             note_inverse(&own, h[t][t / WARPS][e], true);
-        own.corner = 8 * t + G == LAST ? h[t][t / WARPS][e] : own.corner;
+        if (t == BLOCKS - 1 && 7 - G < size)
+            note_residual(&own, h[t][t / WARPS][e], size);
     }
     UNROLLED (o, 0, OWN)
         UNROLLED (e, 0, 2)
-            if (G == 7 && own_column(o, e) < n)
+            if (7 - G < size && own_column(o, e) < n)
                 note_solution(&own, h[BLOCKS - 1][o][e], shared->w[own_column(o, e)]);
-    own = (struct evidence){warp_sum(warps, own.inverse), warp_sum(warps, own.solution), own.corner};
+    own = (struct evidence){warp_sum(warps, own.inverse), warp_sum(warps, own.solution),
+                            SHARES ? warp_sum(warps, own.corner) : own.corner};
     if (LANE == 31)
         shared->evidence[WARP] = own;
     group_barrier();
@@ -111,12 +114,13 @@ KERNEL_OF(THREADS) fit(FIT)
     local struct shared shared;
     int i = row_in_slot(PASS_FIT, get_group_id(0)), begin = m_start[i];
     int n = warp_min(&warps, m_start[i + 1] - begin); /* which shows the compiler that all lanes have the same */
+    int size = rows_with(PASS_FIT, i);
     array h;
 
     EACH_OWN_ROW (turn) {
         int r = own_row(turn), j = r < n ? m_column[begin + r] : -1;
 
-        shared.w[r] = j < 0 ? r == LAST : weight[j];
+        shared.w[r] = j < 0 ? r > LAST - size : weight[j];
         shared.phase.window.next[r] = j < 0 ? 0 : a_start[j];
         shared.phase.window.end[r] = j < 0 ? 0 : a_start[j + 1];
     }
@@ -124,15 +128,15 @@ KERNEL_OF(THREADS) fit(FIT)
         UNROLLED (o, 0, OWN)
             h[t][o][0] = h[t][o][1] = 0;
     group_barrier();
-    gather_gram(&warps, PASS(a), i, n, &shared, h);
+    gather_gram(&warps, PASS(a), i, size, n, &shared, h);
     EACH_DIAGONAL_ENTRY (t, e)
         h[t][t / WARPS][e] = shared.w[8 * t + G] > 0;
-    struct evidence evidence = judge(&warps, h, n, sweep(&warps, h, n, &shared.phase.crossing), &shared);
+    struct evidence evidence = judge(&warps, h, size, n, sweep(&warps, h, n, &shared.phase.crossing), &shared);
 
     UNROLLED (o, 0, OWN)
         UNROLLED (e, 0, 2)
-            if (G == 7 && own_column(o, e) < n && is_trusted(evidence))
-                m_value[begin + own_column(o, e)] = h[BLOCKS - 1][o][e] * shared.w[own_column(o, e)];
+            if (7 - G < size && own_column(o, e) < n && is_trusted(evidence))
+                m_value[begin - (7 - G) * n + own_column(o, e)] = h[BLOCKS - 1][o][e] * shared.w[own_column(o, e)];
     if (get_local_id(0) == 0)
-        conclude(PASS_FIT, i, evidence);
+        conclude(PASS_FIT, i, size, evidence);
 }

@@ -12,6 +12,9 @@
 
 enum { TILES = ORDER / SIDE, LAST = ORDER - 1, RUN = TILES + TILES % 2 };
 
+/* A row of the array in local memory. An odd multiple of SIDE, so that rows start in different banks. */
+enum { STRIP = (TILES | 1) * SIDE };
+
 /* A vector in local memory. Each work-item's elements lie together, so that it reads them in wide loads. */
 struct vector {
     scalar element[SIDE][RUN % 8 ? RUN : RUN + 2];
@@ -101,15 +104,24 @@ INLINE void share_cross(scalar h[TILES][TILES], struct seat seat, int kt, int kp
 }
 #endif
 
+/* Whether a supernode may have a right-hand side in tile row t. */
+INLINE bool may_hold_side(int t)
+{
+    return (t + 1) * SIDE > ORDER - (SHARES && METHOD != FSAI ? LARGEST_SUPERNODE : 1);
+}
+
 INLINE void sweep_pivot(scalar h[TILES][TILES], struct seat seat, int n, int kt, int kp, struct cross *cross,
                         struct evidence *evidence)
 {
-    scalar pivot = kt * SIDE + kp < n ? cross->pivot : ONE;
+    bool is_unknown = kt * SIDE + kp < n;
+    scalar pivot = is_unknown ? cross->pivot : ONE;
     scalar inverse = HERMITIAN || !COMPLEX ? from_real(-quick_inverse(real_part(pivot))) : -reciprocal(pivot);
     scalar in_place = (HERMITIAN ? from_real(real_part(pivot)) : pivot) - ONE;
     real below = 0, right = 0;
 
     note_pivot(evidence, pivot);
+    inverse = is_unknown || !SHARES || METHOD == FSAI || !may_hold_side(kt) ? inverse
+                                                                            : ZERO; /* a right-hand side is no pivot */
     cross->column[kt] = seat.p == kp ? in_place : cross->column[kt];
     cross->row[kt] = seat.q == kp ? in_place : cross->row[kt];
     UNROLLED (t, 0, TILES) {
@@ -123,17 +135,25 @@ INLINE void sweep_pivot(scalar h[TILES][TILES], struct seat seat, int n, int kt,
     add_product(h, cross);
 }
 
-/* Rows and columns from n up to LAST are zero. Every team makes every step, since the barriers are the work-group's. */
-INLINE struct evidence sweep(scalar h[TILES][TILES], struct seat seat, int n, local vector_pair *vectors)
+/* The barriers are the work-group's, so a team that shares one makes every step. For fsai, the other rows of a
+ * supernode of that size are kept as they are before their pivots, the last in kept[0]. */
+INLINE struct evidence sweep(scalar h[TILES][TILES], struct seat seat, int n, int size, local vector_pair *vectors,
+                             local scalar (*kept)[STRIP])
 {
     struct evidence evidence = {0, 0, 0};
 
     UNROLLED (kt, 0, TILES) {
+        int steps = THREADS == LANES ? min(SIDE, n - kt * SIDE) : kt == TILES - 1 ? SIDE - 1 : SIDE;
+
 #pragma unroll 1
-        for (int kp = 0; kp < (kt == TILES - 1 ? SIDE - 1 : SIDE); kp++) {
+        for (int kp = 0; kp < steps; kp++) {
+            int back = n - (kt * SIDE + kp);
             struct cross cross;
 
             share_cross(h, seat, kt, kp, vectors, &cross);
+            if (SHARES && METHOD == FSAI && (uint)(back - 1) < size - 1 && seat.p == 0)
+                UNROLLED (t, 0, kt + 1)
+                    kept[back - 1][t * SIDE + seat.q] = cross.row[t];
             sweep_pivot(h, seat, n, kt, kp, &cross, &evidence);
         }
     }

@@ -108,7 +108,7 @@ INLINE void finish(FIT, struct slice slice, int i, int n, int rank, bool is_trus
     }
     if (!is_trusted || (METHOD == ISAI && !finite)) {
         if (LANE == 0)
-            reject(PASS_FIT, i);
+            reject(PASS_FIT, i, 1);
         return;
     }
     EACH_OWN (c, 0, n)

@@ -1,8 +1,8 @@
 /* A warp numbers the columns of A(J,:) that lie in a window, through a hash table.
  *
- * The *members* are the rows of A(J,:), and e_i as the last. A window ends before any member has more than `depth`
- * entries in it, at most 32, so the warp reads a member at once. A column gets its number when a second member has it,
- * in the order of members and entries, which no race can change.
+ * The *members* are the rows of A(J,:), and the unit vectors of the supernode as the last. A window ends before any
+ * member has more than `depth` entries in it, at most 32, so the warp reads a member at once. A column gets its number
+ * when a second member has it, in the order of members and entries, which no race can change.
  */
 #include "inverse/fit/blocks.cl"
 
@@ -111,14 +111,18 @@ INLINE void read_members(PATTERN(a), local const struct window *window, int grou
 }
 
 /* The first warp fills a clear window. Gives how many columns it numbered, or -1 if they are too many. */
-INLINE int fill_window(local struct warps *warps, PATTERN(a), int i, int n, int end, local struct window *window)
+INLINE int fill_window(local struct warps *warps, PATTERN(a), int i, int size, int n, int end,
+                       local struct window *window)
 {
-    int coming[TOGETHER], numbered = 0, keys = 1;
+    int coming[TOGETHER], numbered = 0, keys = size;
 
     read_members(PASS_PATTERN(a), window, 0, coming);
-    if (get_local_id(0) == 0) {
-        window->key[first_slot(i, SLOTS)] = i;
-        window->note[first_slot(i, SLOTS)] = LONE + 256 * LAST + 1;
+    /* Fibonacci hashing spreads a few consecutive keys far apart, so these need no probing. */
+    if (get_local_id(0) < size) {
+        int back = SHARES ? LANE : 0;
+
+        window->key[first_slot(i - back, SLOTS)] = i - back;
+        window->note[first_slot(i - back, SLOTS)] = LONE + 256 * (LAST - back) + 1;
     }
     warp_barrier();
 #pragma unroll 1

@@ -18,34 +18,14 @@
 
 enum { MOST_PASSES = METHOD == SPAI ? 4 : 1 };
 
-#define FACTOR(store, l, k) (store)->factor[(storage_index)(l) * ((l) + 1) / 2 + (k)]
-
-/* For fsai, the rows of H for places n to last - 1. They wait where those of T will be. */
-INLINE void look_up_products(SYSTEM, struct store *store, int last)
-{
-    int r = store->n, c = LANE;
-
-    for (synchronise();; c += LANES) {
-        for (; r < last && c > r; r++)
-            c -= r + 1;
-        if (r == last)
-            break;
-        FACTOR(store, r, c) =
-            entry_of(PASS(a), store->j[r], store->j[c]) * (sign * weight[store->j[r]]) * weight[store->j[c]];
-    }
-    synchronise();
-}
-
-/* g = t H, where t is zero before `first`. Returns t h^H. For fsai, t is a unit vector and place 0 holds row i. */
+/* For spai: g = t H, where t is zero before `first`. Returns t h^H. */
 INLINE scalar apply_inner_product(struct store *store, int first)
 {
     int n = store->n;
 
-    if (METHOD == FSAI) {
-        store->g = &FACTOR(store, n, 0);
-        return store->g[0];
-    }
-    combine_rows(store, store->t, first, n + 1);
+    EACH_OWN (number, 0, store->columns)
+        store->vector[store->used[number]] = combine_column(store, store->used[number], store->t, first, n + 1);
+    synchronise();
     EACH_OWN (k, 0, n + 1) {
         scalar sum = ZERO;
 
@@ -83,29 +63,53 @@ INLINE scalar along_basis(struct store *store, int l)
     return sum;
 }
 
-/* t -= y T: by rows of T for a lone work-item's vector unit, by columns for a team. */
-INLINE void subtract_basis(struct store *store)
+/* t -= y T: by rows of T for a lone work-item's vector unit, by columns for a team. Takes ||y||^2 from the direction's
+ * length and, for spai, c y^H from its `along`. The first work-item of a team reads all of y anyway, and sums those. */
+INLINE void subtract_basis(struct store *store, struct team *team, struct direction *direction)
 {
+    scalar along = ZERO;
+    real taken = 0;
+
 #if LANES == 1
     for (int l = 0; l < store->n; l++) {
         scalar factor = -store->y[l];
 
+        taken += square(factor);
+        if (METHOD == SPAI)
+            along = multiply_add(conjugate(factor), store->c[l], along);
         for (int k = 0; k <= l; k++)
             store->t[k] = multiply_add(factor, FACTOR(store, l, k), store->t[k]);
     }
 #else
-    EACH_OWN (k, 0, store->n) {
+    EACH_OWN (k, 0, store->n + 1) {
+        STORED const scalar *entry = &FACTOR(store, k, k);
         scalar sum = store->t[k];
 
-        EACH_OF_FEW (l, k, store->n)
-            sum = multiply_add(-store->y[l], FACTOR(store, l, k), sum);
+        EACH_OF_FEW (l, k, store->n) {
+            scalar factor = -store->y[l];
+
+            sum = multiply_add(factor, *entry, sum);
+            entry += l + 1;
+            taken += square(factor);
+            if (METHOD == SPAI)
+                along = multiply_add(conjugate(factor), store->c[l], along);
+        }
         store->t[k] = sum;
+        if (k == 0) {
+            team->exchange->taken = taken;
+            team->exchange->along = along;
+        }
     }
+    synchronise();
+    taken = team->exchange->taken;
+    along = METHOD == SPAI ? team->exchange->along : ZERO;
 #endif
+    direction->after = direction->before - taken;
+    direction->along += along;
 }
 
-/* One pass of Gram-Schmidt: t loses its part in the span of T. Every work-item takes the sums for itself. */
-INLINE struct direction project(struct store *store, int first)
+/* One pass of Gram-Schmidt: t loses its part in the span of T. */
+INLINE struct direction project(struct store *store, struct team *team, int first)
 {
     int n = store->n;
     struct direction direction = {0, 0, 0, conjugate(apply_inner_product(store, first))};
@@ -115,15 +119,39 @@ INLINE struct direction project(struct store *store, int first)
     EACH_OWN (l, 0, n)
         store->y[l] = along_basis(store, l);
     synchronise();
-    direction.after = direction.before;
-    EACH_OF_FEW (l, 0, n) {
-        direction.after -= square(store->y[l]);
-        direction.along = multiply_add(-conjugate(store->y[l]), store->c[l], direction.along);
-    }
-    subtract_basis(store);
-    synchronise();
-    EACH_OF_FEW (k, 0, (METHOD == SPAI ? n + 1 : 0))
+    subtract_basis(store, team, &direction);
+    EACH_OF_FEW (k, 0, n + 1)
         direction.coefficients += square(store->t[k]);
+    return direction;
+}
+
+/* The same for fsai, where t begins as a unit vector and g is a sparse row of H. Place 0 holds row i, with -1 in x. A
+ * work-item takes two entries of y at once, since finding the nonzeros costs more than using them. */
+INLINE struct direction project_sparse(struct store *store, struct team *team)
+{
+    int n = store->n;
+    STORED const scalar *g = &FACTOR(store, n, 0);
+    struct direction direction = {real_part(g[n]), 0, 0, ZERO};
+
+    for (int first = LANE; first - LANE < n; first += 2 * LANES) {
+        scalar sum[2] = {ZERO, ZERO};
+
+        direction.along = ZERO;
+        for (int word = 0; 32 * word < n; word++)
+            for (uint left = NONZEROS(store, n)[word]; left; left &= left - 1) {
+                int k = 32 * word + 31 - clz(left & -left);
+
+                direction.along = multiply_add(-conjugate(g[k]), store->x[k], direction.along);
+                UNROLLED (b, 0, 2)
+                    if (k <= first + b * LANES && first + b * LANES < n)
+                        sum[b] = multiply_add(g[k], conjugate(FACTOR(store, first + b * LANES, k)), sum[b]);
+            }
+        UNROLLED (b, 0, 2)
+            if (first + b * LANES < n)
+                store->y[first + b * LANES] = sum[b];
+    }
+    synchronise();
+    subtract_basis(store, team, &direction);
     return direction;
 }
 
@@ -138,23 +166,24 @@ INLINE void append(struct store *store, real scale, scalar c)
         FACTOR(store, n, k) = entry;
         store->x[k] = multiply_add(c, entry, k < n ? store->x[k] : ZERO);
     }
-    if (LANE == 0)
+    if (METHOD == SPAI && LANE == 0)
         store->c[n] = c;
     synchronise();
 }
 
 /* Takes the row in place n into the basis, and returns by how much that lowers the squared residual, or g A g^H. A row
  * that depends on the others joins J but not the basis, and gives -1. */
-INLINE real extend_basis(struct store *store, real *trace)
+INLINE real extend_basis(struct store *store, struct team *team, real *trace)
 {
     struct direction direction;
     bool settled = false;
 
     EACH_OWN (k, 0, store->n + 1)
         store->t[k] = from_real(k == store->n);
-    synchronise();
+    if (METHOD == SPAI)
+        synchronise();
     for (int pass = 0; pass < MOST_PASSES && !settled; pass++) {
-        direction = project(store, pass == 0 ? store->n : 0);
+        direction = METHOD == FSAI ? project_sparse(store, team) : project(store, team, pass == 0 ? store->n : 0);
         settled = METHOD == FSAI || (pass == 0 ? direction.coefficients < (WELL_CONDITIONED - *trace) * direction.after
                                                : 2 * direction.after > direction.before);
         settled = settled && direction.after > 0;

@@ -9,13 +9,15 @@ INLINE long to_fixed(real x)
     return convert_long_sat(x * FIXED_ONE);
 }
 
-/* The gradient of Kaporin's condition number in entry j is (g A)_j, and `vector` holds g A. */
+/* The gradient of Kaporin's condition number in entry j is (g A)_j. */
 INLINE int score_by_gradient(struct store *store)
 {
     EACH_OWN (number, 0, store->columns) {
-        real size = magnitude(store->vector[store->used[number]]);
+        real size = store->candidate[number] < 0
+                        ? 0
+                        : magnitude(combine_column(store, store->used[number], store->x, 0, store->n));
 
-        store->score[number] = store->candidate[number] >= 0 && size > 0 ? -size : INFINITY;
+        store->score[number] = size > 0 ? -size : INFINITY;
     }
     return store->columns;
 }
@@ -25,55 +27,87 @@ INLINE real form_residual(struct store *store, struct team *team)
 {
     long sum = 0;
 
-    combine_rows(store, store->x, 0, store->n);
     EACH_OWN (number, 0, store->columns) {
         int slot = store->used[number];
 
-        if (slot == store->target)
-            store->vector[slot] -= ONE;
+        store->vector[slot] = combine_column(store, slot, store->x, 0, store->n) - from_real(slot == store->target);
         sum = add_sat(sum, to_fixed(square(store->vector[slot])));
     }
     return total_of(team, sum) / (real)FIXED_ONE;
 }
 
-/* Adds the rows that meet the columns from number `first` on; of a dense column, its first DENSE_ROW. Returns how many
- * candidates there are now, or -1 if there is no room. */
-INLINE int collect_candidates(SYSTEM, struct store *store, struct team *team, int first)
+/* False if there is no room. */
+INLINE bool add_candidate(struct store *store, struct team *team, int j)
 {
-    int most = KEYS_IN(store->storage.candidate_slots), number = 0;
+    bool is_new;
+
+    table_insert(store->candidate_keys, store->candidate_slots, j, &is_new);
+    if (!is_new)
+        return true;
+    int number = take_number(&team->exchange->candidates);
+
+    if (number < store->storage.candidates)
+        store->candidate[number] = j;
+    return number < store->storage.candidates;
+}
+
+/* Reads of A that are in flight together. */
+enum { TOGETHER = LANES > 1 ? 4 : 1 };
+
+/* Adds the rows that meet the columns from number `first` on in which |r|^2 is at least `least`. Of a dense column,
+ * those are a sample and its own row. False if there is no room. */
+INLINE bool collect_candidates(SYSTEM, struct store *store, struct team *team, int first, real least)
+{
+    bool has_room = true;
 
     EACH_OWN (k, first, store->columns) {
         int column = store->column_keys[store->used[k]];
         int begin = transposed_start[column], length = transposed_start[column + 1] - begin;
+        int stride = length > DENSE_ROW ? length / SAMPLED : 1, count = length > DENSE_ROW ? SAMPLED : length;
 
+        if (square(store->vector[store->used[k]]) < least)
+            continue;
         store->is_bounded |= length > DENSE_ROW;
-        for (int p = begin; p < begin + min(length, (int)DENSE_ROW) && number < most; p++) {
-            bool is_new;
+        if (length > DENSE_ROW && has_room)
+            has_room = add_candidate(store, team, column);
+        for (int done = 0; done < count && has_room; done += TOGETHER) {
+            int row[TOGETHER];
 
-            table_insert(store->candidate_keys, store->storage.candidate_slots, transposed_column[p], &is_new);
-            if (is_new && (number = take_number(&team->exchange->candidates)) < most)
-                store->candidate[number] = transposed_column[p];
+            UNROLLED (b, 0, TOGETHER)
+                row[b] = done + b < count ? transposed_column[begin + (done + b) * stride] : NONE;
+            UNROLLED (b, 0, TOGETHER)
+                if (row[b] != NONE && has_room)
+                    has_room = add_candidate(store, team, row[b]);
         }
     }
     synchronise();
-    return team->exchange->candidates <= most ? team->exchange->candidates : -1;
+    store->candidates = team->exchange->candidates;
+    return store->candidates <= store->storage.candidates;
 }
 
 /* |r a_j^H|^2 / ||a_j||^2, or -1 if row j meets no nonzero of r. */
 INLINE real gain_of(SYSTEM, struct store *store, int j)
 {
-    int begin = a_start[j], end = a_start[j + 1];
+    int begin = a_start[j], length = a_start[j + 1] - begin;
     real scale = weight[j];
     scalar dot = ZERO;
     bool meets = false;
 
-    EACH_OF_FEW (p, begin, end) {
-        int slot = table_find(store->column_keys, store->storage.column_slots, a_column[p]);
+    for (int done = 0; done < length; done += TOGETHER) {
+        int slot[TOGETHER];
+        scalar value[TOGETHER];
 
-        if (slot >= 0) {
-            dot = multiply_add(store->vector[slot], conjugate(a_value[p]) * scale, dot);
-            meets |= largest_part(store->vector[slot]) > 0;
+        UNROLLED (b, 0, TOGETHER)
+            slot[b] = done + b < length ? a_column[begin + done + b] : NONE;
+        UNROLLED (b, 0, TOGETHER) {
+            slot[b] = slot[b] == NONE ? NONE : table_find(store->column_keys, store->column_slots, slot[b]);
+            value[b] = slot[b] == NONE ? ZERO : a_value[begin + done + b];
         }
+        UNROLLED (b, 0, TOGETHER)
+            if (slot[b] != NONE) {
+                dot = multiply_add(store->vector[slot[b]], conjugate(value[b]) * scale, dot);
+                meets |= largest_part(store->vector[slot[b]]) > 0;
+            }
     }
     return meets && scale > 0 ? square(dot) : -1;
 }
@@ -139,20 +173,9 @@ INLINE long ordered(long bits)
 #define FROM_BITS(bits) as_double(bits)
 #endif
 
-/* The least score that the team gives, and among its holders the least j, compared 32 bits at a time. */
-INLINE int agree_on_best(struct team *team, real *score, int j)
-{
-    long key = ordered(TO_BITS(*score));
-    int own_high = key >> 32, own_low = as_int((uint)key ^ 0x80000000U);
-    int high = least_of(team, own_high), low = least_of(team, high == own_high ? own_low : INT_MAX);
-
-    *score = FROM_BITS(ordered(upsample(high, as_uint(low) ^ 0x80000000U)));
-    return least_of(team, high == own_high && low == own_low ? j : NO_COLUMN);
-}
-
-/* Takes the best of the first `count` candidates, ties to the lower index, if fraction_of its score is at most `bar`.
- * Else gives NO_COLUMN. */
-INLINE int take_best(struct store *store, struct team *team, int count, real norm, long bar)
+/* Takes the best of the first `count` candidates for that place in J, ties to the lower index, if fraction_of its score
+ * is at most `bar`. Else gives NO_COLUMN. */
+INLINE int take_best(struct store *store, struct team *team, int count, int place, real norm, long bar)
 {
     real best = INFINITY;
     int j = NO_COLUMN, number = -1;
@@ -166,13 +189,16 @@ INLINE int take_best(struct store *store, struct team *team, int count, real nor
             number = k;
         }
     }
-    int chosen = agree_on_best(team, &best, j);
+    long key = ordered(TO_BITS(best));
+    int chosen = least_with_index(team, &key, j);
 
-    if (chosen == NO_COLUMN || (METHOD == SPAI && fraction_of(best, norm) > bar))
+    if (chosen == NO_COLUMN || (METHOD == SPAI && fraction_of(FROM_BITS(ordered(key)), norm) > bar))
         return NO_COLUMN;
     if (chosen == j) {
         store->candidate[number] = -1;
         store->score[number] = INFINITY;
+        if (METHOD == FSAI)
+            store->place[store->used[number]] = place;
     }
     return chosen;
 }
@@ -184,7 +210,7 @@ INLINE int take_step(struct store *store, struct team *team, int count, int most
     int last = store->n;
 
     while (last - store->n < most) {
-        int j = take_best(store, team, count, norm, last == store->n ? LONG_MAX : bar);
+        int j = take_best(store, team, count, last, norm, last == store->n ? LONG_MAX : bar);
 
         if (j == NO_COLUMN)
             break;

@@ -6,8 +6,9 @@
  *           fraction eps.
  *           Only the pattern is kept: the kernels of fit/, with their guards, then give it its values.
  * Mapping   a work-group of LANES a row; each takes rows in turn
- * Limits    the storage, fixed by defines in local memory or given at run time in global scratch. A row that outgrows
- * it is rejected, and starts again in a larger one. Twin      src/reference/adaptive.h
+ * Limits    the storage, in local memory or in global scratch. A row that outgrows it is rejected, and starts again in
+ *           a larger one.
+ * Twin      src/reference/adaptive.h
  */
 #include "inverse/grow/basis.cl"
 #include "inverse/grow/candidates.cl"
@@ -15,6 +16,7 @@
 struct rule {
     int step, max_entries;
     real eps;
+    int mean_length; /* of the rows of A, rounded up */
 };
 
 enum outcome { CONVERGED, UNCONVERGED, OUTGROWN };
@@ -29,22 +31,24 @@ INLINE enum outcome grow_spai(SYSTEM, struct store *store, struct team *team, st
     real trace = 0;
 
     for (int last = 1, collected = 0; last != store->n;) {
-        if (last < 0 || !store_rows(PASS_SYSTEM, store, team, last))
+        if (last < 0 || !store_rows(PASS_SYSTEM, store, team, last, true))
             return OUTGROWN;
         while (store->n < last)
-            extend_basis(store, &trace);
+            extend_basis(store, team, &trace);
         real residual = form_residual(store, team), norm = sqrt(residual);
 
         if (norm <= rule.eps || store->n == rule.max_entries)
             return norm <= rule.eps ? CONVERGED : UNCONVERGED;
-        int count = collect_candidates(PASS_SYSTEM, store, team, collected);
+        /* A hub has brought in more columns than are worth a search. At most CROWDED of them can matter this much. */
+        bool is_crowded = store->columns > max((long)CROWDED, 4L * store->n * rule.mean_length);
 
-        if (count < 0)
+        store->is_bounded |= is_crowded;
+        if (!collect_candidates(PASS_SYSTEM, store, team, collected, is_crowded ? residual / CROWDED : 0))
             return OUTGROWN;
-        collected = store->columns;
-        long mean = score_by_rho(PASS_SYSTEM, store, team, count, residual);
+        collected = is_crowded ? collected : store->columns;
+        long mean = score_by_rho(PASS_SYSTEM, store, team, store->candidates, residual);
 
-        last = take_step(store, team, count, entries_for_step(store, rule), norm, mean);
+        last = take_step(store, team, store->candidates, entries_for_step(store, rule), norm, mean);
     }
     return UNCONVERGED;
 }
@@ -55,7 +59,7 @@ INLINE enum outcome grow_fsai(SYSTEM, struct store *store, struct team *team, st
 {
     real energy = 1, trace = 0;
 
-    if (!store_rows(PASS_SYSTEM, store, team, 1))
+    if (!store_rows(PASS_SYSTEM, store, team, 1, true))
         return OUTGROWN;
     append(store, 0, ZERO);
     if (LANE == 0)
@@ -63,17 +67,16 @@ INLINE enum outcome grow_fsai(SYSTEM, struct store *store, struct team *team, st
     while (store->n < rule.max_entries) {
         real gained = 0;
 
-        combine_rows(store, store->x, 0, store->n);
+        synchronise();
         int last = take_step(store, team, score_by_gradient(store), entries_for_step(store, rule), 1, 0);
 
         if (last == store->n)
             return CONVERGED;
-        /* The rows of the last step would only give candidates. */
-        if (last < 0 || (last < rule.max_entries && !store_rows(PASS_SYSTEM, store, team, last)))
+        /* Nothing is chosen after the last step. */
+        if (last < 0 || !store_rows(PASS_SYSTEM, store, team, last, last < rule.max_entries))
             return OUTGROWN;
-        look_up_products(PASS_SYSTEM, store, last);
         while (store->n < last) {
-            real gain = extend_basis(store, &trace);
+            real gain = extend_basis(store, team, &trace);
 
             gained += gain;
             if (gain < 0 || !(gained < energy))
@@ -105,24 +108,18 @@ INLINE void deliver(struct store *store, struct team *team, global int *tally, g
     }
 }
 
+/* With `needs`, it only leaves there the storage that each row took, or a length of 0 if it had too little. */
 KERNEL_OF(LANES)
-grow(int first, int count, global const int *restrict list, SYSTEM, int step, int max_entries, real eps, int entries,
-     int cached, int column_slots, int candidate_slots, global uchar *scratch, long slice_bytes, global int *tally,
-     global int *rejected, global int *length, global int *place, global int *arena)
+grow(int first, int count, global const int *restrict list, SYSTEM, int step, int max_entries, real eps,
+     int mean_length, int entries, int cached, int columns, int candidates, STORED long2 *memory, long slice_bytes,
+     global struct row_storage *needs, global int *tally, global int *rejected, global int *length, global int *place,
+     global int *arena)
 {
     local struct exchange exchange;
     struct team team = {&exchange, 0};
-    struct rule rule = {step, max_entries, eps};
-#if IN_LOCAL
-    local long2
-        memory[STORAGE_BYTES(ENTRIES, CACHED, COLUMN_SLOTS, CANDIDATE_SLOTS, sizeof(scalar), sizeof(real), 2) / 16];
-    struct store store =
-        carve((local uchar *)memory, (struct row_storage){ENTRIES, CACHED, COLUMN_SLOTS, CANDIDATE_SLOTS});
-#else
-    struct store store =
-        carve(scratch + get_group_id(0) * slice_bytes,
-              (struct row_storage){entries, cached, column_slots, METHOD == SPAI ? candidate_slots : 0});
-#endif
+    struct rule rule = {step, max_entries, eps, mean_length};
+    struct store store = carve((STORED uchar *)memory + (IN_LOCAL ? 0 : get_group_id(0) * slice_bytes),
+                               (struct row_storage){entries, cached, columns, candidates});
 
     least_begin(&exchange.least);
     for (int slot = get_group_id(0); slot < count; slot += get_num_groups(0)) {
@@ -132,6 +129,12 @@ grow(int first, int count, global const int *restrict list, SYSTEM, int step, in
 #else
         enum outcome outcome = grow_fsai(PASS_SYSTEM, &store, &team, rule);
 #endif
+        if (needs) {
+            if (LANE == 0)
+                needs[slot] = (struct row_storage){outcome == OUTGROWN ? 0 : store.n, store.cached, store.columns,
+                                                   store.candidates};
+            continue;
+        }
         bool is_bounded = least_of(&team, !store.is_bounded) == 0;
 
         if (outcome != OUTGROWN)

@@ -3,22 +3,22 @@
 #define CLSPAI_ROW_STORAGE
 
 struct row_storage {
-    int entries;         /* of the row of M */
-    int cached;          /* entries of A, over all of its rows in J */
-    int column_slots;    /* of the hash table of their columns; a power of two */
-    int candidate_slots; /* likewise for the candidates; 0 for fsai, where they are the columns */
+    int entries;    /* of the row of M */
+    int cached;     /* entries of A, over all of its rows in J */
+    int columns;    /* of those entries */
+    int candidates; /* 0 for fsai, where they are the columns */
 };
 
-/* A table is full at three quarters. The rest must have a slot for each work-item that is inserting by then. */
-#define KEYS_IN(slots) ((slots) / 4 * 3)
-#define CANDIDATES_IN(column_slots, candidate_slots) KEYS_IN((candidate_slots) ? (candidate_slots) : (column_slots))
+/* Each work-item may insert one key into a table that is full, and a search must still end at an empty slot. Columns
+ * are mostly searched for in vain, so their table has more to spare. */
+enum { MOST_LANES = 128, MOST_FSAI_LANES = 64 };
 
-/* The bytes that carve() in store.cl hands out, rounded up to a multiple of 16. */
-#define STORAGE_BYTES(entries, cached, column_slots, candidate_slots, scalar_size, real_size, slot_size)               \
-    (((scalar_size) * ((entries) * ((entries) + 11) / 2 + (cached) + (column_slots)) +                                 \
-      ((real_size) + 4) * CANDIDATES_IN(column_slots, candidate_slots) +                                               \
-      4 * (3 * (entries) + 1 + (column_slots) + (candidate_slots)) +                                                   \
-      (slot_size) * ((cached) + KEYS_IN(column_slots)) + 15) /                                                         \
-     16 * 16)
+#define SPARE_SLOTS(is_spai) ((is_spai) ? MOST_LANES + 1U : MOST_FSAI_LANES + 1U)
+#define COLUMN_SLOTS(columns, is_spai)                                                                                 \
+    ((columns) + ((columns) > SPARE_SLOTS(is_spai) ? (columns) : SPARE_SLOTS(is_spai)))
+#define CANDIDATE_SLOTS(candidates) ((candidates) ? (candidates) + (candidates) / 4 + MOST_LANES + 1 : 0)
+
+/* Of one bit an entry. */
+#define WORDS_FOR(entries) (((entries) + 31) / 32)
 
 #endif

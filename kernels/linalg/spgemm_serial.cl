@@ -36,7 +36,7 @@ TEAM_KERNEL find_columns(int rows, global const int *restrict list, int cols, FA
         int count = 0;
 
         EACH_IN_ROW (p, a_start, i, 0, 1)
-            EACH_IN_ROW (q, b_start, a_column[p], 0, 1) {
+            EACH_RUN (q, a_column[p], 0, 1) {
                 int j = b_column[q];
                 bool is_new = last_row[j] != i;
 
@@ -45,10 +45,13 @@ TEAM_KERNEL find_columns(int rows, global const int *restrict list, int cols, FA
                 last_row[j] = i;
                 count += is_new;
             }
-        if (column)
-            sort_columns(column, count);
-        else
-            c_start[i] = count;
+        if (!column) {
+            c_start[i] = count * width;
+            continue;
+        }
+        sort_columns(column, count);
+        for (int k = width > 1 ? count * width - 1 : 0; k > 0; k--)
+            column[k] = column[k / width] + k % width;
     }
 }
 

@@ -1,8 +1,8 @@
 /* Rows of C = A B in local memory, 2^shift work-items each.
  *
  * A team holds HELD entries for each of its work-items. It rejects a row of C with more, and a row of A with more than
- * `longest`. Columns meet in a hash table, in any order, and are then ranked. Values are added one entry of A at a
- * time, so that their order is fixed.
+ * `longest`. The first columns of runs meet in a hash table, in any order, and are then ranked. Values are added one
+ * entry of A at a time, so that their order is fixed.
  */
 #include "linalg/factors.cl"
 
@@ -50,13 +50,13 @@ INLINE bool insert(volatile local int *table, int slots, int j)
 }
 
 /* 2^spread work-items share a row of B. Each stops once the team has found more columns than it holds. */
-INLINE void collect(struct team team, int spread, PATTERN(a), PATTERN(b), local int *table, local int *found,
+INLINE void collect(struct team team, int spread, int width, PATTERN(a), PATTERN(b), local int *table, local int *found,
                     local int *count)
 {
     for (uint p = (uint)team.first + (team.lane >> spread); p < team.last; p += team.lanes >> spread) {
         int k = a_column[p];
 
-        EACH_IN_ROW (q, b_start, k, team.lane & ((1 << spread) - 1), 1 << spread) {
+        EACH_RUN (q, k, team.lane & ((1 << spread) - 1), 1 << spread) {
             int j = b_column[q];
 
             if (insert(table, 2 * HELD * team.lanes, j)) {
@@ -86,7 +86,7 @@ find_columns_in_teams(int rows, global const int *restrict list, int shift, int 
     counts[get_local_id(0)] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (!is_long)
-        collect(team, spread, PASS_PATTERN(a), PASS_PATTERN(b), table, found, counts + team.number);
+        collect(team, spread, width, PASS_PATTERN(a), PASS_PATTERN(b), table, found, counts + team.number);
     barrier(CLK_LOCAL_MEM_FENCE);
     int count = counts[team.number];
 
@@ -95,14 +95,15 @@ find_columns_in_teams(int rows, global const int *restrict list, int shift, int 
             int j = found[k], place = c_start[team.row];
 
             for (int other = 0; other < count; other++)
-                place += found[other] < j;
-            c_column[place] = j;
+                place += found[other] < j ? width : 0;
+            for (int next = 0; next < width; next++)
+                c_column[place + next] = j + next;
         }
     } else if (team.row >= 0 && team.lane == 0) {
-        if (is_long || count > HELD * team.lanes)
+        if (is_long || count * width > HELD * team.lanes)
             rejected[atomic_inc(rejected) + 1] = team.row;
         else
-            c_start[team.row] = count;
+            c_start[team.row] = count * width;
     }
 }
 
@@ -136,8 +137,11 @@ multiply_in_teams(int rows, global const int *restrict list, int shift, int spre
 
     if (get_local_id(0) == 0)
         steps = 0;
+    int runs = count / width;
+
     for (int k = team.lane; k < count; k += team.lanes) {
-        column[k] = c_column[top + k];
+        if (k < runs)
+            column[k] = c_column[top + k * width];
         sum[k] = ZERO;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -158,11 +162,13 @@ multiply_in_teams(int rows, global const int *restrict list, int shift, int spre
         }
         struct term term = terms[team.number * team.lanes + (step & (team.lanes - 1))];
 
-        for (uint q = (uint)term.first + team.lane; q < term.last; q += team.lanes) {
+        for (uint q = (uint)term.first + team.lane * width; q < term.last; q += team.lanes * width) {
             scalar b = B_VALUE(q);
-            int place = place_of(column, count, b_column[q]);
+            local scalar *run = sum + place_of(column, runs, b_column[q]) * width;
 
-            sum[place] = multiply_add(term.a, b, sum[place]);
+            run[0] = multiply_add(term.a, b, run[0]);
+            for (int next = 1; next < width; next++)
+                run[next] = multiply_add(term.a, B_VALUE(q + next), run[next]);
         }
         barrier(CLK_LOCAL_MEM_FENCE);
     }

@@ -2,11 +2,11 @@
  *
  * Computes  the graph of the strong couplings between nodes; a distance-2 independent set of it (Bell, Dalton and
  *           Olson); and for each node the aggregate that it joins
- * Mapping   a work-item a node, which is `block` rows
- * Limits    block <= MOST_MODES
+ * Mapping   a work-item a node, which is `block` rows; for the weights of entries, 2^shift work-items a row
  * Twin      tests/multilevel/test_coarsening_kernels.c
  */
 #include "common/emit.cl"
+#include "common/long_rows.cl"
 #include "multilevel/roles.cl"
 
 /* A node that is still free has a key between these. */
@@ -25,53 +25,52 @@ KERNEL assign_node_roles(int nodes, int block, global const char *restrict role,
     node_role[node] = own;
 }
 
-/* A merge of a node's rows. */
-struct walk {
-    int place[MOST_MODES];
-};
-
-INLINE void start_walk(struct walk *walk, global const int *restrict start, int block)
+/* |a_ij|^2 / |a_ii a_jj| */
+INLINE float weight_of(scalar entry, scalar row_inverse, scalar column_inverse)
 {
-    for (int r = 0; r < block; r++)
-        walk->place[r] = start[r];
+    return fmin(size_of(multiply(entry, row_inverse)) * size_of(multiply(entry, column_inverse)), (real)(1 / FAINTEST));
 }
 
-/* The next node that the rows from `top` meet, or NO_COLUMN. Its weight is the sum of |a_ij|^2 / |a_ii a_jj|. */
-INLINE int next_node(struct walk *walk, MATRIX(a), global const scalar *restrict inverse, int top, int block,
-                     real *weight)
+KERNEL weigh_entries(int rows, int shift, MATRIX(a), global const scalar *restrict inverse,
+                     global float *restrict weight)
 {
-    int least = NO_COLUMN;
+    long i = lanes_row(shift);
 
-    for (int r = 0; r < block; r++)
-        if (walk->place[r] < a_start[top + r + 1])
-            least = min(least, a_column[walk->place[r]]);
-    if (least == NO_COLUMN)
-        return NO_COLUMN;
-    int past = (least / block + 1) * block;
+    if (is_short_row(a_start, rows, i))
+        LANES_EACH (p, a_start, i, shift)
+            weight[p] = weight_of(a_value[p], inverse[i], inverse[a_column[p]]);
+    EACH_LONG_ROW (row, a_start, rows, shift)
+        GROUP_EACH (p, a_start, row)
+            weight[p] = weight_of(a_value[p], inverse[row], inverse[a_column[p]]);
+}
 
-    *weight = 0;
-    for (int r = 0; r < block; r++) {
-        int p = walk->place[r];
+/* The starts of A's rows taken `block` at a time, and the matrix N that sums the columns of each node. */
+KERNEL group_by_nodes(int rows, int block, global const int *restrict a_start, global int *restrict grouped_start,
+                      global int *restrict n_start, global int *restrict n_column, global float *restrict n_value)
+{
+    size_t i = get_global_id(0);
 
-        for (; p < a_start[top + r + 1] && a_column[p] < past; p++)
-            *weight +=
-                size_of(multiply(a_value[p], inverse[top + r])) * size_of(multiply(a_value[p], inverse[a_column[p]]));
-        walk->place[r] = p;
+    if (i > rows)
+        return;
+    if (i % block == 0)
+        grouped_start[i / block] = a_start[i];
+    n_start[i] = i;
+    if (i < rows) {
+        n_column[i] = i / block;
+        n_value[i] = 1;
     }
-    return least / block;
 }
 
 /* Runs twice, as in emit.cl. A row holds its own node, unless that is left out, and its strong ordinary neighbours. */
-KERNEL link_nodes(int nodes, int block, real threshold, MATRIX(a), ROLES, global int *g_start, global int *g_column,
-                  global float *g_weight)
+KERNEL link_nodes(int nodes, real threshold, PATTERN(w), global const float *restrict w_value,
+                  global const char *restrict role, global int *g_start, global int *g_column, global float *g_weight)
 {
     size_t node = get_global_id(0);
-    struct walk walk;
-    real weight, largest = 0;
+    float largest = 0;
 
     if (node >= nodes)
         return;
-    int place = first_place(g_start, g_column, node), top = node * block, other;
+    int place = first_place(g_start, g_column, node);
 
     if (role[node] == HUB) {
         if (g_column)
@@ -79,16 +78,18 @@ KERNEL link_nodes(int nodes, int block, real threshold, MATRIX(a), ROLES, global
         emit(g_column, &place, node);
     }
     if (role[node] == ORDINARY) {
-        start_walk(&walk, a_start + top, block);
-        while (threshold > 0 && (other = next_node(&walk, PASS(a), inverse, top, block, &weight)) != NO_COLUMN)
-            largest = other != node && role[other] == ORDINARY ? fmax(largest, weight) : largest;
-        start_walk(&walk, a_start + top, block);
-        while ((other = next_node(&walk, PASS(a), inverse, top, block, &weight)) != NO_COLUMN)
-            if (other == node || (role[other] == ORDINARY && weight > threshold * threshold * largest)) {
+        if (threshold > 0)
+            EACH_IN_ROW (p, w_start, node, 0, 1)
+                largest = fmax(largest, (w_column[p] != node) & (role[w_column[p]] == ORDINARY) ? w_value[p] : 0);
+        EACH_IN_ROW (p, w_start, node, 0, 1) {
+            int other = w_column[p];
+
+            if (other == node || (role[other] == ORDINARY && w_value[p] > threshold * threshold * largest)) {
                 if (g_column)
-                    g_weight[place] = weight;
+                    g_weight[place] = w_value[p];
                 emit(g_column, &place, other);
             }
+        }
     }
     if (!g_column)
         g_start[node] = place;
@@ -136,7 +137,7 @@ KERNEL choose_roots(int nodes, int round, PATTERN(g), global const uint *restric
         key[node] = COVERED;
     else if (largest == key[node])
         key[node] = ROOT;
-    else
+    else if (last_open_round)
         *last_open_round = round;
 }
 

@@ -9,7 +9,7 @@
 
 /* Rounding leaves about this much of the terms of a sum that should cancel. In double precision that is the square of
  * the rounding of P, which is stored in single. */
-#define NOISE BY_PRECISION(2e-14, 4e-7)
+#define NOISE BY_PRECISION(5e-14, 4e-7)
 
 /* Smoothers are built in single precision only well within its range. */
 #define SINGLE_RANGE 0x1p110f

@@ -2,12 +2,13 @@
  *
  * Computes  T, whose columns are the modes made orthonormal on each aggregate; the coarse modes; and the damped Jacobi
  *           step J = I - w D^-1 A on the strong couplings, for P = J T
- * Mapping   2^shift work-items a row; in Gram-Schmidt, a work-item for each mode of each aggregate
+ * Mapping   2^shift work-items a row; in Gram-Schmidt, as many for each mode of each aggregate
  * Twin      tests/multilevel/test_coarsening_kernels.c
  *
  * The modes lie row by row.
  */
 #include "multilevel/roles.cl"
+#include "multilevel/row_team.cl"
 
 /* A mode of which less than this is left, squared, depends on those before it. */
 #define DEPENDENT BY_PRECISION(1e-20, 1e-9)
@@ -62,49 +63,56 @@ KERNEL copy_modes(int rows, int count, global const scalar *restrict modes, glob
         t_value[t_start[i] + k] = role[i] == LEFT_OUT ? ZERO : modes[i * count + k];
 }
 
-/* Visits the place in T of the first entry of each of an aggregate's rows. */
+/* Visits the place in T of the first entry of each row, in this work-item's share of an aggregate's nodes. */
 #define EACH_MEMBER_ROW(row, aggregate)                                                                                \
-    EACH_IN_ROW (member, members_start, aggregate, 0, 1)                                                               \
+    LANES_EACH (member, members_start, aggregate, shift)                                                               \
         for (int row = t_start[members_column[member] * block], past = row + block * count; row < past; row += count)
+
+INLINE scalar sum_of_row(scalar term, int shift, local real_pair *shared)
+{
+#if COMPLEX
+    return (scalar)(total_of_row(term.x, 0, shift, shared).sum, total_of_row(term.y, 0, shift, shared).sum);
+#else
+    return total_of_row(term, 0, shift, shared).sum;
+#endif
+}
 
 /* Step `done` of modified Gram-Schmidt, for 0 to `count`: it takes column `done` out of the later ones, and scales the
  * column before to norm 1. The triangle R is the aggregate's rows of the coarse modes. */
-KERNEL orthonormalise(int aggregates, int block, int count, int done, PATTERN(members),
+KERNEL orthonormalise(int aggregates, int shift, int block, int count, int done, PATTERN(members),
                       global const int *restrict t_start, global scalar *t_value, global scalar *coarse_modes)
 {
-    size_t aggregate = get_global_id(0) / count;
-    int own = get_global_id(0) % count;
-
-    if (aggregate >= aggregates)
-        return;
+    local real_pair shared[GROUP];
+    long aggregate = lanes_row(shift) / count;
+    int own = lanes_row(shift) % count;
     global scalar *r = coarse_modes + aggregate * count * count;
     scalar dot = ZERO;
     real left = 0, taken = 0;
 
+    if (aggregate < aggregates && own >= done)
+        EACH_MEMBER_ROW (row, aggregate) {
+            left += square(t_value[row + done]);
+            dot = multiply_add(conjugate(t_value[row + done]), t_value[row + own], dot);
+        }
+    left = total_of_row(left, 0, shift, shared).sum;
+    dot = sum_of_row(dot, shift, shared);
+    if (aggregate >= aggregates)
+        return;
+    for (int k = 0; k < done && own >= done; k++)
+        taken += square(r[k * count + done]);
+    bool is_independent = left > DEPENDENT * taken + REAL_MIN;
+
+    if (done < count && lanes_lane(shift) == 0)
+        r[done * count + own] = is_independent ? dot / sqrt(left) : ZERO;
     if (own == done - 1) {
         real norm = real_part(r[own * count + own]), scale = norm > 0 ? 1 / norm : 0;
 
         EACH_MEMBER_ROW (row, aggregate)
             t_value[row + own] *= scale;
     }
-    if (own < done) {
-        if (done < count)
-            r[done * count + own] = ZERO;
-        return;
-    }
-    EACH_MEMBER_ROW (row, aggregate) {
-        left += square(t_value[row + done]);
-        dot = multiply_add(conjugate(t_value[row + done]), t_value[row + own], dot);
-    }
-    for (int k = 0; k < done; k++)
-        taken += square(r[k * count + done]);
-    bool is_independent = left > DEPENDENT * taken + REAL_MIN;
-
-    r[done * count + own] = is_independent ? dot / sqrt(left) : ZERO;
-    dot /= is_independent ? left : 1;
     if (is_independent && own > done)
         EACH_MEMBER_ROW (row, aggregate)
-            t_value[row + own] -= multiply(dot, t_value[row + done]);
+            t_value[row + own] -= multiply(dot / left, t_value[row + done]);
 }
 
 /* D^-1 A on the pattern j, in the ordinary rows. With `lumps`, the couplings outside that pattern go to the diagonal.

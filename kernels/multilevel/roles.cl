@@ -6,6 +6,9 @@
  * than the rest, and goes to the coarse level by itself, or it would fill that level. */
 enum role { ORDINARY, LEFT_OUT, HUB };
 
+/* Couplings, over their diagonal, lie within this of 1, so that their squares stay in the range of single precision. */
+#define FAINTEST 0x1p-30f
+
 #define ROLES global const scalar *restrict inverse, global const char *restrict role
 
 /* |z|, for a z that has been scaled by a diagonal. */

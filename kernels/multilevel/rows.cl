@@ -1,13 +1,15 @@
 /* The part that each row plays in coarsening, and a sample of the rows that says how to coarsen.
  *
  * Computes  1 / a_ii and a role for each row; the votes and the excess of each sampled row
- * Mapping   a work-item a row. A hub's row is never walked.
+ * Mapping   2^shift work-items a row; a work-item a sample. A hub's row is never walked.
  * Twin      tests/multilevel/test_coarsening_kernels.c
  */
 #include "multilevel/roles.cl"
+#include "multilevel/row_team.cl"
 
 /* The smoother alone deals with a row whose other entries sum to less than this times its diagonal. */
 #define DOMINANCE BY_PRECISION(0.1, 0.1)
+#define MILD BY_PRECISION(1.6, 1.6)
 #define CANCELLED BY_PRECISION(0.02, 0.02)
 
 INLINE scalar invert_diagonal(MATRIX(a), int i)
@@ -17,21 +19,23 @@ INLINE scalar invert_diagonal(MATRIX(a), int i)
     return largest_part(diagonal) >= REAL_MIN ? reciprocal(diagonal) : ZERO;
 }
 
-KERNEL assign_roles(int rows, int longest, MATRIX(a), global scalar *restrict inverse, global char *restrict role)
+KERNEL assign_roles(int rows, int shift, int longest, MATRIX(a), global scalar *restrict inverse,
+                    global char *restrict role)
 {
-    size_t i = get_global_id(0);
-
-    if (i >= rows)
-        return;
+    local real_pair shared[GROUP];
+    int i = min(lanes_row(shift), rows - 1L);
     scalar own = invert_diagonal(PASS(a), i);
     bool is_hub = a_start[i + 1] - a_start[i] > longest;
     real sum = 0;
 
     if (!is_hub)
-        EACH_IN_ROW (p, a_start, i, 0, 1)
+        LANES_EACH (p, a_start, i, shift)
             sum += size_of(multiply(a_value[p], own));
+    sum = total_of_row(sum, 0, shift, shared).sum;
+    if (lanes_row(shift) >= rows || lanes_lane(shift) > 0)
+        return;
     inverse[i] = own;
-    role[i] = is_hub && largest_part(own) > 0 ? HUB : sum > 1 + DOMINANCE ? ORDINARY : LEFT_OUT;
+    role[i] = is_hub && largest_part(own) > 0 ? HUB : sum > 1 + DOMINANCE && sum * FAINTEST < 1 ? ORDINARY : LEFT_OUT;
 }
 
 /* Whether row i looks as it would with `block` unknowns at each node. Either the node's rows all hold the same whole
@@ -85,7 +89,8 @@ KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *vo
         return;
     if (block == 1) {
         excess[sample] = fmin(fmin(size_of(ONE - sum), fabs(1 - sizes)), 1);
-        atomic_or(votes + sample, SAMPLE_IS_COUPLED | (3 * real_part(largest) > 2 * size_of(largest)) * SAMPLE_OPPOSES);
+        atomic_or(votes + sample, SAMPLE_IS_COUPLED | (sizes <= MILD) * SAMPLE_IS_MILD |
+                                      (3 * real_part(largest) > 2 * size_of(largest)) * SAMPLE_OPPOSES);
     } else if (rows % block == 0 && suits_block(PASS(a), i, block)) {
         atomic_or(votes + sample, 1 << block);
     }

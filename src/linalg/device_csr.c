@@ -152,6 +152,19 @@ clspai_status device_csr_begin(struct device *device, int32_t rows, int32_t cols
     return buffer_create(device, index_bytes((int64_t)rows + 1), &out->start);
 }
 
+clspai_status device_csr_create(struct device *device, int32_t rows, int32_t cols, int32_t entries,
+                                clspai_scalar scalar, struct device_csr *out)
+{
+    clspai_status status;
+
+    TRY(device_csr_begin(device, rows, cols, scalar, out));
+    out->entries = entries;
+    TRY(buffer_create(device, index_bytes(entries), &out->column));
+    TRY(buffer_create(device, (size_t)entries * scalar_size(scalar), &out->value));
+done:
+    return status;
+}
+
 clspai_status device_csr_allot(struct device_csr *a, bool with_values, int32_t *longest)
 {
     struct device *device = a->start->device;

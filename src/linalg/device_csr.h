@@ -40,7 +40,11 @@ int device_csr_lane_shift(const struct device_csr *a);
 /* The same for kernels that write every entry, which pay more for scattered access than for idle work-items. */
 int device_csr_writer_shift(const struct device_csr *a);
 
-/* A matrix is made in two passes. device_csr_begin gives `start`, in which a kernel leaves each row's length;
+/* Room for a matrix whose entries have been counted. Free *out after a failure too. */
+clspai_status device_csr_create(struct device *device, int32_t rows, int32_t cols, int32_t entries,
+                                clspai_scalar scalar, struct device_csr *out);
+
+/* Otherwise a matrix is made in two passes. device_csr_begin gives `start`, in which a kernel leaves each row's length;
  * device_csr_allot turns those into positions, refuses more than 2^31 - 1 entries, and allocates the columns and,
  * `with_values`, the values for a second kernel to fill. `longest` may be NULL. */
 clspai_status device_csr_begin(struct device *device, int32_t rows, int32_t cols, clspai_scalar scalar,

@@ -1,5 +1,6 @@
 #include "linalg/spgemm.h"
 
+#include "base/knob.h"
 #include "base/scalar.h"
 #include "linalg/scan.h"
 #include "linalg/sums.h"
@@ -40,6 +41,17 @@ static double mean_row(const struct device_csr *a)
     return (double)a->entries / MAX(a->rows, 1);
 }
 
+static int width_of(const struct job *job)
+{
+    return MAX(job->factors.width, 1);
+}
+
+/* A run of columns is one term to the work-item that meets it. */
+static double mean_runs(const struct job *job)
+{
+    return mean_row(job->factors.b) / width_of(job);
+}
+
 static int shift_to_cover(double lanes, int most)
 {
     int shift = 0;
@@ -52,12 +64,13 @@ static int shift_to_cover(double lanes, int most)
 /* As arguments of LAUNCH, to match FACTORS and RESULT in kernels/linalg/factors.cl. */
 #define FACTORS(job)                                                                                                   \
     MATRIX((job)->factors.a), MATRIX((job)->factors.b), INT(scalar_is_single((job)->factors.a->scalar)),               \
-        INT(scalar_is_single((job)->factors.b->scalar)), INT((job)->factors.conjugates_a), MATRIX((job)->c)
+        INT(scalar_is_single((job)->factors.b->scalar)), INT((job)->factors.conjugates_a), INT(width_of(job)),         \
+        MATRIX((job)->c)
 
 /* A team walks a row of A one entry at a time, so it leaves out those that are far longer than the rest. */
 static clspai_status launch_teams(const struct job *job, const struct spgemm_class *size_class, struct buffer *rejected)
 {
-    int spread = shift_to_cover(mean_row(job->factors.b), 1 << size_class->shift);
+    int spread = shift_to_cover(mean_runs(job) / knob("SPREAD", 4), 1 << size_class->shift);
     int32_t longest = (int32_t)MIN(128 + 8 * mean_row(job->factors.a), INT32_MAX);
 
     return LAUNCH(job->program, job->pass == FILL_VALUES ? "multiply_in_teams" : "find_columns_in_teams",
@@ -106,9 +119,11 @@ static clspai_status launch_classes(const struct job *job, const struct spgemm *
 static int first_shift(const struct job *job)
 {
     const struct device *device = job->program->device;
-    double b = mean_row(job->factors.b), products = mean_row(job->factors.a) * b;
+    double runs = mean_runs(job), entries = fmin(sqrt(mean_row(job->factors.a) * runs) * knob("GUESS", 2.7),
+                                                 (width_of(job) > 1 ? knob("GROWTH", 5) : 1e9) * runs) *
+                                            width_of(job);
 
-    return device->serial ? LONG_ROWS : shift_to_cover(fmax(0.6 * b, sqrt(products) / 3), threads_of(device));
+    return device->serial ? LONG_ROWS : shift_to_cover(fmax(0.6 * runs, entries / 8), threads_of(device));
 }
 
 /* Counting finds the classes: a row that overflows one goes on to the next. A list begins with its length. */

@@ -4,10 +4,12 @@
 #include "linalg/device_csr.h"
 #include "linalg/workspace.h"
 
-/* Each is real or complex as C is, in C's precision or in single. */
+/* Each is real or complex as C is, in C's precision or in single. A's rows need not be sorted, and may repeat columns.
+ */
 struct factors {
     const struct device_csr *a, *b;
     bool conjugates_a;
+    int width; /* if above 1: the columns of B come in whole runs of so many, each from a multiple of that */
 };
 
 enum { SPGEMM_CLASSES = 6 };

@@ -1,6 +1,7 @@
 /* Aggregates of nodes: see kernels/multilevel/aggregate.cl. */
 #pragma once
 
+#include "linalg/workspace.h"
 #include "multilevel/rows.h"
 
 /* A zeroed struct owns nothing. */
@@ -10,5 +11,6 @@ struct aggregates {
 };
 
 /* Free *out after a failure too. */
-clspai_status aggregates_find(const struct device_csr *a, const struct roles *roles, int block, struct aggregates *out);
+clspai_status aggregates_find(const struct device_csr *a, const struct roles *roles, int block,
+                              struct workspace *workspace, struct aggregates *out);
 void aggregates_free(struct aggregates *aggregates);

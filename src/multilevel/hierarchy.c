@@ -98,7 +98,11 @@ static clspai_status coarsen(struct descent *descent, struct level *level)
     roles_free(&roles);
     if (p.cols == 0 || p.cols * 100LL > a->rows * (int64_t)MOST_KEPT_PERCENT)
         goto done;
-    TRY(level_store(&p, descent->narrows, false, &level->p));
+    level->width = descent->unknowns.mode_count;
+    if (scalar_is_single(p.scalar))
+        level->p = device_csr_share(&p);
+    else
+        TRY(level_store(&p, descent->narrows, false, &level->p));
     device_csr_free(&p);
     TRY(gather_transpose(&level->p, &transposed));
     level->r = device_csr_share(&transposed.matrix);
@@ -147,7 +151,7 @@ static clspai_status conclude(struct descent *descent, double began)
 {
     struct hierarchy *hierarchy = descent->hierarchy;
     struct preconditioner *base = &hierarchy->base;
-    bool is_definite = descent->galerkin.sign != 0;
+    bool is_definite = descent->galerkin.sign != 0, is_mild = descent->unknowns.is_mild;
     clspai_status status = CLSPAI_OK;
 
     if (hierarchy->ends_in_inverse)
@@ -155,7 +159,7 @@ static clspai_status conclude(struct descent *descent, double began)
     end(descent);
     if (hierarchy->chose_smoother && !is_definite)
         base->options.smoother = SMOOTHER_AUTO;
-    smoother_choose(&base->options, is_definite);
+    smoother_choose(&base->options, is_definite, is_mild);
     base->is_hermitian = is_definite;
     for (int k = 0; k < hierarchy->depth - hierarchy->ends_in_inverse; k++) {
         TRY(smoother_fit(&hierarchy->levels[k], &base->options, k == 0, is_definite));

@@ -31,7 +31,7 @@ clspai_status galerkin_descend(struct galerkin *galerkin, struct level *level, i
     clspai_scalar scalar = galerkin->a.scalar;
     struct galerkin coarse = {.sign = galerkin->sign};
     struct device_csr ap = {0};
-    struct factors right = {&galerkin->a, &level->p, false}, left = {&level->r, &ap, true};
+    struct factors right = {&galerkin->a, &level->p, false, level->width}, left = {&level->r, &ap, true, level->width};
     bool is_first = !level->rap.pattern.start;
     struct program *program;
     clspai_status status;

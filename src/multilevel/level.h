@@ -13,6 +13,7 @@ struct level {
 
     /* To and from the next coarser level. r is the transpose of p, not conjugated. */
     struct device_csr p, r;
+    int width;             /* the columns of p come in runs of so many; 0 if that is not known */
     struct spgemm ap, rap; /* the first is kept only once there has been a refresh */
 };
 

@@ -121,7 +121,7 @@ clspai_status unknowns_create(const struct device_csr *a, struct options *option
         options->block = options->coordinates ? a->rows / options->coordinates->rows : traits.block;
     if (options->coarsen == COARSEN_AUTO)
         options->coarsen = options->block > 1 || options->modes ? COARSEN_AGGREGATE : COARSEN_SPLIT;
-    *out = (struct unknowns){.block = options->block, .by_size = traits.by_size};
+    *out = (struct unknowns){.block = options->block, .by_size = traits.by_size, .is_mild = traits.is_mild};
     if (options->coarsen == COARSEN_SPLIT)
         goto done;
     if (options->modes) {

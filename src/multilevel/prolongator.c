@@ -17,11 +17,9 @@ static clspai_status expand_blocks(struct program *program, const struct device_
 
     if (entries > INT32_MAX)
         FAIL(device->log, CLSPAI_ERROR_UNSUITABLE, "the blocks of the nodes would have more than 2147483647 entries");
-    TRY(device_csr_begin(device, pattern->rows * height, pattern->cols * width, program->scalar, out));
-    out->entries = (int32_t)entries;
+    TRY(device_csr_create(device, pattern->rows * height, pattern->cols * width, (int32_t)entries, program->scalar,
+                          out));
     shift = device_csr_writer_shift(out);
-    TRY(buffer_create(device, (size_t)entries * sizeof(int32_t), &out->column));
-    TRY(buffer_create(device, (size_t)entries * scalar_size(out->scalar), &out->value));
     TRY(LAUNCH(program, "expand_blocks", (int64_t)out->rows << shift, INT(out->rows), INT(shift), INT(height),
                INT(width), PATTERN(pattern), PATTERN(out)));
 done:
@@ -32,7 +30,7 @@ done:
 static clspai_status make_tentative(struct program *program, const struct device_csr *of_node,
                                     const struct roles *roles, struct unknowns *unknowns, struct device_csr *t)
 {
-    int count = unknowns->mode_count;
+    int count = unknowns->mode_count, shift;
     struct gather members = {0};
     clspai_status status;
 
@@ -43,9 +41,11 @@ static clspai_status make_tentative(struct program *program, const struct device
     unknowns->modes = NULL;
     TRY(buffer_create(program->device, (size_t)t->cols * (size_t)count * scalar_size(t->scalar), &unknowns->modes));
     TRY(gather_transpose(of_node, &members));
+    shift = device_csr_lane_shift(&members.matrix);
     for (int done = 0; done <= count; done++)
-        TRY(LAUNCH(program, "orthonormalise", t->cols, INT(of_node->cols), INT(unknowns->block), INT(count), INT(done),
-                   PATTERN(&members.matrix), BUFFER(t->start), BUFFER(t->value), BUFFER(unknowns->modes)));
+        TRY(LAUNCH(program, "orthonormalise", (int64_t)t->cols << shift, INT(of_node->cols), INT(shift),
+                   INT(unknowns->block), INT(count), INT(done), PATTERN(&members.matrix), BUFFER(t->start),
+                   BUFFER(t->value), BUFFER(unknowns->modes)));
 done:
     gather_free(&members);
     return status;
@@ -79,14 +79,15 @@ clspai_status coarsen_by_aggregates(const struct device_csr *a, const struct rol
     clspai_status status;
 
     *out = (struct device_csr){0};
-    TRY(aggregates_find(a, roles, unknowns->block, &aggregates));
+    TRY(aggregates_find(a, roles, unknowns->block, workspace, &aggregates));
     if (aggregates.of_node.cols == 0 || (int64_t)aggregates.of_node.cols * unknowns->mode_count >= a->rows)
         goto done;
     TRY(program_find(a->start->device, "multilevel/prolongator.cl", a->scalar, &program, NO_DEFINES));
     TRY(make_tentative(program, &aggregates.of_node, roles, unknowns, &tentative));
     TRY(make_jacobi_step(program, a, &aggregates.graph, roles, unknowns->block, &jacobi));
     aggregates_free(&aggregates);
-    TRY(spgemm_once((struct factors){&jacobi, &tentative, false}, a->scalar, INT32_MAX, workspace, out));
+    TRY(spgemm_once((struct factors){&jacobi, &tentative, .width = unknowns->mode_count}, a->scalar, INT32_MAX,
+                    workspace, out));
     unknowns->block = unknowns->mode_count;
 done:
     aggregates_free(&aggregates);

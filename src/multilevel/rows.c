@@ -33,6 +33,7 @@ static struct traits count_votes(const int32_t *votes, double *excess, int sampl
         if (votes[k] & SAMPLE_IS_COUPLED)
             excess[coupled++] = excess[k];
     traits.by_size = !most_vote(votes, samples, SAMPLE_OPPOSES);
+    traits.is_mild = most_vote(votes, samples, SAMPLE_IS_MILD);
     traits.excess = coupled > 0 ? clock_median(excess, coupled) : 1;
     return traits;
 }
@@ -65,13 +66,15 @@ done:
 clspai_status roles_assign(const struct device_csr *a, struct roles *out)
 {
     struct device *device = a->start->device;
+    int shift = device_csr_lane_shift(a);
     struct program *program;
     clspai_status status;
 
     TRY(program_find(device, "multilevel/rows.cl", a->scalar, &program, NO_DEFINES));
     TRY(buffer_create(device, (size_t)a->rows * scalar_size(a->scalar), &out->inverse));
     TRY(buffer_create(device, (size_t)a->rows, &out->role));
-    TRY(LAUNCH(program, "assign_roles", a->rows, INT(a->rows), INT(longest_ordinary(a)), MATRIX(a), ROLES(out)));
+    TRY(LAUNCH(program, "assign_roles", (int64_t)a->rows << shift, INT(a->rows), INT(shift), INT(longest_ordinary(a)),
+               MATRIX(a), ROLES(out)));
 done:
     return status;
 }

@@ -7,6 +7,7 @@
 struct traits {
     int block;     /* unknowns at a node */
     bool by_size;  /* the largest couplings do not oppose the diagonal, as those of diffusion do */
+    bool is_mild;  /* the couplings sum to little more than the diagonal, so that Jacobi smooths well */
     double excess; /* the median part of a diagonal entry that its couplings leave over, from 0 to 1 */
 };
 

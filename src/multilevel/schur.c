@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "base/report.h"
-#include "base/scalar.h"
 #include "linalg/scan.h"
 #include "multilevel/block_triangle.h"
 #include "multilevel/hierarchy.h"
@@ -62,10 +61,7 @@ static clspai_status make_selection(struct schur *schur, enum block block, const
     clspai_status status;
 
     TRY(find_program(a, &program));
-    TRY(device_csr_begin(device, a->rows, count, a->scalar, place));
-    place->entries = count;
-    TRY(buffer_create(device, (size_t)count * sizeof(int32_t), &place->column));
-    TRY(buffer_create(device, (size_t)count * scalar_size(a->scalar), &place->value));
+    TRY(device_csr_create(device, a->rows, count, count, a->scalar, place));
     TRY(LAUNCH(program, "select_columns", (int64_t)a->rows + 1, INT(a->rows), INT(block == LEADING),
                BUFFER(schur->number), MATRIX(place)));
     TRY(gather_transpose(place, &transposed));
@@ -84,7 +80,8 @@ static clspai_status form_blocks(struct schur *schur, const struct device_csr *a
     struct program *program;
     clspai_status status;
 
-#define MULTIPLY(left, right, out) spgemm_once((struct factors){left, right, false}, a->scalar, most, &workspace, out)
+#define MULTIPLY(left, right, out)                                                                                     \
+    spgemm_once((struct factors){.a = (left), .b = (right)}, a->scalar, most, &workspace, out)
     device_csr_free(&schur->coupling);
     TRY(MULTIPLY(&schur->select[LEADING], a, &rows));
     TRY(MULTIPLY(&rows, &schur->place[LEADING], &blocks[LEADING]));

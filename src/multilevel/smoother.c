@@ -6,8 +6,12 @@
 
 static const double default_threshold = 0.05;
 
-void smoother_choose(struct options *options, bool is_definite)
+/* On plain diffusion, Jacobi takes a fifth more iterations than fsai, and less time in all. */
+void smoother_choose(struct options *options, bool is_definite, bool is_mild)
 {
+    if (options->smoother == SMOOTHER_AUTO && is_definite && is_mild && options->coarsen == COARSEN_SPLIT &&
+        !options_shape_inverse(options))
+        options->smoother = SMOOTHER_JACOBI;
     if (options->smoother == SMOOTHER_AUTO)
         options->smoother = is_definite && options->scale != SCALE_MATCH ? SMOOTHER_FSAI : SMOOTHER_SPAI;
     if (options->smoother != SMOOTHER_JACOBI && !options->adaptive && !options_given(options, OPTION_PATTERN) &&

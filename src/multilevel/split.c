@@ -11,8 +11,8 @@ static const double strong_from = 0.25, kept_from = 0.1;
 struct split {
     struct program *program;
     int32_t rows, coarse_rows;
-    struct device_csr strong;
-    struct buffer *excess, *priority;
+    struct device_csr strong; /* with gaps: see kernels/multilevel/strength.cl */
+    struct buffer *strong_end, *excess, *priority;
     struct buffer *number; /* for each point, the coarse points before it */
 };
 
@@ -21,26 +21,29 @@ static clspai_status create_for_rows(const struct split *split, size_t bytes, st
     return buffer_create(split->program->device, ((size_t)split->rows + 1) * bytes, out);
 }
 
+#define STRONG(split) BUFFER((split)->strong.start), BUFFER((split)->strong_end), BUFFER((split)->strong.column)
+
 static clspai_status find_strong(struct split *split, const struct device_csr *a, const struct roles *roles,
                                  const struct unknowns *unknowns)
 {
-    struct buffer *least = NULL;
+    struct device *device = a->start->device;
+    struct device_csr *strong = &split->strong;
+    int shift = device_csr_lane_shift(a);
+    struct program *program;
     clspai_status status;
 
-    TRY(device_csr_begin(split->program->device, a->rows, a->rows, a->scalar, &split->strong));
-    TRY(create_for_rows(split, scalar_real_size(a->scalar), &least));
-    TRY(create_for_rows(split, scalar_real_size(a->scalar), &split->excess));
+    strong->start = buffer_retain(a->start);
+    TRY(program_find(device, "multilevel/strength.cl", a->scalar, &program, NO_DEFINES));
+    TRY(buffer_create(device, (size_t)a->entries * sizeof(int32_t), &strong->column));
+    TRY(buffer_create(device, (size_t)a->entries * scalar_size(split->program->scalar), &strong->value));
+    TRY(create_for_rows(split, sizeof(int32_t), &split->strong_end));
+    TRY(create_for_rows(split, sizeof(float), &split->excess));
     TRY(create_for_rows(split, sizeof(int32_t), &split->priority));
     TRY(buffer_zero(split->priority, 0, (size_t)a->rows * sizeof(int32_t)));
-    for (int run = 0; run < 2; run++) {
-        if (run == 1)
-            TRY(device_csr_allot(&split->strong, true, NULL));
-        TRY(LAUNCH(split->program, "find_strong", a->rows, INT(a->rows), REAL(knob("THETA", strong_from)),
-                   INT(unknowns->by_size), MATRIX(a), ROLES(roles), BUFFER(unknowns->component), MATRIX(&split->strong),
-                   BUFFER(least), BUFFER(split->excess), BUFFER(split->priority)));
-    }
+    TRY(LAUNCH(program, "find_strong", (int64_t)a->rows << shift, INT(a->rows), INT(shift), REAL(strong_from),
+               INT(unknowns->by_size), MATRIX(a), ROLES(roles), BUFFER(unknowns->component), BUFFER(split->strong_end),
+               BUFFER(strong->column), BUFFER(strong->value), BUFFER(split->excess), BUFFER(split->priority)));
 done:
-    buffer_release(least);
     return status;
 }
 
@@ -60,10 +63,10 @@ static clspai_status choose_coarse(struct split *split, const struct roles *role
     TRY(buffer_zero(last_open, 0, sizeof(int32_t)));
     TRY(LAUNCH(program, "open_contest", rows, INT(rows), BUFFER(roles->role), BUFFER(split->priority), BUFFER(beaten)));
     for (int32_t round = 0; !has_ended; round++) {
-        TRY(LAUNCH(program, "contest", round > 0 ? rows : 0, INT(rows), INT(round), PATTERN(&split->strong),
+        TRY(LAUNCH(program, "contest", round > 0 ? rows : 0, INT(rows), INT(round), STRONG(split),
                    BUFFER(split->priority), BUFFER(beaten)));
-        TRY(LAUNCH(program, "settle", rows, INT(rows), INT(round), PATTERN(&split->strong), BUFFER(beaten),
-                   BUFFER(split->priority), BUFFER(last_open)));
+        TRY(LAUNCH(program, "settle", rows, INT(rows), INT(round), STRONG(split), BUFFER(beaten),
+                   BUFFER(split->priority), BUFFER(round_is_read(round) ? last_open : NULL)));
         TRY(rounds_have_ended(last_open, round, &has_ended));
     }
     TRY(LAUNCH(program, "mark_coarse", rows, INT(rows), BUFFER(split->priority), BUFFER(split->number)));
@@ -78,22 +81,22 @@ done:
 static clspai_status interpolate(struct split *split, struct unknowns *unknowns, struct device_csr *p)
 {
     struct program *program = split->program;
-    struct buffer *coarse_end = NULL, *passing = NULL, *column = NULL, *value = NULL, *component = NULL;
+    struct buffer *reach = NULL, *column = NULL, *value = NULL, *component = NULL;
     int32_t rows = split->rows;
     clspai_status status;
 
-    TRY(create_for_rows(split, sizeof(int32_t), &coarse_end));
-    TRY(create_for_rows(split, scalar_real_size(program->scalar), &passing));
+    TRY(create_for_rows(split, 4 * sizeof(int32_t), &reach));
     TRY(create_for_rows(split, MOST_INTERPOLATED * sizeof(int32_t), &column));
     TRY(create_for_rows(split, MOST_INTERPOLATED * scalar_size(program->scalar), &value));
     if (unknowns->component)
         TRY(buffer_create(program->device, (size_t)split->coarse_rows, &component));
     TRY(device_csr_begin(program->device, rows, split->coarse_rows, program->scalar, p));
-    TRY(LAUNCH(program, "put_coarse_first", rows, INT(rows), BUFFER(split->number), MATRIX(&split->strong),
-               BUFFER(coarse_end), BUFFER(passing)));
+    TRY(LAUNCH(program, "put_coarse_first", rows, INT(rows), BUFFER(split->number), STRONG(split),
+               BUFFER(split->strong.value), BUFFER(reach)));
     TRY(LAUNCH(program, "interpolate", rows, INT(rows), INT(knob("MOST", MOST_INTERPOLATED)),
-               REAL(knob("CUT", kept_from)), BUFFER(split->number), MATRIX(&split->strong), BUFFER(coarse_end),
-               BUFFER(passing), BUFFER(split->excess), BUFFER(p->start), BUFFER(column), BUFFER(value)));
+               REAL(knob("CUT", kept_from)), BUFFER(split->number), BUFFER(split->strong_end),
+               BUFFER(split->strong.column), BUFFER(split->strong.value), BUFFER(reach), BUFFER(split->excess),
+               BUFFER(p->start), BUFFER(column), BUFFER(value)));
     device_csr_free(&split->strong);
     TRY(device_csr_allot(p, true, NULL));
     TRY(LAUNCH(program, "compact_rows", rows, INT(rows), BUFFER(column), BUFFER(value), MATRIX(p),
@@ -101,8 +104,7 @@ static clspai_status interpolate(struct split *split, struct unknowns *unknowns,
     buffer_release(unknowns->component);
     unknowns->component = buffer_retain(component);
 done:
-    buffer_release(coarse_end);
-    buffer_release(passing);
+    buffer_release(reach);
     buffer_release(column);
     buffer_release(value);
     buffer_release(component);
@@ -117,7 +119,8 @@ clspai_status coarsen_by_split(const struct device_csr *a, const struct roles *r
     struct device_csr p = {0};
     clspai_status status;
 
-    TRY(program_find(device, "multilevel/split.cl", a->scalar, &split.program, NO_DEFINES));
+    TRY(program_find(device, "multilevel/split.cl", scalar_of(scalar_is_complex(a->scalar), true), &split.program,
+                     "-DCANDIDATES=%d", (int)knob("CAND", 12)));
     if (unknowns->block > 1 && !unknowns->component) {
         TRY(create_for_rows(&split, 1, &unknowns->component));
         TRY(LAUNCH(split.program, "number_components", a->rows, INT(a->rows), INT(unknowns->block),
@@ -131,6 +134,7 @@ clspai_status coarsen_by_split(const struct device_csr *a, const struct roles *r
 done:
     device_csr_free(&p);
     device_csr_free(&split.strong);
+    buffer_release(split.strong_end);
     buffer_release(split.excess);
     buffer_release(split.priority);
     buffer_release(split.number);

@@ -103,6 +103,12 @@ clspai_status options_set(struct log *log, struct options *options, enum option 
 /* Fills in the defaults, which depend on the method and the precision, and refuses options that contradict. */
 clspai_status options_resolve(struct log *log, struct options *options);
 
+/* Whether any option is given that shapes an approximate inverse, and that jacobi would not heed. */
+static inline bool options_shape_inverse(const struct options *options)
+{
+    return (options->given & (OPTION_BIT(OPTION_FILTER + 1) - OPTION_BIT(OPTION_SIDE))) != 0;
+}
+
 /* Whether any option is given that only a hierarchy heeds. */
 bool options_shape_hierarchy(const struct options *options);
 

@@ -124,9 +124,7 @@ static bool is_allowed(enum method method, const struct options *user)
     case METHOD_FSAI:
         return user->scale != SCALE_MATCH;
     default:
-        return !asks_for_static(user) && !asks_for_adaptive(user) &&
-               !gives_any(user, OPTION_BIT(OPTION_SIDE) | OPTION_BIT(OPTION_MAX_ENTRIES) | OPTION_BIT(OPTION_SCALE) |
-                                    OPTION_BIT(OPTION_FILTER));
+        return !options_shape_inverse(user);
     }
 }
 

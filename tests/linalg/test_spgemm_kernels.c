@@ -10,10 +10,11 @@
 struct setting {
     bool serial;
     clspai_scalar a, b, c;
+    int width;
 };
 
-static const struct setting on_cpu = {true, CLSPAI_DOUBLE, CLSPAI_DOUBLE, CLSPAI_DOUBLE};
-static const struct setting on_gpu = {false, CLSPAI_DOUBLE, CLSPAI_DOUBLE, CLSPAI_DOUBLE};
+static const struct setting on_cpu = {true, CLSPAI_DOUBLE, CLSPAI_DOUBLE, CLSPAI_DOUBLE, 1};
+static const struct setting on_gpu = {false, CLSPAI_DOUBLE, CLSPAI_DOUBLE, CLSPAI_DOUBLE, 1};
 
 /* Rows of the given lengths, on random columns of `cols`. */
 static struct csr random_matrix(int32_t rows, int32_t cols, const int *lengths, bool is_complex, uint64_t seed)
@@ -48,7 +49,7 @@ static int expect_product(struct csr a, struct csr b, struct setting setting)
 {
     bool is_rounded = scalar_is_single(setting.a) || scalar_is_single(setting.b);
     struct device_csr left, right, product;
-    struct factors factors = {&left, &right, a.is_complex};
+    struct factors factors = {&left, &right, a.is_complex, setting.width};
     struct workspace workspace = {0};
     struct spgemm spgemm;
     struct csr expected, actual[2];
@@ -77,6 +78,22 @@ static int expect_product(struct csr a, struct csr b, struct setting setting)
     return used;
 }
 
+/* Each entry becomes a run of `width`. Frees b. */
+static struct csr widened(struct csr b, int width)
+{
+    struct csr wide;
+
+    assert_done(csr_create(&test_log, b.rows, b.cols * width, csr_entries(&b) * width, b.is_complex, &wide));
+    for (int32_t i = 0; i <= b.rows; i++)
+        wide.start[i] = b.start[i] * width;
+    for (int32_t p = 0; p < csr_entries(&wide); p++) {
+        wide.column[p] = b.column[p / width] * width + p % width;
+        csr_set_value(&wide, (size_t)p, csr_value(&b, (size_t)(p / width)) / (1 + p % width));
+    }
+    csr_free(&b);
+    return wide;
+}
+
 static int expect_random(uint64_t seed, struct setting setting)
 {
     enum { MOST = 90 };
@@ -88,8 +105,9 @@ static int expect_random(uint64_t seed, struct setting setting)
         of_a[i] = random_below(&seed, MIN(inner, reach) + 1);
         of_b[i] = random_below(&seed, MIN(cols, reach) + 1);
     }
-    return expect_product(random_matrix(rows, inner, of_a, scalar_is_complex(setting.a), seed),
-                          random_matrix(inner, cols, of_b, scalar_is_complex(setting.b), seed + 1), setting);
+    return expect_product(
+        random_matrix(rows, inner, of_a, scalar_is_complex(setting.a), seed),
+        widened(random_matrix(inner, cols, of_b, scalar_is_complex(setting.b), seed + 1), setting.width), setting);
 }
 
 TEST(random_rectangular_products_are_right_and_repeat_their_bits)
@@ -97,6 +115,7 @@ TEST(random_rectangular_products_are_right_and_repeat_their_bits)
     for (uint64_t seed = 1; seed <= (is_simulated() ? 2 : 30); seed++) {
         expect_random(seed, on_cpu);
         expect_random(seed, on_gpu);
+        expect_random(seed, (struct setting){seed % 2, CLSPAI_DOUBLE, CLSPAI_DOUBLE, CLSPAI_DOUBLE, 2 + (int)seed % 5});
     }
 }
 
@@ -104,8 +123,9 @@ TEST(factors_may_be_complex_conjugated_and_in_single_precision)
 {
     for (int serial = !is_simulated();
          serial >= is_simulated() - 1 + (opened.serial && !is_simulated()) * 2 - 0 && serial >= 0; serial--) {
-        expect_random(40, (struct setting){serial, CLSPAI_COMPLEX_FLOAT, CLSPAI_COMPLEX_DOUBLE, CLSPAI_COMPLEX_DOUBLE});
-        expect_random(41, (struct setting){serial, CLSPAI_DOUBLE, CLSPAI_FLOAT, CLSPAI_DOUBLE});
+        expect_random(40,
+                      (struct setting){serial, CLSPAI_COMPLEX_FLOAT, CLSPAI_COMPLEX_DOUBLE, CLSPAI_COMPLEX_DOUBLE, 1});
+        expect_random(41, (struct setting){serial, CLSPAI_DOUBLE, CLSPAI_FLOAT, CLSPAI_DOUBLE, 1});
     }
 }
 
@@ -147,9 +167,10 @@ TEST(a_product_past_its_limit_is_refused)
     struct workspace workspace = {0};
 
     assert_done(device_csr_upload(test_device, &a, CLSPAI_DOUBLE, &uploaded));
-    assert_fails(&test_log,
-                 spgemm_once((struct factors){&uploaded, &uploaded, false}, CLSPAI_DOUBLE, 300, &workspace, &product),
-                 CLSPAI_ERROR_UNSUITABLE, "past the limit of 300");
+    assert_fails(
+        &test_log,
+        spgemm_once((struct factors){.a = &uploaded, .b = &uploaded}, CLSPAI_DOUBLE, 300, &workspace, &product),
+        CLSPAI_ERROR_UNSUITABLE, "past the limit of 300");
     workspace_free(&workspace);
     device_csr_free(&uploaded);
     csr_free(&a);

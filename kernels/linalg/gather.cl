@@ -31,9 +31,12 @@ KERNEL scatter_to_columns(int rows, int shift, PATTERN(a), global const int *res
             unsorted[start[a_column[p]] + arrival[p]] = row << 32 | p;
 }
 
-/* A piece is GROUP entries of a long row: the row in x, and the first entry's place within it in y. The x of the list's
- * first item is its length. */
-KERNEL list_pieces(int rows, global const int *restrict start, global int2 *pieces)
+/* GROUP entries of a long row, from its entry `first`. The first int of a list of them is its length. */
+struct piece {
+    int row, first;
+};
+
+KERNEL list_pieces(int rows, global const int *restrict start, global struct piece *pieces)
 {
     size_t i = get_global_id(0);
     int length = i < rows ? start[i + 1] - start[i] : 0;
@@ -43,20 +46,20 @@ KERNEL list_pieces(int rows, global const int *restrict start, global int2 *piec
     int count = (length - 1) / GROUP + 1, first = atomic_add((global int *)pieces, count) + 1;
 
     for (int k = 0; k < count; k++)
-        pieces[first + k] = (int2)((int)i, k * GROUP);
+        pieces[first + k] = (struct piece){i, k * GROUP};
 }
 
 /* Sorts each run of `run` entries. Unless it is the first pass, the halves of a run are sorted, and an entry's rank is
  * its place in its own half plus a binary search in the other. */
-KERNEL merge_runs(global const int2 *restrict pieces, global const int *restrict start, long run, int is_first,
+KERNEL merge_runs(global const struct piece *restrict pieces, global const int *restrict start, long run, int is_first,
                   global const long *restrict from, global long *restrict to)
 {
-    int2 piece = pieces[get_group_id(0) + 1];
-    long length = start[piece.x + 1] - start[piece.x], k = (long)piece.y + get_local_id(0);
+    struct piece piece = pieces[get_group_id(0) + 1];
+    long length = start[piece.row + 1] - start[piece.row], k = (long)piece.first + get_local_id(0);
 
     if (k >= length)
         return;
-    global const long *row = from + start[piece.x];
+    global const long *row = from + start[piece.row];
     long entry = row[k], top = k & -run, middle = min(top + run / 2, length), end = min(top + run, length), place = top;
 
     if (is_first) {
@@ -72,7 +75,7 @@ KERNEL merge_runs(global const int2 *restrict pieces, global const int *restrict
                 high = (low + high) / 2;
         place = k + low - middle;
     }
-    to[start[piece.x] + place] = entry;
+    to[start[piece.row] + place] = entry;
 }
 
 #define TRANSPOSE                                                                                                      \

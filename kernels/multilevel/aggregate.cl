@@ -80,7 +80,7 @@ KERNEL link_nodes(int nodes, real threshold, PATTERN(w), global const float *res
     if (role[node] == ORDINARY) {
         if (threshold > 0)
             EACH_IN_ROW (p, w_start, node, 0, 1)
-                largest = fmax(largest, (w_column[p] != node) & (role[w_column[p]] == ORDINARY) ? w_value[p] : 0);
+                largest = fmax(largest, w_column[p] != node && role[w_column[p]] == ORDINARY ? w_value[p] : 0);
         EACH_IN_ROW (p, w_start, node, 0, 1) {
             int other = w_column[p];
 

@@ -6,5 +6,6 @@ enum {
     MOST_INTERPOLATED = 4, /* entries in a row of a split's P */
     SAMPLE_IS_COUPLED = 1, /* bits of a sample's votes; bit K is for a block of K */
     SAMPLE_OPPOSES = 2,
-    SAMPLE_IS_MILD = 2 << MOST_FOUND_BLOCK
+    SAMPLE_IS_MILD = 2 << MOST_FOUND_BLOCK,
+    SAMPLE_IS_SMOOTH = 4 << MOST_FOUND_BLOCK
 };

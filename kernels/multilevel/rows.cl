@@ -1,6 +1,6 @@
 /* The part that each row plays in coarsening, and a sample of the rows that says how to coarsen.
  *
- * Computes  1 / a_ii and a role for each row; the votes and the excess of each sampled row
+ * Computes  1 / a_ii and a role for each row; a sampled row's votes, its excess and the exponent of its diagonal
  * Mapping   2^shift work-items a row; a work-item a sample. A hub's row is never walked.
  * Twin      tests/multilevel/test_coarsening_kernels.c
  */
@@ -10,6 +10,7 @@
 /* The smoother alone deals with a row whose other entries sum to less than this times its diagonal. */
 #define DOMINANCE BY_PRECISION(0.1, 0.1)
 #define MILD BY_PRECISION(1.6, 1.6)
+#define SMOOTH BY_PRECISION(2.5e-3, 2.5e-3)
 #define CANCELLED BY_PRECISION(0.02, 0.02)
 
 INLINE scalar invert_diagonal(MATRIX(a), int i)
@@ -66,7 +67,7 @@ INLINE bool suits_block(MATRIX(a), int i, int block)
 
 /* A row's excess is what its couplings leave of its diagonal: near 0 where A nearly annihilates a smooth vector. One
  * work-item tries each block for each sample; that for a block of 1 takes the rest. */
-KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *votes, global float *restrict excess)
+KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *votes, global float2 *restrict measures)
 {
     int sample = get_global_id(0) % samples, block = get_global_id(0) / samples + 1;
     long first = (long)sample * rows / samples, past = (sample + 1L) * rows / samples;
@@ -75,7 +76,7 @@ KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *vo
     real sizes = 0;
 
     if (block == 1)
-        excess[sample] = 1;
+        measures[sample] = 0;
     if (block > MOST_FOUND_BLOCK || a_start[i + 1] - a_start[i] > longest)
         return;
     EACH_IN_ROW (p, a_start, i, 0, 1) {
@@ -88,8 +89,11 @@ KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *vo
     if (!(sizes > DOMINANCE))
         return;
     if (block == 1) {
-        excess[sample] = fmin(fmin(size_of(ONE - sum), fabs(1 - sizes)), 1);
-        atomic_or(votes + sample, SAMPLE_IS_COUPLED | (sizes <= MILD) * SAMPLE_IS_MILD |
+        real excess = fmin(fmin(size_of(ONE - sum), fabs(1 - sizes)), 1);
+
+        measures[sample] = (float2)((float)excess, (float)ilogb(largest_part(inverse)));
+        atomic_or(votes + sample, SAMPLE_IS_COUPLED | (excess <= SMOOTH) * SAMPLE_IS_SMOOTH |
+                                      (sizes <= MILD) * SAMPLE_IS_MILD |
                                       (3 * real_part(largest) > 2 * size_of(largest)) * SAMPLE_OPPOSES);
     } else if (rows % block == 0 && suits_block(PASS(a), i, block)) {
         atomic_or(votes + sample, 1 << block);

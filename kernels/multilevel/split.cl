@@ -8,9 +8,7 @@
  */
 #include "multilevel/roles.cl"
 
-#ifndef CANDIDATES
-#define CANDIDATES 12
-#endif
+#define CANDIDATES 8
 
 /* A point that is still free has a positive priority. */
 #define COARSE 0

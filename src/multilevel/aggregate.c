@@ -1,6 +1,5 @@
 #include "multilevel/aggregate.h"
 
-#include "base/knob.h"
 #include "linalg/scan.h"
 #include "linalg/spgemm.h"
 #include "multilevel/coarsen.h"
@@ -101,11 +100,7 @@ clspai_status aggregates_find(const struct device_csr *a, const struct roles *ro
         TRY(buffer_create(device, ((size_t)nodes + 1) * sizeof(int32_t), &joined[k]));
     TRY(LAUNCH(program, "assign_node_roles", nodes, INT(nodes), INT(block), BUFFER(roles->role), BUFFER(role)));
     TRY(weigh_nodes(program, a, roles, block, workspace, &weights));
-    TRY(link_nodes(program, &weights, role,
-                   block == 1        ? strong_from
-                   : a->rows < 20000 ? knob("BTHETA", 0)
-                                     : 0,
-                   &out->graph));
+    TRY(link_nodes(program, &weights, role, block == 1 ? strong_from : 0, &out->graph));
     TRY(choose_roots(program, &out->graph, role, joined[0], &count));
     /* Every node is within two steps of a root. */
     for (int k = 0; k < 2; k++)

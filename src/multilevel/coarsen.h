@@ -7,7 +7,8 @@
 /* What a level's unknowns stand for. Each step turns it into that of the coarser level. A zeroed struct owns nothing.
  */
 struct unknowns {
-    int block;                /* at a node */
+    int block; /* at a node */
+    bool is_definite;
     bool by_size, is_mild;    /* as in struct traits */
     struct buffer *component; /* for a split with blocks: a char for each, made on first use */
     struct buffer *modes;     /* for aggregates: row by row, in A's type */

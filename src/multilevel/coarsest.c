@@ -32,6 +32,15 @@ static double inverse_or_one(double size)
     return size >= DBL_MIN ? 1 / size : 1;
 }
 
+/* A matrix that counts as definite may keep the columns of its held rows, which the solver deals with. */
+static void decouple_held_rows(struct dense *dense)
+{
+    for (size_t i = 0; i < dense->order; i++)
+        for (size_t j = 0; j < dense->order; j++)
+            if (at(dense, j, i) == 0)
+                put(dense, i, j, 0);
+}
+
 /* A definite matrix gets a unit diagonal. Any other gets a 1 in each row, and then in each column. */
 static void equilibrate(struct dense *dense, const double *noise, bool is_definite)
 {
@@ -142,6 +151,8 @@ clspai_status coarsest_invert(const struct device_csr *a, struct buffer *noise, 
     dense.row_scale = noises + dense.order;
     dense.column_scale = noises + 2 * dense.order;
     TRY(buffer_read_values(noise, scalar_of(false, scalar_is_single(a->scalar)), dense.order, CLSPAI_DOUBLE, noises));
+    if (sign != 0)
+        decouple_held_rows(&dense);
     equilibrate(&dense, noises, sign != 0);
     invert(&dense, sign);
     unscale(&dense, sign != 0);

@@ -15,7 +15,8 @@ enum {
     MOST_DENSE_ROWS = 600,  /* where the coarsening stalls */
     MOST_COMPLEXITY = 6,    /* on a graph with no geometry, the levels only fill */
     FREE_ENTRIES = 1 << 16, /* on top of that */
-    MOST_KEPT_PERCENT = 85
+    MOST_KEPT_PERCENT = 85,
+    MOST_VISITS = 6 /* aggregates lose accuracy with every level, but small levels are bound by their launches */
 };
 
 /* What passes from each level to the next while they get their values. */
@@ -196,7 +197,8 @@ done:
 static clspai_status make_operator(struct preconditioner *self, struct application use, struct linop **out)
 {
     const struct hierarchy *hierarchy = (const struct hierarchy *)self;
-    clspai_status status = v_cycle_create(hierarchy->levels, hierarchy->depth, use, out);
+    int visits = self->is_hermitian && self->options.coarsen == COARSEN_AGGREGATE ? (int)knob("ALL", MOST_VISITS) : 1;
+    clspai_status status = v_cycle_create(hierarchy->levels, hierarchy->depth, visits, use, out);
 
     if (status == CLSPAI_OK) {
         (*out)->is_hermitian = self->is_hermitian;
@@ -260,6 +262,7 @@ static clspai_status build(const struct subject *subject, const struct options *
     buffers_expect(device, (size_t)(knob("EXPECT", 3) * (double)device_csr_bytes(a)));
     TRY(begin(hierarchy, subject, &descent));
     TRY(unknowns_create(a, &hierarchy->base.options, &descent.unknowns));
+    descent.unknowns.is_definite = descent.galerkin.sign != 0;
     for (int k = 0; k < hierarchy->depth; k++) {
         TRY(store(&descent, k));
         if (descent.galerkin.a.rows > knob("COARSEST", COARSEST_ROWS) && k + 1 < MOST_LEVELS)

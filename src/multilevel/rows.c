@@ -1,11 +1,15 @@
 #include "multilevel/rows.h"
 
-#include "base/clock.h"
 #include "base/knob.h"
+#include "base/memory.h"
 #include "base/scalar.h"
 #include "multilevel/constants.cl"
 
-enum { SAMPLES = 512 };
+enum {
+    SAMPLES = 4096, /* enough to find the share of the rows that lie on a boundary */
+    EXPONENTS = 1100,
+    OUTLIERS = 50 /* one sample in so many */
+};
 
 /* A longer row is a hub. */
 static int32_t longest_ordinary(const struct device_csr *a)
@@ -22,19 +26,28 @@ static bool most_vote(const int32_t *votes, int samples, int32_t bit)
     return margin > 0;
 }
 
-static struct traits count_votes(const int32_t *votes, double *excess, int samples)
+/* A sample's measures are its excess and the exponent of its diagonal. */
+static struct traits count_votes(const int32_t *votes, const float *measures, int samples)
 {
     struct traits traits = {.block = MOST_FOUND_BLOCK};
-    int coupled = 0;
+    int by_exponent[2 * EXPONENTS] = {0}, coupled = 0, seen = 0;
 
     while (traits.block > 1 && !most_vote(votes, samples, 1 << traits.block))
         traits.block--;
-    for (int k = 0; k < samples; k++)
-        if (votes[k] & SAMPLE_IS_COUPLED)
-            excess[coupled++] = excess[k];
     traits.by_size = !most_vote(votes, samples, SAMPLE_OPPOSES);
     traits.is_mild = most_vote(votes, samples, SAMPLE_IS_MILD);
-    traits.excess = coupled > 0 ? clock_median(excess, coupled) : 1;
+    traits.is_smooth = most_vote(votes, samples, SAMPLE_IS_SMOOTH);
+    for (int k = 0; k < samples; k++)
+        if (votes[k] & SAMPLE_IS_COUPLED) {
+            coupled++;
+            traits.excess += measures[2 * k];
+            by_exponent[EXPONENTS + (int)measures[2 * k + 1]]++;
+        }
+    traits.excess = coupled > 0 ? traits.excess / coupled : 1;
+    for (int k = 0; k < 2 * EXPONENTS; k++) {
+        seen += by_exponent[k];
+        traits.contrast += seen > coupled / OUTLIERS && coupled - seen > coupled / OUTLIERS;
+    }
     return traits;
 }
 
@@ -42,22 +55,27 @@ clspai_status traits_sample(const struct device_csr *a, struct traits *out)
 {
     struct device *device = a->start->device;
     int samples = MIN(SAMPLES, a->rows);
-    int32_t votes[SAMPLES];
-    double excess[SAMPLES];
+    size_t count = (size_t)samples;
+    int32_t *votes = NULL;
+    float *measures = NULL;
     struct buffer *cast = NULL, *measured = NULL;
     struct program *program;
     clspai_status status;
 
     TRY(program_find(device, "multilevel/rows.cl", a->scalar, &program, NO_DEFINES));
-    TRY(buffer_create(device, sizeof votes, &cast));
-    TRY(buffer_create(device, SAMPLES * sizeof(float), &measured));
-    TRY(buffer_zero(cast, 0, sizeof votes));
+    TRY(allocate(device->log, &votes, count));
+    TRY(allocate(device->log, &measures, 2 * count));
+    TRY(buffer_create(device, count * sizeof *votes, &cast));
+    TRY(buffer_create(device, 2 * count * sizeof *measures, &measured));
+    TRY(buffer_zero(cast, 0, count * sizeof *votes));
     TRY(LAUNCH(program, "sample_rows", (int64_t)samples * MOST_FOUND_BLOCK, INT(samples), INT(a->rows),
                INT(longest_ordinary(a)), MATRIX(a), BUFFER(cast), BUFFER(measured)));
-    TRY(buffer_read(cast, 0, (size_t)samples * sizeof *votes, votes));
-    TRY(buffer_read_values(measured, CLSPAI_FLOAT, (size_t)samples, CLSPAI_DOUBLE, excess));
-    *out = count_votes(votes, excess, samples);
+    TRY(buffer_read(cast, 0, count * sizeof *votes, votes));
+    TRY(buffer_read(measured, 0, 2 * count * sizeof *measures, measures));
+    *out = count_votes(votes, measures, samples);
 done:
+    free(votes);
+    free(measures);
     buffer_release(cast);
     buffer_release(measured);
     return status;

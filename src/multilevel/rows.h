@@ -5,10 +5,12 @@
 
 /* From a sample of the rows that are coupled to others. */
 struct traits {
-    int block;     /* unknowns at a node */
-    bool by_size;  /* the largest couplings do not oppose the diagonal, as those of diffusion do */
-    bool is_mild;  /* the couplings sum to little more than the diagonal, so that Jacobi smooths well */
-    double excess; /* the median part of a diagonal entry that its couplings leave over, from 0 to 1 */
+    int block;      /* unknowns at a node */
+    bool by_size;   /* the largest couplings do not oppose the diagonal, as those of diffusion do */
+    bool is_mild;   /* the couplings sum to little more than the diagonal, so that Jacobi smooths well */
+    bool is_smooth; /* in most rows, the couplings all but cancel the diagonal */
+    double excess;  /* the mean part of a diagonal entry that they leave over, from 0 to 1 */
+    int contrast;   /* log2 of the largest diagonal entry over the smallest, but for a few of each */
 };
 
 /* Waits for the device. */

@@ -186,7 +186,7 @@ static clspai_status invert_complement(struct schur *schur, const struct device_
     clspai_status status;
 
     TRY(traits_sample(&blocks[LEADING], &traits));
-    options.method = traits.excess > excess_of_mass ? METHOD_MULTILEVEL : METHOD_JACOBI;
+    options.method = !traits.is_smooth && traits.excess > excess_of_mass ? METHOD_MULTILEVEL : METHOD_JACOBI;
     if (options.method == METHOD_MULTILEVEL) {
         TRY(hierarchy_build(&subject, &options, &schur->inverses[CONSTRAINED]));
     } else {

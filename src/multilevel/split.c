@@ -5,8 +5,15 @@
 #include "multilevel/coarsen.h"
 #include "multilevel/constants.cl"
 
-/* A coupling is strong from this part of the row's largest, and a weight is kept from this part of the heaviest. */
-static const double strong_from = 0.25, kept_from = 0.1;
+/* A coupling is strong from this part of the row's largest. */
+static const double strong_from = 0.25;
+
+/* A row of P keeps so many weights, from this part of the heaviest. Convection coarsens slowly, along its streamlines,
+ * so its levels must fill less. */
+static const struct truncation {
+    int most;
+    double from;
+} of_definite = {MOST_INTERPOLATED, 0.1}, of_others = {3, 0.25};
 
 struct split {
     struct program *program;
@@ -81,6 +88,7 @@ done:
 static clspai_status interpolate(struct split *split, struct unknowns *unknowns, struct device_csr *p)
 {
     struct program *program = split->program;
+    struct truncation kept = unknowns->is_definite ? of_definite : of_others;
     struct buffer *reach = NULL, *column = NULL, *value = NULL, *component = NULL;
     int32_t rows = split->rows;
     clspai_status status;
@@ -93,10 +101,10 @@ static clspai_status interpolate(struct split *split, struct unknowns *unknowns,
     TRY(device_csr_begin(program->device, rows, split->coarse_rows, program->scalar, p));
     TRY(LAUNCH(program, "put_coarse_first", rows, INT(rows), BUFFER(split->number), STRONG(split),
                BUFFER(split->strong.value), BUFFER(reach)));
-    TRY(LAUNCH(program, "interpolate", rows, INT(rows), INT(knob("MOST", MOST_INTERPOLATED)),
-               REAL(knob("CUT", kept_from)), BUFFER(split->number), BUFFER(split->strong_end),
-               BUFFER(split->strong.column), BUFFER(split->strong.value), BUFFER(reach), BUFFER(split->excess),
-               BUFFER(p->start), BUFFER(column), BUFFER(value)));
+    TRY(LAUNCH(program, "interpolate", rows, INT(rows), INT(knob("MOST", kept.most)), REAL(knob("CUT", kept.from)),
+               BUFFER(split->number), BUFFER(split->strong_end), BUFFER(split->strong.column),
+               BUFFER(split->strong.value), BUFFER(reach), BUFFER(split->excess), BUFFER(p->start), BUFFER(column),
+               BUFFER(value)));
     device_csr_free(&split->strong);
     TRY(device_csr_allot(p, true, NULL));
     TRY(LAUNCH(program, "compact_rows", rows, INT(rows), BUFFER(column), BUFFER(value), MATRIX(p),
@@ -120,7 +128,7 @@ clspai_status coarsen_by_split(const struct device_csr *a, const struct roles *r
     clspai_status status;
 
     TRY(program_find(device, "multilevel/split.cl", scalar_of(scalar_is_complex(a->scalar), true), &split.program,
-                     "-DCANDIDATES=%d", (int)knob("CAND", 12)));
+                     NO_DEFINES));
     if (unknowns->block > 1 && !unknowns->component) {
         TRY(create_for_rows(&split, 1, &unknowns->component));
         TRY(LAUNCH(split.program, "number_components", a->rows, INT(a->rows), INT(unknowns->block),

@@ -6,8 +6,16 @@
 /* With fewer rows, one level needs too few iterations to repay a hierarchy. */
 enum { FEWEST_ROWS_FOR_HIERARCHY = 10000 };
 
-/* One level takes about 10 / sqrt(excess) iterations, and a hierarchy costs as much as 200 of them. */
-static const double most_excess = 2.5e-3;
+enum { HIGH_CONTRAST = 4 }; /* as in struct traits */
+
+/* A smooth system of even coefficients, whose excess lies on its boundary, takes Jacobi about 4 / excess iterations. A
+ * hierarchy costs as much as a few hundred: more where the rows are short, since its levels fill, and half on a CPU. */
+static bool seems_hard(const struct device_csr *a, const struct traits *traits)
+{
+    double cost = (130 + 2000.0 * a->rows / a->entries) / (a->start->device->serial ? 2 : 1);
+
+    return traits->contrast >= HIGH_CONTRAST || traits->excess * cost <= 4;
+}
 
 /* Any flag for a hierarchy asks for one. */
 clspai_status prospects_assess(const struct device_csr *a, bool seems_definite, const struct options *user,
@@ -26,7 +34,8 @@ clspai_status prospects_assess(const struct device_csr *a, bool seems_definite, 
         TRY(traits_sample(a, &traits));
     prospects->is_known = true;
     prospects->suits_schur = constraints > 0 && constraints <= a->rows - constraints;
-    prospects->suits_multilevel = is_asked ? !prospects->suits_schur : constraints == 0 && traits.excess <= most_excess;
+    prospects->suits_multilevel = is_asked ? !prospects->suits_schur : traits.is_smooth;
+    prospects->seems_hard = is_asked || seems_hard(a, &traits);
 done:
     return status;
 }
@@ -39,12 +48,17 @@ static bool suits_schur(const struct situation *situation)
 /* The residual of CG may rise for a long time while the error falls. */
 static bool suits_definite_multilevel(const struct situation *situation)
 {
-    return situation->prospects.suits_multilevel && situation->seems_definite;
+    return situation->prospects.suits_multilevel && situation->prospects.seems_hard && situation->seems_definite;
 }
 
 static bool suits_other_multilevel(const struct situation *situation)
 {
-    return situation->prospects.suits_multilevel && !situation->seems_definite;
+    return situation->prospects.suits_multilevel && situation->prospects.seems_hard && !situation->seems_definite;
+}
+
+static bool only_seemed_easy(const struct situation *situation)
+{
+    return situation->prospects.suits_multilevel && !situation->prospects.seems_hard;
 }
 
 static bool is_definite(const struct situation *situation)
@@ -79,6 +93,7 @@ const struct candidate candidates[] = {
     {METHOD_JACOBI, 0, 0, SHORT_RECURRENCE, BRIEF, jacobi_pays, false},
     {METHOD_ISAI, 0, 0, SHORT_RECURRENCE, BRIEF, isai_pays, false},
     {METHOD_FSAI, 0, 0, SHORT_RECURRENCE, BRIEF, fsai_pays, false},
+    {METHOD_MULTILEVEL, 0, 0, SHORT_RECURRENCE, BRIEF, only_seemed_easy, false},
     {METHOD_FSAI, 1e-3, 16, SHORT_RECURRENCE, MODERATE, is_definite, true},
     {METHOD_FSAI, 1e-4, 64, SHORT_RECURRENCE, PATIENT, is_definite, false},
     {METHOD_FSAI, 1e-5, 192, SHORT_RECURRENCE, PATIENT, is_definite, false},

@@ -48,7 +48,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
         if (status != CLSPAI_OK) {
             ENSURE(status == CLSPAI_ERROR_INPUT || status == CLSPAI_ERROR_MEMORY);
             ENSURE(matrix == NULL && strlen(context.log.message) > strlen(path) + strlen(": "));
-        } else if (matrix->csr.rows < 10000) { /* millions of empty rows would take all the time */
+        } else if (matrix->part_count == 0 &&
+                   matrix->csr.rows < 10000) { /* millions of empty rows would take all the time */
             ENSURE(rows <= 0 || matrix->csr.rows == rows);
             ensure_sound(&context, matrix);
             ensure_round_trip(&context, matrix);

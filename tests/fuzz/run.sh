@@ -27,6 +27,9 @@ seed_read() {
   gzip -n <general.mtx >general.gz
   { echo "$banner array real symmetric" && echo 30 30 && seq -f %.1f 465; } >long
   tar -b 1 --mtime=@0 -cf archive.tar general_b.mtx general.mtx
+  sed "2a % This file only heads a preconditioner. Its parts lie beside it, and number 1" general.mtx >M.mtx
+  cp pattern U.clspai.mtx
+  tar -b 1 --mtime=@0 -cf parts.tar M.mtx U.clspai.mtx
 }
 
 seed_csr() {

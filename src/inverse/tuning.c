@@ -2,6 +2,8 @@
 
 #include "base/scalar.h"
 
+#include "inverse/fit/serial_sizes.cl"
+
 /* A GPU counts as TENSOR for spai in real double precision, if it has those instructions. */
 enum { GPU = 1, TENSOR = 2, CPU = 4 };
 enum { FOR_SPAI = 1 << METHOD_SPAI, FOR_ISAI = 1 << METHOD_ISAI, FOR_FSAI = 1 << METHOD_FSAI, FOR_ALL = 7 };
@@ -114,6 +116,17 @@ static int32_t reach_in(const struct device_csr *a)
     return (int32_t)MIN(MAX(8 * (int64_t)a->entries / MAX(a->rows, 1), SHORT_ROW), DENSE_ROW);
 }
 
+/* The largest that local memory holds. Longer rows go to scratch. */
+static int serial_order(const struct device *device, bool numbers_columns, clspai_scalar scalar)
+{
+    size_t order = SERIAL_ORDER;
+
+    while (order > SERIAL_PANEL &&
+           SERIAL_BYTES(order, numbers_columns, scalar_size(scalar)) > device->info.local_memory)
+        order -= SERIAL_PANEL;
+    return (int)order;
+}
+
 static struct size_class fast_class(const struct device_csr *a, const struct shape *shape, enum method method)
 {
     const struct device *device = a->start->device;
@@ -129,7 +142,8 @@ static struct size_class fast_class(const struct device_csr *a, const struct sha
     if (device->serial) {
         /* One program serves both tiers: unrolling the item kernel takes a CPU's compiler longer than it saves. */
         size_class.file = "inverse/fit/serial.cl";
-        size_class.order = SERIAL_ORDER;
+        size_class.order = serial_order(device, method == METHOD_SPAI && !shape->looks_up, a->scalar);
+        size_class.entries -= MAX(shape->order - size_class.order, 0);
         size_class.rows_a_team = SERIAL_ROWS;
         size_class.threads = 1;
     } else if (shape->tier == TIER_ITEM) {

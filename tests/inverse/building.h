@@ -19,7 +19,7 @@ static inline bool is_exhaustive(void)
     return getenv("CLSPAI_TEST_ALL") || !(opened.info.type & CL_DEVICE_TYPE_CPU);
 }
 
-/* The CPU's kernels keep more in private memory than a GPU gives a work-item. */
+/* A GPU's local memory would leave the CPU's kernels only short rows. */
 static inline void tune_for_cpu_or_skip(void)
 {
     if (!(opened.info.type & CL_DEVICE_TYPE_CPU))

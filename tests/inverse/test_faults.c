@@ -320,14 +320,35 @@ TEST(rows_whose_team_is_larger_than_a_work_group_go_to_scratch)
     job_free(&job);
 }
 
+/* PoCL 5 and 6 give 0 for every kernel. */
+static bool counts_local_memory(struct job *job)
+{
+    struct device *device;
+    struct program *program;
+    cl_ulong before;
+    bool can_launch;
+
+    assert_ok(&job->context->log, context_device(job->context, &device));
+    before = device->info.local_memory;
+    device->info.local_memory = 0;
+    assert_ok(&job->context->log,
+              program_find(device, "device/selftest.cl", CLSPAI_COMPLEX_FLOAT, &program, NO_DEFINES));
+    assert_ok(&job->context->log, program_can_launch(program, "selftest", &can_launch));
+    device->info.local_memory = before;
+    return !can_launch;
+}
+
 TEST(rows_whose_kernel_needs_more_local_memory_than_there_is_go_to_scratch)
 {
-    struct job job = job_of(matrix_with_long_rows(10, 2, false, false), "--method isai");
+    for (int is_serial = 0; is_serial < 2; is_serial++) {
+        struct job job = job_of(matrix_with_long_rows(10, 2, false, false), "--method isai");
 
-    setenv("CLSPAI_TUNING", "gpu", 1);
-    pretence = (struct pretence){.largest_group = 64, .local_memory = 1024};
-    assert_true(rows_in_scratch(&job) >= 2);
-    job_free(&job);
+        setenv("CLSPAI_TUNING", is_serial ? "cpu" : "gpu", 1);
+        pretence = (struct pretence){.largest_group = 64, .local_memory = is_serial ? 2048 : 1024};
+        if (is_serial || counts_local_memory(&job))
+            assert_true(rows_in_scratch(&job) >= 2);
+        job_free(&job);
+    }
 }
 
 TEST(kernels_that_allow_only_small_work_groups_are_built_again_for_them)

@@ -1,17 +1,21 @@
 /* Short and medium rows of M on a CPU, where the best team is one work-item with its own cache and vector unit.
  *
  * Computes  the common form of guard.cl
- * Mapping   a work-item takes ROWS rows in turn, with the array in private memory
+ * Mapping   a work-item takes ROWS rows in turn, with the arrays in local memory. Private ones would lie on the stack
+ *           of a driver's thread, whose size nobody states
  * Limits    fewer than ORDER unknowns, a multiple of PANEL; for spai, A(J,:) within MOST_COLUMNS and MOST_ENTRIES
  * Twin      src/reference/
  */
 #define EACH(k, from, to) for (int k = (from); k < (to); k++)
 #define ALONG_ROW(c, to)                                                                                               \
     _Pragma("unroll 1") for (int c##_first = 0; c##_first < (to); c##_first += 4) UNROLLED (c, c##_first, c##_first + 4)
+#define ARRAY_SPACE local
 #include "inverse/fit/look_up.cl"
+#include "inverse/fit/serial_sizes.cl"
 #include "inverse/fit/sweep.cl"
 
-enum { MOST_COLUMNS = 2048, MOST_ENTRIES = 16384, SLOTS = 2 * MOST_COLUMNS, PANEL = 8 };
+enum { MOST_COLUMNS = METHOD == SPAI && !LOOKS_UP ? SERIAL_COLUMNS(ORDER) : 1, PANEL = SERIAL_PANEL };
+enum { MOST_ENTRIES = PANEL * MOST_COLUMNS, SLOTS = 2 * MOST_COLUMNS };
 
 /* The columns of A(J,:), numbered through a hash table. Between rows, `number` is -1 and `panel` is zero. */
 struct columns {
@@ -23,7 +27,7 @@ struct columns {
     scalar panel[MOST_COLUMNS + 1][PANEL]; /* a few rows of A, by column number */
 };
 
-INLINE int number_of(struct columns *columns, int column)
+INLINE int number_of(local struct columns *columns, int column)
 {
     int slot = first_slot(column, SLOTS);
 
@@ -38,7 +42,8 @@ INLINE int number_of(struct columns *columns, int column)
 }
 
 /* Column i - s gets the number s, and the entries of row r those from begin[r] on. False if they are too many. */
-INLINE bool number_columns(FIT, struct unknowns row, global const int *j, int begin[ORDER], struct columns *columns)
+INLINE bool number_columns(FIT, struct unknowns row, global const int *j, int begin[ORDER],
+                           local struct columns *columns)
 {
     EACH (k, 0, columns->count)
         columns->number[columns->slot[k]] = -1;
@@ -62,7 +67,7 @@ INLINE bool number_columns(FIT, struct unknowns row, global const int *j, int be
 
 /* PANEL rows at a time are made dense. Every row below then meets them with one vector operation an entry. */
 INLINE void gather_gram(FIT, struct unknowns row, global const int *j, const real w[ORDER], const int begin[ORDER],
-                        struct columns *columns, scalar h[ORDER][ORDER])
+                        local struct columns *columns, local scalar h[ORDER][ORDER])
 {
     for (int first = 0, n = row.n; first < n; first += PANEL) {
         int last = min(first + PANEL, n);
@@ -95,7 +100,8 @@ INLINE void gather_gram(FIT, struct unknowns row, global const int *j, const rea
     }
 }
 
-INLINE void gather_square(FIT, struct unknowns row, global const int *j, const real w[ORDER], scalar h[ORDER][ORDER])
+INLINE void gather_square(FIT, struct unknowns row, global const int *j, const real w[ORDER],
+                          local scalar h[ORDER][ORDER])
 {
     int entries = row.n + (METHOD == FSAI);
 
@@ -113,7 +119,7 @@ INLINE void gather_square(FIT, struct unknowns row, global const int *j, const r
     }
 }
 
-INLINE void gather_by_looking_up(FIT, struct unknowns row, global const int *j, scalar h[ORDER][ORDER])
+INLINE void gather_by_looking_up(FIT, struct unknowns row, global const int *j, local scalar h[ORDER][ORDER])
 {
     EACH (r, 0, row.n + 1)
         EACH (c, 0, min(HERMITIAN ? r + 1 : ORDER, row.n + (METHOD == FSAI)))
@@ -122,10 +128,10 @@ INLINE void gather_by_looking_up(FIT, struct unknowns row, global const int *j, 
 
 KERNEL_OF(1) fit(FIT)
 {
-    struct columns columns;
+    local struct columns columns;
+    local scalar h[ORDER][ORDER];
     int begin[ORDER];
     real w[ORDER];
-    scalar h[ORDER][ORDER];
 
     columns.count = columns.zeroed = 0;
     EACH (slot, 0, (METHOD == SPAI && !LOOKS_UP ? SLOTS : 0))

@@ -2,6 +2,10 @@
  * may run on to a multiple of 4. */
 #include "inverse/fit/guard.cl"
 
+#ifndef ARRAY_SPACE
+#define ARRAY_SPACE private
+#endif
+
 /* A row of M, or the last of a supernode, with n unknowns. Its h is row `last` of the array, and the first `pivots` are
  * swept; those from n on are zero. */
 struct unknowns {
@@ -9,7 +13,7 @@ struct unknowns {
 };
 
 /* A Hermitian array has only its lower triangle. */
-INLINE struct evidence sweep(FIT, struct unknowns row, scalar h[ORDER][ORDER], const real w[ORDER])
+INLINE struct evidence sweep(FIT, struct unknowns row, ARRAY_SPACE scalar h[ORDER][ORDER], const real w[ORDER])
 {
     int n = row.n, pivots = row.pivots, last = row.last;
     struct evidence evidence = {0, 0, 0};
@@ -45,7 +49,7 @@ INLINE struct evidence sweep(FIT, struct unknowns row, scalar h[ORDER][ORDER], c
 }
 
 /* Solves for the rows, whose entries have the weights w, and writes them or passes them on. */
-INLINE void solve(FIT, struct unknowns row, scalar h[ORDER][ORDER], const real w[ORDER])
+INLINE void solve(FIT, struct unknowns row, ARRAY_SPACE scalar h[ORDER][ORDER], const real w[ORDER])
 {
     int last = row.last, sides = METHOD == FSAI ? 1 : row.size;
 

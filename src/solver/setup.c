@@ -106,7 +106,8 @@ void setup_shed(struct setup *setup)
 {
     struct statistics whole = setup->statistics;
 
-    setup->statistics.weight = setup->statistics.lower_end = setup->statistics.found = NULL;
+    setup->statistics.weight = setup->statistics.lower_end = setup->statistics.found = setup->statistics.long_rows =
+        NULL;
     setup->subject.statistics = NULL;
     statistics_free(&whole);
 }

@@ -123,13 +123,14 @@ static bool announces_labels(struct span heading)
 static bool numbers_columns(struct span line, struct span next)
 {
     struct span rest = content_of(line);
+    const char *separator = line.begin + (span_begins(line, "\"\"") ? 2 : 0);
     int64_t count = 0;
 
     for (struct span word; span_size(word = word_next(&rest)) > 0; count++)
         if (!is_bare(word) || strtoll(word.begin, NULL, 10) != count)
             return false;
-    return strchr(",;\t ", *line.begin) && span_size(next) > 0 && *next.begin != *line.begin &&
-           count_cells(content_of(next), *line.begin) == count + 1;
+    return strchr(",;\t ", *separator) && span_size(next) > 0 && *next.begin != *separator &&
+           count_cells(content_of(next), *separator) == count + 1;
 }
 
 static bool is_first_row(const struct opening *opening, struct span line, struct span rest)

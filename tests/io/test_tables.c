@@ -82,6 +82,7 @@ TEST(one_column_is_found_below_a_heading_and_beside_an_index)
         {"3\n1.5\n0\n-2\n", "line 1 is taken as the size"},
         {"3 1\n1.5\n0\n-2\n", "line 1 is taken as the size"},
         {",0\n0,1.5\n1,0.0\n2,-2.0\n", "an index"},
+        {"\"\",\"0\"\n\"0\",\"1.5\"\n\"1\",\"0.0\"\n\"2\",\"-2.0\"\n", "an index"},
         {"\t0\n0\t1.5\n1\t0.0\n2\t-2.0\n", "an index"},
         {" 0\n0 1.5\n1 0.0\n2 -2.0\n", "an index"},
         {";b\r\n0;1,5\r\n1;0\r\n2;-2\r\n", "an index"},

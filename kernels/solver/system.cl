@@ -5,11 +5,64 @@
 #include "solver/findings.cl"
 #include "solver/residual.cl"
 
-TEAM_KERNEL form_residual(int rows, TERMS, global const scalar *restrict b, global scalar *restrict r)
+/* Sums of squares, unscaled: of r and W r, and of b and W b. The host must check that they stayed in range. */
+struct squares {
+    sum_pair r, b;
+};
+
+INLINE sum_pair squares_of(scalar v, real weight)
+{
+    return pair_of(from_real(square(v)), square(weight * v));
+}
+
+/* Adds row i, and NaN unless x is finite there. */
+INLINE void add_squares(struct squares *own, long i, global const scalar *x, global const scalar *b,
+                        global const scalar *r, global const real *weight)
+{
+    own->r += squares_of(is_finite(x[i]) ? r[i] : from_real(NAN), weight[i]);
+    own->b += squares_of(b ? b[i] : ZERO, weight[i]);
+}
+
+INLINE void leave_squares(struct squares own, global struct squares *parts, local struct exchange *exchange)
+{
+    sum_to_fan(own.r, exchange);
+    if (get_local_id(0) == 0)
+        parts[get_group_id(0)].r = sum_of_fan(exchange);
+    sum_to_fan(own.b, exchange);
+    if (get_local_id(0) == 0)
+        parts[get_group_id(0)].b = sum_of_fan(exchange);
+}
+
+/* r = b - A x, and each work-group's squares. */
+TEAM_KERNEL form_residual(int rows, TERMS, global const scalar *restrict b, global scalar *r,
+                          global const real *restrict weight, global struct squares *restrict parts)
 {
     local struct share shares[TEAM];
+    local struct exchange exchange;
+    struct squares own = {(sum_pair)0, (sum_pair)0};
 
     form_rows(rows, PASS_TERMS, b, r, (struct details){false}, shares);
+#if SERIAL
+    EACH (i, rows)
+        add_squares(&own, i, x, b, r, weight);
+#else
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (get_global_id(0) < rows)
+        add_squares(&own, get_global_id(0), x, b, r, weight);
+#endif
+    leave_squares(own, parts, &exchange);
+}
+
+TEAM_KERNEL fold_squares(int count, global const struct squares *restrict many, global struct squares *restrict few)
+{
+    local struct exchange exchange;
+    struct squares own = {(sum_pair)0, (sum_pair)0};
+
+    EACH (k, count) {
+        own.r += many[k].r;
+        own.b += many[k].b;
+    }
+    leave_squares(own, few, &exchange);
 }
 
 /* A factor that brings values up to `largest` within 1. It must not be subnormal: in single precision a device may take

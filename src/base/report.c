@@ -12,11 +12,13 @@ struct entry {
     clspai_kind kind;
     double number;
     char *text;
+    int next; /* in its bucket, counting from 1 */
 };
 
 struct clspai_report {
     struct entry *entries;
-    int count;
+    int *buckets; /* a hash table of the names: a report of many columns is long */
+    int count, capacity;
     clspai_status status; /* the first failure while filling, with its cause in the log */
     struct log log;
 };
@@ -26,12 +28,46 @@ clspai_status report_create(struct log *log, clspai_report **out)
     return allocate(log, out, 1);
 }
 
+/* By FNV-1a. */
+static int *bucket_of(const clspai_report *report, const char *name)
+{
+    uint32_t hash = 2166136261U;
+
+    for (; *name; name++)
+        hash = (hash ^ (unsigned char)*name) * 16777619U;
+    return &report->buckets[hash % (uint32_t)report->capacity];
+}
+
 static struct entry *find(const clspai_report *report, const char *name)
 {
-    for (int k = 0; report && name && k < report->count; k++)
-        if (strcmp(report->entries[k].name, name) == 0)
-            return &report->entries[k];
+    for (int k = report && name && report->count ? *bucket_of(report, name) : 0; k; k = report->entries[k - 1].next)
+        if (strcmp(report->entries[k - 1].name, name) == 0)
+            return &report->entries[k - 1];
     return NULL;
+}
+
+static void enter(clspai_report *report, int position)
+{
+    int *bucket = bucket_of(report, report->entries[position].name);
+
+    report->entries[position].next = *bucket;
+    *bucket = position + 1;
+}
+
+static clspai_status grow(clspai_report *report)
+{
+    int capacity = 2 * report->capacity + 63, *buckets;
+    clspai_status status;
+
+    TRY(reallocate(&report->log, &report->entries, capacity));
+    TRY(allocate(&report->log, &buckets, capacity));
+    free(report->buckets);
+    report->buckets = buckets;
+    report->capacity = capacity;
+    for (int k = 0; k < report->count; k++)
+        enter(report, k);
+done:
+    return status;
 }
 
 static void set(clspai_report *report, struct entry entry, const char *text, const char *name, va_list arguments)
@@ -42,11 +78,14 @@ static void set(clspai_report *report, struct entry entry, const char *text, con
     TRY(status);
     vsnprintf(entry.name, sizeof entry.name, name, arguments);
     if (!(place = find(report, entry.name))) {
-        TRY(reallocate(&report->log, &report->entries, report->count + 1));
-        place = &report->entries[report->count++];
-        place->text = NULL;
+        if (report->count == report->capacity)
+            TRY(grow(report));
+        place = &report->entries[report->count];
+        *place = entry;
+        enter(report, report->count++);
     }
     free(place->text);
+    entry.next = place->next;
     *place = entry;
     if (text)
         TRY(text_copy(&report->log, text, &place->text));
@@ -96,6 +135,7 @@ void clspai_report_destroy(clspai_report *report)
     for (int k = 0; k < report->count; k++)
         free(report->entries[k].text);
     free(report->entries);
+    free(report->buckets);
     free(report);
 }
 

@@ -229,17 +229,16 @@ static double aim(const struct run *run, const struct course *course)
                 course->norms.plain * (is_single ? FLT_EPSILON : DBL_EPSILON));
 }
 
-/* Takes fewer columns at a time where the device has no room for them all. */
-static clspai_status create_cycle(struct run *run, struct block *block)
+static clspai_status start_cycle(struct run *run, struct block *block)
 {
-    for (;; run->widest = (block->count + 1) / 2) {
-        clspai_status status;
+    clspai_status status;
 
-        block->count = MIN(block->count, run->widest);
-        status = cycle_create(run->system, run->m, run->solver, run->most_steps, block->count, &block->cycle);
-        if (status != CLSPAI_ERROR_MEMORY || block->count == 1)
-            return status;
-    }
+    TRY(cycle_create(run->system, run->m, run->solver, run->most_steps, block->count, &block->cycle));
+    TRY(cycle_start(&block->cycle, block->starts));
+done:
+    if (status != CLSPAI_OK)
+        cycle_free(&block->cycle);
+    return status;
 }
 
 static clspai_status run_cycle(struct run *run, struct block *block)
@@ -247,20 +246,25 @@ static clspai_status run_cycle(struct run *run, struct block *block)
     struct buffer *x[MOST_COLUMNS], *candidates[MOST_COLUMNS] = {0};
     clspai_status status;
 
-    TRY(create_cycle(run, block));
     for (int c = 0; c < block->count; c++) {
         struct course *course = block->courses[c];
         int exponent = ilogb(course->norms.plain);
 
-        course->attempt.restarts = course->cycles++;
-        block->starts[c] =
-            (struct start){course->r, exponent, ldexp(aim(run, course), -exponent), course->attempt.restarts};
+        course->attempt.restarts = course->cycles;
+        block->starts[c] = (struct start){course->r, exponent, ldexp(aim(run, course), -exponent), course->cycles};
         block->least[c] = 1;
         x[c] = course->attempt.x;
     }
-    TRY(cycle_start(&block->cycle, block->starts));
+    status = start_cycle(run, block);
+    /* The next try takes fewer columns, where the device has no room for them all. */
+    if (status == CLSPAI_ERROR_MEMORY && block->count > 1) {
+        run->widest = 1 << ilogb(block->count - 1);
+        return CLSPAI_OK;
+    }
+    TRY(status);
     TRY(iterate(run, block));
     for (int c = 0; c < block->count; c++) {
+        block->courses[c]->cycles++;
         drop_residual(block->courses[c]);
         TRY(buffer_create(run->system->device, run->system->vector_bytes, &candidates[c]));
     }
@@ -281,7 +285,10 @@ static clspai_status take_guess(const struct run *run, struct course *course)
     clspai_status status = CLSPAI_OK;
 
     if (rhs->b_norm > 0 && rhs->guess_norm > 0) {
-        TRY(take_residual(run, course, rhs->guess, &course->norms));
+        course->r = buffer_retain(rhs->r);
+        course->norms = rhs->r_norms;
+        if (!rhs->r)
+            TRY(take_residual(run, course, rhs->guess, &course->norms));
         if (isfinite(course->norms.plain)) {
             course->attempt.x = buffer_retain(rhs->guess);
             goto done;
@@ -309,7 +316,7 @@ static bool gather_open(struct run *run, struct block *block)
 
         if (course->attempt.iterations >= run->options->max_iters)
             end(course, OUTCOME_LIMIT);
-        if (relative_residual(course) > course->tolerance && !course->has_ended)
+        if (relative_residual(course) > course->tolerance && !course->has_ended && block->count < run->widest)
             block->courses[block->count++] = course;
     }
     return block->count > 0;

@@ -39,8 +39,9 @@ clspai_status column_begin(struct column *column, struct setup *setup, const str
 
     buffer_release(column->best.x);
     buffer_release(rhs->b);
+    buffer_release(rhs->r);
     *column = (struct column){column->b, .rhs = {buffer_retain(column->b), rhs->guess, .original = rhs->original}};
-    TRY(system_measure(&setup->system, rhs));
+    TRY((setup->null.is_left_too ? system_measure : system_measure_guess)(&setup->system, rhs));
     allowed = fmax(goal->rtol, goal->atol / rhs->b_norm);
     if (setup->null.is_left_too && rhs->b_norm > 0)
         TRY(reconcile(column, setup));
@@ -144,7 +145,7 @@ void column_describe(const struct column *column, const char *prefix, clspai_rep
 
 void column_release(struct column *column)
 {
-    struct buffer **buffers[] = {&column->b, &column->rhs.b, &column->rhs.guess, &column->best.x};
+    struct buffer **buffers[] = {&column->b, &column->rhs.b, &column->rhs.guess, &column->rhs.r, &column->best.x};
 
     for (int k = 0; k < COUNT(buffers); k++) {
         buffer_release(*buffers[k]);

@@ -44,8 +44,10 @@ static clspai_status starting_point(const struct solve *solve, const struct colu
     rhs->guess = buffer_retain(goes_on ? column->best.x : rhs->guess);
     if (solves_held_first(solve->setup, solver))
         TRY(vectors_solve_held(system, NULL, rhs->b, &rhs->guess));
-    if (rhs->guess != column->rhs.guess)
+    if (rhs->guess != column->rhs.guess) {
+        rhs->r = NULL;
         TRY(vectors_norm(system, NULL, rhs->guess, &rhs->guess_norm));
+    }
 done:
     return status;
 }

@@ -4,6 +4,7 @@
 #include "base/scalar.h"
 #include "solver/findings.cl"
 
+#include <float.h>
 #include <math.h>
 
 static clspai_status measure(const struct buffer *values, clspai_scalar scalar, int32_t length,
@@ -56,20 +57,6 @@ static clspai_status measure_input(const struct system *system, const struct buf
     if (!isfinite(norms->plain))
         FAIL(system->device->log, CLSPAI_ERROR_INPUT, "%s holds NaN or infinity, or its norm is past the range of %s",
              name, is_single ? "single precision; use --precision double" : "double precision");
-done:
-    return status;
-}
-
-clspai_status system_measure(const struct system *system, struct rhs *rhs)
-{
-    struct norms b, guess;
-    clspai_status status;
-
-    TRY(measure_input(system, rhs->b, system->row_scale, "the right-hand side", &b));
-    TRY(measure_input(system, rhs->guess, NULL, "the initial guess", &guess));
-    rhs->b_norm = b.plain;
-    rhs->scaled_norm = b.scaled;
-    rhs->guess_norm = guess.plain;
 done:
     return status;
 }
@@ -143,16 +130,97 @@ void system_free(struct system *system)
     *system = (struct system){0};
 }
 
+/* Whether no square has overflowed, and those that have underflowed do not count. */
+static bool is_in_range(const struct system *system, double squares)
+{
+    double least = scalar_is_single(system->given.scalar) ? FLT_MIN / FLT_EPSILON : DBL_MIN / DBL_EPSILON;
+
+    return isfinite(squares) && squares > least * system->rows;
+}
+
+/* Forms r, and norms[0] of r and norms[1] of b from plain sums of squares. They are NaN where those left the range. */
+static clspai_status form_residual(const struct system *system, const struct buffer *b, const struct buffer *x,
+                                   struct buffer *r, struct norms norms[2])
+{
+    enum { FEW = 32, SQUARES = 4 };
+    struct device *device = system->device;
+    int64_t groups = (system_row_items(system) - 1) / team_size(device) + 1, count = MIN(groups, FEW);
+    size_t part_bytes = SQUARES * scalar_size(system->given.scalar);
+    struct buffer *many = NULL, *few = NULL;
+    double parts[FEW][SQUARES], sums[SQUARES] = {0};
+    clspai_status status;
+
+    TRY(buffer_create(device, (size_t)groups * part_bytes, &many));
+    TRY(LAUNCH(system->program, "form_residual", system_row_items(system), TERMS(system, x), BUFFER(b), BUFFER(r),
+               BUFFER(system->row_scale), BUFFER(many)));
+    if (groups > FEW) {
+        TRY(buffer_create(device, FEW * part_bytes, &few));
+        TRY(LAUNCH(system->program, "fold_squares", FEW * team_size(device), INT(groups), BUFFER(many), BUFFER(few)));
+    }
+    TRY(buffer_read_values(few ? few : many, system->given.scalar, (size_t)count * SQUARES, CLSPAI_DOUBLE, parts));
+    for (int k = 0; k < count * SQUARES; k++)
+        sums[k % SQUARES] += parts[k / SQUARES][k % SQUARES];
+    for (int k = 0; k < 2; k++) {
+        double plain = sums[2 * k], scaled = sums[2 * k + 1];
+
+        norms[k] = is_in_range(system, plain) && is_in_range(system, scaled) ? (struct norms){sqrt(plain), sqrt(scaled)}
+                                                                             : (struct norms){NAN, NAN};
+    }
+done:
+    buffer_release(many);
+    buffer_release(few);
+    return status;
+}
+
+/* As system_residual. *b_norms are NaN unless they came with no more work. */
+static clspai_status take_residual(const struct system *system, const struct buffer *b, const struct buffer *x,
+                                   struct buffer *r, struct norms *norms, struct norms *b_norms)
+{
+    struct norms both[2] = {{NAN, NAN}, {NAN, NAN}};
+    clspai_status status;
+
+    TRY(system->given.a ? form_residual(system, b, x, r, both)
+                        : operator_apply(system->a, (struct operands){-1, x, r, .beta = 1, .z = b}));
+    *norms = both[0];
+    *b_norms = both[1];
+    if (isnan(norms->plain))
+        TRY(measure(r, system->given.scalar, system->rows, system->row_scale, x, norms));
+done:
+    return status;
+}
+
 clspai_status system_residual(const struct system *system, const struct buffer *b, const struct buffer *x,
                               struct buffer *r, struct norms *norms)
 {
+    return take_residual(system, b, x, r, norms, &(struct norms){0});
+}
+
+/* Without `forms_residual`, or where the pass over A did not give them, b's norms take a pass of their own. */
+static clspai_status measure_rhs(const struct system *system, bool forms_residual, struct rhs *rhs)
+{
+    struct norms b = {NAN, NAN}, guess;
     clspai_status status;
 
-    if (!system->given.a)
-        TRY(operator_apply(system->a, (struct operands){-1, x, r, .beta = 1, .z = b}));
-    else
-        TRY(LAUNCH(system->program, "form_residual", system_row_items(system), TERMS(system, x), BUFFER(b), BUFFER(r)));
-    TRY(measure(r, system->given.scalar, system->rows, system->row_scale, x, norms));
+    TRY(measure_input(system, rhs->guess, NULL, "the initial guess", &guess));
+    if (forms_residual && guess.plain > 0) {
+        TRY(buffer_create(system->device, system->vector_bytes, &rhs->r));
+        TRY(take_residual(system, rhs->b, rhs->guess, rhs->r, &rhs->r_norms, &b));
+    }
+    if (isnan(b.plain))
+        TRY(measure_input(system, rhs->b, system->row_scale, "the right-hand side", &b));
+    rhs->b_norm = b.plain;
+    rhs->scaled_norm = b.scaled;
+    rhs->guess_norm = guess.plain;
 done:
     return status;
+}
+
+clspai_status system_measure(const struct system *system, struct rhs *rhs)
+{
+    return measure_rhs(system, false, rhs);
+}
+
+clspai_status system_measure_guess(const struct system *system, struct rhs *rhs)
+{
+    return measure_rhs(system, true, rhs);
 }

@@ -47,6 +47,8 @@ struct rhs {
     double scaled_norm; /* ||D b|| */
     double tolerance;   /* a relative residual that will do, even if it is above --rtol */
     struct original original;
+    struct buffer *r; /* the residual of the guess, or NULL if it has not been formed */
+    struct norms r_norms;
 };
 
 clspai_status system_create(const struct equations *given, bool packs, struct system *out);
@@ -57,6 +59,9 @@ clspai_status system_pack(struct system *system, bool packs);
 
 /* Takes the norms, and refuses a b or a guess that is not finite. */
 clspai_status system_measure(const struct system *system, struct rhs *rhs);
+
+/* The same, where A is a matrix. Unless the guess is zero, it forms rhs->r in the same pass; the caller releases it. */
+clspai_status system_measure_guess(const struct system *system, struct rhs *rhs);
 
 /* The 2-norm of the first `length` values, at any scale. */
 clspai_status system_norm(const struct buffer *values, clspai_scalar scalar, int32_t length, double *out);

@@ -261,6 +261,43 @@ TEST(one_column_that_misses_is_the_reports_and_one_that_is_refused_leaves_all_of
     csr_free(&a.csr);
 }
 
+TEST(columns_go_fewer_at_a_time_where_a_block_has_no_room)
+{
+    clspai_matrix a = scaled_band(0, 0);
+    clspai_solver *solver = solver_of(&a, METHOD_JACOBI);
+    struct device_info info = context->device->info;
+    clspai_report *report;
+
+    solved(solver, &a, "iterations");
+    fill_b();
+    context->device->info.largest_buffer = 2 * sizeof *b;
+    OK(clspai_solver_solve(solver, NULL, 5, CLSPAI_DOUBLE, b, x, &report));
+    context->device->info = info;
+    for (int c = 0; c < 5; c++)
+        assert_near(residual_of(&a, c), 0, 1.01e-9);
+    clspai_report_destroy(report);
+    clspai_solver_destroy(solver);
+    csr_free(&a.csr);
+}
+
+TEST(a_solve_with_nothing_to_do_measures_the_guess_and_passes_over_a_once)
+{
+    clspai_matrix a = scaled_band(0, 0);
+    clspai_solver *solver = solver_of(&a, METHOD_AUTO);
+    clspai_report *report;
+    int64_t launches;
+
+    solved(solver, &a, "iterations");
+    launches = context->device->launches;
+    OK(clspai_solver_solve(solver, NULL, 1, CLSPAI_DOUBLE, b, x, &report));
+    assert_true(clspai_report_number(report, "converged") == 1);
+    assert_near(clspai_report_number(report, "relative_residual"), residual_of(&a, 0), 1e-13);
+    assert_int_equal(context->device->launches - launches, 2);
+    clspai_report_destroy(report);
+    clspai_solver_destroy(solver);
+    csr_free(&a.csr);
+}
+
 static void write_buffer(cl_mem memory, const void *values, size_t bytes)
 {
     assert_int_equal(clEnqueueWriteBuffer(queue, memory, CL_TRUE, 0, bytes, values, 0, NULL, NULL), CL_SUCCESS);
@@ -326,6 +363,8 @@ int main(void)
         cmocka_unit_test(steps_of_refresh_and_solve_allocate_nothing_on_the_device),
         cmocka_unit_test(columns_of_any_scale_take_the_iterations_that_each_takes_alone),
         cmocka_unit_test(one_column_that_misses_is_the_reports_and_one_that_is_refused_leaves_all_of_x),
+        cmocka_unit_test(columns_go_fewer_at_a_time_where_a_block_has_no_room),
+        cmocka_unit_test(a_solve_with_nothing_to_do_measures_the_guess_and_passes_over_a_once),
         cmocka_unit_test(on_buffers_a_solver_sees_new_values_only_in_a_refresh),
     };
 

@@ -256,21 +256,23 @@ TEST(complex_rows_short_and_dense_are_right_in_both_mappings)
 TEST(every_column_of_a_block_is_right_in_every_format)
 {
     const struct setting settings[] = {on_cpu, on_gpu, packed};
+    int32_t dense = is_simulated() ? 150 : 1500; /* more entries than a work-group stages */
 
+    test_device->group = MIN(opened.group, is_simulated() ? 32 : INT32_MAX);
     for (int k = 0; k < COUNT(settings); k++) {
-        struct csr wide = random_band(256, 17, 0.3, 1, false, 15);
+        struct csr wide = random_band(is_simulated() ? 80 : 256, 17, 0.3, 1, false, 15);
 
-        wide.rows = 128;
+        wide.rows = is_simulated() ? 64 : 128;
         expect_block_product(wide, settings[k], 8);
-        expect_block_product(random_rows(is_simulated() ? 300 : 70001, eight_or_nine, false, 7), settings[k], 8);
+        expect_block_product(random_rows(is_simulated() ? 63 : 70001, eight_or_nine, false, 7), settings[k], 8);
     }
     for (int k = 0; k < 2; k++) {
-        expect_block_product(random_rows(300, short_rows, false, 3), settings[k], 8);
-        expect_block_product(random_rows(140, every_length, false, 4), settings[k], 8);
-        expect_block_product(random_rows(1500, some_dense, false, 5), settings[k], 8);
+        expect_block_product(random_rows(dense / 2, short_rows, false, 3), settings[k], 8);
+        expect_block_product(random_rows(is_simulated() ? 40 : 140, every_length, false, 4), settings[k], 8);
+        expect_block_product(random_rows(dense, some_dense, false, 5), settings[k], 8);
     }
-    expect_block_product(random_rows(1500, some_dense, false, 5), on_gpu, 2);
-    expect_block_product(random_rows(800, some_dense, true, 14),
+    expect_block_product(random_rows(dense, some_dense, false, 5), on_gpu, 2);
+    expect_block_product(random_rows(dense / 2, some_dense, true, 14),
                          (struct setting){false, CLSPAI_COMPLEX_DOUBLE, CLSPAI_COMPLEX_DOUBLE, PACK_NOTHING}, 4);
 }
 
@@ -286,7 +288,7 @@ int main(void)
         cmocka_unit_test(a_value_outside_the_range_of_single_keeps_the_matrix_double),
         cmocka_unit_test(matrix_and_vectors_may_differ_in_type),
         cmocka_unit_test(complex_rows_short_and_dense_are_right_in_both_mappings),
-        cmocka_unit_test(every_column_of_a_block_is_right_in_every_format),
+        device_test(every_column_of_a_block_is_right_in_every_format),
     };
 
     return cmocka_run_group_tests(tests, device_set_up, device_tear_down);

@@ -62,7 +62,7 @@ static struct verdict run(struct trial trial)
     struct device_csr a;
     struct equations equations = {.a = &a, .scalar = trial.scalar};
     struct system system;
-    struct rhs rhs;
+    struct rhs rhs = {0};
     struct verdict verdict = {0};
 
     test_device->serial = is_serial != trial.other_mapping;

@@ -2,6 +2,12 @@
 add_custom_target(benchmarks)
 add_dependencies(benchmarks clspai)
 
+add_executable(clspai-solver solver.c)
+target_compile_definitions(clspai-solver PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(clspai-solver PRIVATE clspai::clspai_static OpenCL::OpenCL m)
+set_target_properties(clspai-solver PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(benchmarks clspai-solver)
+
 find_package(CUDAToolkit QUIET)
 if(TARGET CUDA::cublas AND TARGET CUDA::cudart_static)
   add_executable(clspai-cublas cublas.c)

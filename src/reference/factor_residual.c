@@ -113,9 +113,7 @@ clspai_status factor_residual(struct log *log, const struct csr *a, const struct
     struct csr *adjoint = &product.adjoint;
     clspai_status status;
 
-    TRY(csr_transpose(log, g, adjoint));
-    for (int32_t p = 0; adjoint->is_complex && p < csr_entries(adjoint); p++)
-        csr_set_value(adjoint, (size_t)p, conj(csr_value(adjoint, (size_t)p)));
+    TRY(adjoint_of(log, g, adjoint));
     /* A row of A that only a few rows of G use costs little, and walking it is exact. */
     for (int32_t j = 0; j < a->rows; j++)
         if (csr_row_length(adjoint, j) > DENSE_LENGTH) {

@@ -1,5 +1,6 @@
-/* The Frobenius norm of the residual, row by row, with no product stored. */
+/* The Frobenius norm of the residual, row by row, with no product stored; on a graph with hubs, by its cycles. */
 #include "base/memory.h"
+#include "reference/cycles.h"
 #include "reference/factor_residual.h"
 #include "reference/problem.h"
 #include "reference/reference.h"
@@ -38,30 +39,47 @@ static clspai_status measure_row(struct worker *worker, void *data, int32_t i)
     return CLSPAI_OK;
 }
 
-clspai_status reference_residual(struct log *log, const struct csr *a, const struct csr *m,
-                                 const struct options *options, double *out)
+static clspai_status residual_by_rows(struct log *log, const struct csr *l, const struct csr *x, bool is_factor,
+                                      double identity, double *out)
 {
-    struct product product = {.left = m};
-    struct csr a_transposed = {0}, m_transposed = {0};
+    struct product product = {.left = l};
     clspai_status status;
 
-    TRY(require_square(log, a, m, "M"));
-    TRY(allocate(log, &product.row_norm, a->rows));
-    if (options->method == METHOD_FSAI) {
-        TRY(factor_residual(log, a, m, reference_is_negative(a) ? -1 : 1, product.row_norm));
+    TRY(allocate(log, &product.row_norm, x->rows));
+    if (is_factor) {
+        TRY(factor_residual(log, x, l, identity, product.row_norm));
     } else {
-        if (options->side == SIDE_RIGHT) {
-            TRY(csr_transpose(log, a, &a_transposed));
-            TRY(csr_transpose(log, m, &m_transposed));
-            product.left = &m_transposed;
-        }
-        TRY(long_rows_create(log, options->side == SIDE_RIGHT ? &a_transposed : a, &product.right));
-        TRY(workers_run(log, a->rows, a->rows, measure_row, &product));
+        TRY(long_rows_create(log, x, &product.right));
+        TRY(workers_run(log, x->rows, x->rows, measure_row, &product));
     }
-    *out = norm_of_parts(product.row_norm, (size_t)a->rows);
+    *out = norm_of_parts(product.row_norm, (size_t)x->rows);
 done:
     free(product.row_norm);
     long_rows_free(&product.right);
+    return status;
+}
+
+clspai_status reference_residual(struct log *log, const struct csr *a, const struct csr *m,
+                                 const struct options *options, double *out)
+{
+    bool is_factor = options->method == METHOD_FSAI;
+    struct csr a_transposed = {0}, m_transposed = {0};
+    double identity, norm;
+    clspai_status status;
+
+    TRY(require_square(log, a, m, "M"));
+    identity = is_factor && reference_is_negative(a) ? -1 : 1;
+    if (!is_factor && options->side == SIDE_RIGHT) {
+        TRY(csr_transpose(log, a, &a_transposed));
+        TRY(csr_transpose(log, m, &m_transposed));
+        a = &a_transposed;
+        m = &m_transposed;
+    }
+    TRY(residual_by_cycles(log, m, a, is_factor, identity, &norm));
+    if (isnan(norm))
+        TRY(residual_by_rows(log, m, a, is_factor, identity, &norm));
+    *out = norm;
+done:
     csr_free(&a_transposed);
     csr_free(&m_transposed);
     return status;

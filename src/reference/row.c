@@ -72,6 +72,15 @@ void row_insert(struct row *row, int32_t column)
     row->value[k] = 0;
 }
 
+clspai_status adjoint_of(struct log *log, const struct csr *a, struct csr *out)
+{
+    clspai_status status = csr_transpose(log, a, out);
+
+    for (int32_t p = 0; status == CLSPAI_OK && a->is_complex && p < csr_entries(a); p++)
+        csr_set_value(out, (size_t)p, conj(csr_value(out, (size_t)p)));
+    return status;
+}
+
 clspai_status sum_create(struct log *log, int32_t columns, struct sum *out)
 {
     clspai_status status;

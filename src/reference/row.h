@@ -44,6 +44,9 @@ static inline double norm_of_entries(const struct csr *a, int32_t first, int32_t
     return norm_of_parts(a->value + csr_parts(a) * first, csr_parts(a) * (last - first));
 }
 
+/* The conjugate transpose. */
+clspai_status adjoint_of(struct log *log, const struct csr *a, struct csr *out);
+
 /* Looking an entry up in a long row costs about as much as walking this many. */
 enum { LOOKUP_COST = 16 };
 

@@ -69,20 +69,6 @@ KERNEL select_lower(ROW_MAP, PATTERN(a), global const int *restrict lower_end, g
             column[p] = a_column[a_start[i] + (p - start[i])];
 }
 
-/* A lower bound on the entries of a b, where no row keeps more than `most`: a row of the product is no shorter than any
- * row of b that it takes. Leaves each row's share in `start`. */
-KERNEL bound_product(int rows, PATTERN(a), global const int *restrict b_start, int most, global int *start)
-{
-    size_t i = get_global_id(0);
-    int longest = 0;
-
-    if (i >= rows)
-        return;
-    for (int p = a_start[i]; p < a_start[i + 1] && longest < most; p++)
-        longest = max(longest, b_start[a_column[p] + 1] - b_start[a_column[p]]);
-    start[i] = min(longest, most);
-}
-
 /* Puts j into a sorted set of at most `most`, whose element k is set[k * stride]. False if j is too large for it. */
 INLINE bool insert(global int *set, size_t stride, int most, int *size, int j)
 {

@@ -1,6 +1,7 @@
 #include "inverse/pattern.h"
 
 #include "base/scalar.h"
+#include "inverse/pattern_size.h"
 #include "inverse/tiers.h"
 
 /* Rows in one launch of the product, for each compute unit. */
@@ -95,8 +96,9 @@ static clspai_status raise_to_power(struct program *program, const struct device
                                     struct device_csr *power, int32_t *longest)
 {
     int64_t base_longest = *longest, most = MIN((int64_t)options->max_entries + 1, base->rows);
-    clspai_status status = CLSPAI_OK;
+    clspai_status status;
 
+    TRY(pattern_size_check(base, *longest, options->power, (int32_t)most));
     for (int k = 1; k < options->power; k++) {
         int32_t before = power->entries;
 

@@ -1,6 +1,7 @@
 /* Dense rows of A, and limits on memory. */
 #include "inverse/building.h"
 #include "inverse/tuning.h"
+#include "sparse/model.h"
 
 TEST(one_dense_row_and_several_are_right_on_both_sides_of_the_limit)
 {
@@ -28,6 +29,21 @@ TEST(the_square_of_an_arrow_is_capped_and_never_held)
     assert_true(test_device->bytes_peak - preconditioner->base.workspace_bytes < (size_t)a.rows * 400);
     inverse_destroy(preconditioner);
     csr_free(&a);
+}
+
+/* The square of the first is full. The rows of the second show their length only in a high power. */
+TEST(a_power_past_the_limit_on_entries_is_refused_before_any_of_it_is_made)
+{
+    static const char *const flags[] = {"--power 2 --max-entries 1000000", "--power 60 --max-entries 1000000"};
+    struct csr a[2] = {arrow_matrix(46341, 0)};
+
+    assert_done(model_create(&test_log, "gen:grid7:40", &a[1]));
+    for (int k = 0; k < COUNT(flags); k++) {
+        test_device->bytes_peak = test_device->bytes_held;
+        assert_refused(&a[k], options_from(flags[k]), CLSPAI_ERROR_UNSUITABLE, "past the limit of 2147483647");
+        assert_true(test_device->bytes_peak < 64 << 20);
+        csr_free(&a[k]);
+    }
 }
 
 TEST(a_limit_on_memory_bounds_the_work_space_and_changes_no_bit)
@@ -83,6 +99,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         device_test(one_dense_row_and_several_are_right_on_both_sides_of_the_limit),
         device_test(the_square_of_an_arrow_is_capped_and_never_held),
+        device_test(a_power_past_the_limit_on_entries_is_refused_before_any_of_it_is_made),
         device_test(a_limit_on_memory_bounds_the_work_space_and_changes_no_bit),
         device_test(a_row_that_cannot_fit_the_limit_names_a_size_that_works),
     };

@@ -9,11 +9,12 @@ import argparse
 import sys
 
 import cpu_table
+import growth_table
 import setup_table
 import solve_table
 from common import GRID_SIDES, ProgramError, Settings, run_json
 
-TABLES = {"setup": setup_table, "solve": solve_table, "cpu": cpu_table}
+TABLES = {"setup": setup_table, "solve": solve_table, "cpu": cpu_table, "growth": growth_table}
 
 
 def default_size() -> str:

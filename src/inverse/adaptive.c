@@ -1,6 +1,7 @@
 #include "inverse/adaptive.h"
 
 #include "inverse/capacity.h"
+#include "inverse/sample.h"
 #include "inverse/tiers.h"
 #include "linalg/gather.h"
 
@@ -131,8 +132,7 @@ static struct row_storage guess_within_limit(const struct problem *problem, int 
     return capacity_guess(problem, entries);
 }
 
-/* Grows rows from all over, to learn how much storage they take. They are drawn at random within equal parts, so as not
- * to fall in step with a grid. */
+/* Grows rows from all over, to learn how much storage they take. */
 static clspai_status take_sample(struct growth *growth, struct row_set rows, int count, struct row_storage *sample)
 {
     struct buffer *list = NULL, *needs = NULL;
@@ -141,7 +141,7 @@ static clspai_status take_sample(struct growth *growth, struct row_set rows, int
     clspai_status status;
 
     for (int k = 0; k < count; k++)
-        chosen[k] = rows.first + k * part + (int32_t)((uint64_t)((uint32_t)k * 2654435769U) * (uint64_t)part >> 32);
+        chosen[k] = rows.first + k * part + sample_within(k, part);
     TRY(buffer_upload(growth->device, chosen, (size_t)count * sizeof *chosen, &list));
     TRY(buffer_create(growth->device, (size_t)count * sizeof *sample, &needs));
     TRY(prepare_class(growth, guess_within_limit(growth->problem, SAMPLED_ENTRIES), count, &capacity, &teams));
@@ -154,7 +154,7 @@ done:
 }
 
 /* The less storage a row has, the more rows grow at once. So a large matrix gets classes made to measure: one for
- * nearly all rows, and before it one for most, if that is much smaller. */
+ * nearly all rows, and before it one for most, if that is much smaller and lies in local memory. */
 static clspai_status run_classes(struct growth *growth)
 {
     const struct problem *problem = growth->problem;
@@ -172,7 +172,8 @@ static clspai_status run_classes(struct growth *growth)
         TRY(take_sample(growth, rows, sampled, sample));
         most = capacity_for_share(problem, sample, sampled, 0.75);
         storage = capacity_for_share(problem, sample, sampled, 0.98);
-        if (2 * capacity_of(problem, most, true).bytes < capacity_of(problem, storage, true).bytes)
+        if (capacity_of(problem, most, true).in_local &&
+            2 * capacity_of(problem, most, true).bytes < capacity_of(problem, storage, true).bytes)
             TRY(run_class(growth, most, &rows));
     }
     TRY(run_class(growth, storage, &rows));

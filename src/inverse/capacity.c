@@ -81,9 +81,12 @@ static struct row_storage storage_of(const struct problem *problem, double entri
 
 struct row_storage capacity_guess(const struct problem *problem, int entries)
 {
-    double cached = 1.25 * MIN(entries, capacity_max_entries(problem)) * (capacity_mean_length(problem->a) + 1);
+    int32_t mean = capacity_mean_length(problem->a), longest = problem->statistics->longest;
+    double cached = 1.25 * MIN(entries, capacity_max_entries(problem)) * (mean + 1);
+    /* A sample must show what the rows take that adopt a hub. */
+    double hubs = entries == SAMPLED_ENTRIES && longest > 8 * mean ? 2.0 * MIN(longest, LONGEST_CANDIDATE) : 0;
 
-    return storage_of(problem, entries, cached, cached / 2, cached);
+    return storage_of(problem, entries, cached + hubs, cached / 2 + hubs, cached + hubs);
 }
 
 static int compare_ints(const void *first, const void *second)

@@ -34,7 +34,7 @@ struct capacity_class capacity_of(const struct problem *problem, struct row_stor
 /* Storage that no row outgrows, unless it is past what can be indexed. */
 struct row_storage capacity_bound(const struct problem *problem);
 
-/* Ample storage for rows of that many entries, if A has no surprises. */
+/* Ample storage for rows of that many entries, for most matrices. */
 struct row_storage capacity_guess(const struct problem *problem, int entries);
 
 /* Storage for that share of the rows, by what a sample of them took. */

@@ -34,6 +34,13 @@ def test_benchmark_prints_the_rows_that_are_selected(python, root):
     assert all(float(row[2]) > 0 and row[-1] == "passed" for row in rows)
 
 
+def test_growth_benchmark_builds_and_checks_each_kind_of_matrix_at_two_sizes(python, root):
+    done = python(root / "bench/run.py", "--size=tiny", "--repeat=1", "--check=5", "--rows", "^growth-.*-isai$")
+    rows = [line.split("|")[1:-1] for line in done.stdout.splitlines() if "growth-" in line]
+    assert [row[0].split("-")[1] for row in rows] == ["stencil", "arrow", "hubs", "convection"]
+    assert all(float(row[3]) > 0 for row in rows)
+
+
 def test_benchmark_fails_when_a_row_does(python, root):
     done = python(root / "bench/run.py", "--size=tiny", "--rows=^isai-grid7$", "--device=abacus", code=1)
     assert "FAILED" in done.stdout

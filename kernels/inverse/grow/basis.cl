@@ -18,11 +18,28 @@
 
 enum { MOST_PASSES = METHOD == SPAI ? 4 : 1 };
 
+/* g = t H for a unit vector t, by a lone work-item. It follows the columns of the new member alone, so a hub among the
+ * others costs nothing. Returns t h^H. */
+INLINE scalar meet_members(struct store *store)
+{
+    int n = store->n;
+
+    for (int k = 0; k <= n; k++)
+        store->g[k] = ZERO;
+    for (int own = store->begin[n], end = store->begin[n + 1]; own < end; own++)
+        for (int at = own; at != NONE; at = store->earlier[at])
+            store->g[store->cached_member[at]] +=
+                multiply(store->cached_value[own], conjugate(store->cached_value[at]));
+    return combine_column(store, store->target, store->t, n, n + 1);
+}
+
 /* For spai: g = t H, where t is zero before `first`. Returns t h^H. */
 INLINE scalar apply_inner_product(struct store *store, int first)
 {
     int n = store->n;
 
+    if (LANES == 1 && first == n)
+        return meet_members(store);
     EACH_OWN (number, 0, store->columns)
         store->vector[store->used[number]] = combine_column(store, store->used[number], store->t, first, n + 1);
     synchronise();

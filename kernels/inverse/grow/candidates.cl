@@ -136,12 +136,25 @@ INLINE long fraction_of(real score, real norm)
     return convert_long_sat(score / norm * 0x1p31f);
 }
 
+/* Brings the rows of some candidates into a CPU's cache. With no branch between them, these reads overlap; those of
+ * gain_of each wait for the last. The sums only keep the compiler from dropping them. */
+INLINE void fetch_candidates(SYSTEM, struct store *store, int count)
+{
+    for (int number = 0; number < count; number++) {
+        int j = max(store->candidate[number], 0), p = max(a_start[j + 1] - 1, 0);
+
+        store->score[number] = weight[j] + real_part(a_value[p]) + a_column[p];
+    }
+}
+
 /* Scores by Grote and Huckle's rho, the residual left after the best step along the candidate alone. Returns the mean,
  * as fraction_of gives it. */
 INLINE long score_by_rho(SYSTEM, struct store *store, struct team *team, int count, real residual)
 {
     long sum = 0, scored = 0;
 
+    if (SERIAL)
+        fetch_candidates(PASS_SYSTEM, store, count);
     EACH_OWN (number, 0, count) {
         int j = store->candidate[number], length = j >= 0 ? a_start[j + 1] - a_start[j] : 0;
         real gain = -1;

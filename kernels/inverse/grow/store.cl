@@ -90,15 +90,21 @@ INLINE void store_begin(struct store *store, struct team *team, int i)
     store->is_bounded = false;
     store->target = first_slot(i, store->column_slots);
     synchronise();
-    EACH_OWN (slot, 0, store->column_slots) {
-        store->column_keys[slot] = slot == store->target ? i : EMPTY;
+    EACH_OWN (slot, 0, store->column_slots)
+        store->column_keys[slot] = EMPTY;
+    EACH_OWN (slot, 0, store->column_slots)
         store->top[slot] = NONE;
-        if (METHOD == FSAI)
-            store->place[slot] = slot == store->target ? 0 : NONE;
-    }
+    EACH_OWN (slot, 0, (METHOD == FSAI ? store->column_slots : 0))
+        store->place[slot] = NONE;
     EACH_OWN (slot, 0, store->candidate_slots)
-        store->candidate_keys[slot] = slot == first_slot(i, store->candidate_slots) ? i : EMPTY;
+        store->candidate_keys[slot] = EMPTY;
+    synchronise();
     if (LANE == 0) {
+        store->column_keys[store->target] = i;
+        if (METHOD == FSAI)
+            store->place[store->target] = 0;
+        else
+            store->candidate_keys[first_slot(i, store->candidate_slots)] = i;
         team->exchange->columns = 1;
         team->exchange->candidates = 0;
         store->j[0] = i;

@@ -1,8 +1,6 @@
 #include "device/buffer.h"
 
-#include "base/knob.h"
 #include "base/memory.h"
-#include "device/arena.h"
 #include "device/error.h"
 
 #define MIB(bytes) ((double)(bytes) / (1 << 20))
@@ -12,30 +10,43 @@ static void destroy(struct buffer *buffer)
     /* Oclgrind gives a released buffer's address, and its record of initialised bytes, to the next of any size. */
     if (buffer->memory && !buffer->device->info.is_oclgrind)
         clReleaseMemObject(buffer->memory);
-    if (buffer->slab)
-        arena_vacate(buffer);
-    else if (!buffer->is_callers)
+    if (!buffer->is_callers)
         buffer->device->bytes_held -= buffer->bytes;
     free(buffer);
 }
 
-/* Returns whether there was anything to give back. */
-static bool trim(struct device *device)
+void buffers_expect(struct device *device, size_t bytes)
 {
-    bool had_idle = device->idle != NULL;
+    size_t in_use = device->bytes_held;
 
+    for (const struct buffer *buffer = device->idle; buffer; buffer = buffer->next)
+        in_use -= buffer->bytes;
+    device->bytes_wanted = in_use + bytes;
+}
+
+/* The largest go first, so that they are few. */
+static void evict_for(struct device *device, size_t bytes)
+{
+    while (device->idle && device->bytes_wanted > 0 && device->bytes_held + bytes > device->bytes_wanted) {
+        struct buffer **largest = &device->idle, *buffer;
+
+        for (struct buffer **link = largest; *link; link = &(*link)->next)
+            largest = (*link)->bytes > (*largest)->bytes ? link : largest;
+        buffer = *largest;
+        *largest = buffer->next;
+        destroy(buffer);
+    }
+}
+
+void buffers_trim(struct device *device)
+{
+    device->bytes_wanted = 0;
     while (device->idle) {
         struct buffer *buffer = device->idle;
 
         device->idle = buffer->next;
         destroy(buffer);
     }
-    return arena_trim(device) || had_idle;
-}
-
-void buffers_trim(struct device *device)
-{
-    trim(device);
 }
 
 static void withdraw_offer(struct buffer *buffer)
@@ -69,8 +80,9 @@ bool buffers_make_room(struct device *device)
         *buffer->owner = NULL;
         buffer_release(buffer);
     }
-    if (!trim(device))
+    if (!device->idle)
         return false;
+    buffers_trim(device);
     /* A driver frees a buffer only when the commands that use it have finished. A failure here shows at the next wait.
      */
     clFinish(device->queue);
@@ -117,70 +129,10 @@ static cl_int obtain(struct device *device, size_t bytes, cl_mem *out)
     return code;
 }
 
-static void count_allocation(struct device *device, size_t bytes)
-{
-    device->allocations++;
-    device->bytes_held += bytes;
-    device->bytes_peak = MAX(device->bytes_peak, device->bytes_held);
-}
-
-static bool add_slab(struct device *device, size_t bytes)
-{
-    cl_mem memory = NULL;
-
-    bytes = MIN(bytes, device->info.largest_buffer);
-    if (obtain(device, bytes, &memory) != CL_SUCCESS)
-        return false;
-    if (arena_add(device, memory, bytes) != CLSPAI_OK) {
-        clReleaseMemObject(memory);
-        return false;
-    }
-    count_allocation(device, bytes);
-    return true;
-}
-
-/* Oclgrind checks the bounds of whole buffers only. */
-void buffers_expect(struct device *device, size_t bytes)
-{
-    size_t spare = arena_free_bytes(device);
-
-    if (spare < bytes / 2 && !device->info.is_oclgrind && knob("ARENA", 1) > 0)
-        add_slab(device, bytes - spare);
-}
-
-/* An arena that is full grows by at least this part of all that is held. */
-enum { ARENA_GROWTH = 16 };
-
-static bool place_in_arena(struct buffer *buffer)
-{
-    struct device *device = buffer->device;
-
-    return device->slabs &&
-           (arena_place(buffer) ||
-            (add_slab(device, MAX(buffer->bytes, device->bytes_held / ARENA_GROWTH)) && arena_place(buffer)));
-}
-
-static clspai_status obtain_own(struct buffer *buffer)
-{
-    struct device *device = buffer->device;
-    cl_int code = obtain(device, buffer->bytes, &buffer->memory);
-    clspai_status status = CLSPAI_OK;
-
-    if (opencl_ran_out(code) && buffers_make_room(device))
-        code = obtain(device, buffer->bytes, &buffer->memory);
-    if (code != CL_SUCCESS) {
-        status = opencl_status(device->log, code, "allocating a buffer");
-        FAIL(device->log, status, "%s (%.1f MiB asked for, %.1f of %.1f MiB in use)", device->log->message,
-             MIB(buffer->bytes), MIB(device->bytes_held), MIB(device->info.global_memory));
-    }
-    count_allocation(device, buffer->bytes);
-done:
-    return status;
-}
-
 clspai_status buffer_create(struct device *device, size_t bytes, struct buffer **out)
 {
     struct buffer *buffer;
+    cl_int code;
     clspai_status status = CLSPAI_OK;
 
     bytes = MAX(bytes, 16);
@@ -194,9 +146,21 @@ clspai_status buffer_create(struct device *device, size_t bytes, struct buffer *
              "sparser pattern, --precision single or another --device",
              MIB(bytes), device->info.name, MIB(device->info.largest_buffer));
     TRY(allocate(device->log, &buffer, 1));
-    *buffer = (struct buffer){.device = device, .bytes = bytes, .references = 1};
-    if (!place_in_arena(buffer))
-        TRY(obtain_own(buffer));
+    evict_for(device, bytes);
+    code = obtain(device, bytes, &buffer->memory);
+    if (opencl_ran_out(code) && buffers_make_room(device))
+        code = obtain(device, bytes, &buffer->memory);
+    if (code != CL_SUCCESS) {
+        status = opencl_status(device->log, code, "allocating a buffer");
+        FAIL(device->log, status, "%s (%.1f MiB asked for, %.1f of %.1f MiB in use)", device->log->message, MIB(bytes),
+             MIB(device->bytes_held), MIB(device->info.global_memory));
+    }
+    buffer->device = device;
+    buffer->bytes = bytes;
+    buffer->references = 1;
+    device->allocations++;
+    device->bytes_held += bytes;
+    device->bytes_peak = MAX(device->bytes_peak, device->bytes_held);
     *out = buffer;
     buffer = NULL;
 done:
@@ -279,7 +243,7 @@ void buffer_release(struct buffer *buffer)
     withdraw_offer(buffer);
     if (!buffer || --buffer->references > 0)
         return;
-    if (buffer->is_callers || buffer->slab) {
+    if (buffer->is_callers) {
         destroy(buffer);
         return;
     }

@@ -11,11 +11,6 @@ struct buffer {
     bool is_callers;
     struct buffer **owner; /* while it is offered */
     struct buffer *next;   /* among the idle or the offered */
-
-    /* Where it lies in the arena, if it does. */
-    struct slab *slab;
-    size_t offset;
-    struct buffer *beyond; /* the next in that slab */
 };
 
 /* The contents are undefined. */
@@ -34,8 +29,8 @@ clspai_status buffer_adopt(struct device *device, cl_mem memory, size_t bytes, e
 struct buffer *buffer_retain(struct buffer *buffer);
 void buffer_release(struct buffer *buffer);
 
-/* For work that asks for many buffers of many sizes, about `bytes` at once. They then come from the arena, until a
- * buffers_trim finds it empty. It is only advice, and cannot fail. */
+/* For work whose buffers seldom have the same size twice, so that the pool would double its peak. Until buffers_trim,
+ * idle buffers go back to the driver rather than let the device hold `bytes` more than is in use now. */
 void buffers_expect(struct device *device, size_t bytes);
 
 /* Gives the idle buffers back to the driver. */

@@ -41,7 +41,7 @@ struct device {
 
     struct buffer *idle;    /* released buffers that wait to be used again */
     struct buffer *offered; /* buffers that their owners can do without */
-    struct slab *slabs;     /* see arena.h */
+    size_t bytes_wanted;    /* if not 0: see buffers_expect */
     size_t bytes_held, bytes_peak;
     int64_t allocations, launches;
 };

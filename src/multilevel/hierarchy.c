@@ -259,7 +259,8 @@ static clspai_status build(const struct subject *subject, const struct options *
     hierarchy->depth = 1;
     TRY(options_resolve(device->log, &hierarchy->base.options));
     TRY(modes_validate(device->log, options, a->rows, scalar_is_complex(a->scalar)));
-    buffers_expect(device, (size_t)(knob("EXPECT", 3) * (double)device_csr_bytes(a)));
+    if (options->method == METHOD_MULTILEVEL)
+        buffers_expect(device, (size_t)(knob("EXPECT", EXPECTED_MEMORY) * (double)device_csr_bytes(a)));
     TRY(begin(hierarchy, subject, &descent));
     TRY(unknowns_create(a, &hierarchy->base.options, &descent.unknowns));
     descent.unknowns.is_definite = descent.galerkin.sign != 0;

@@ -3,7 +3,10 @@
 
 #include "multilevel/level.h"
 
-enum { MOST_LEVELS = 32 };
+enum {
+    MOST_LEVELS = 32,
+    EXPECTED_MEMORY = 6 /* times that of A, for the set-up and the solve */
+};
 
 struct hierarchy {
     struct preconditioner base;

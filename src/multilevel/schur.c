@@ -208,6 +208,7 @@ static clspai_status build(const struct device_csr *a, const struct options *opt
 
     TRY(allocate(device->log, &schur, 1));
     schur->base = (struct preconditioner){&kind, device, *options, a->rows, .scalar = a->scalar};
+    buffers_expect(device, EXPECTED_MEMORY * device_csr_bytes(a));
     TRY(number_leading_rows(a, &schur->number, &leading));
     if (leading == 0 || leading == a->rows)
         FAIL(device->log, CLSPAI_ERROR_UNSUITABLE,

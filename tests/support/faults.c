@@ -154,15 +154,12 @@ WRAP_CALL(0, clEnqueueMigrateMemObjects,
           (cl_command_queue queue, cl_uint count, const cl_mem *memories, cl_mem_migration_flags flags, EVENTS),
           (queue, count, memories, flags, PASS_EVENTS))
 
-/* A sub-buffer takes no memory of its own. */
 static size_t size_of(cl_mem memory)
 {
-    cl_mem whole = NULL;
     size_t size = 0;
 
     __real_clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size, &size, NULL);
-    __real_clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &whole, NULL);
-    return whole ? 0 : size;
+    return size;
 }
 
 WRAP(cl_mem, clCreateBuffer, cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code)
@@ -172,9 +169,6 @@ WRAP(cl_mem, clCreateBuffer, cl_context context, cl_mem_flags flags, size_t size
     device_bytes += memory ? size : 0;
     return counted(memory, &opencl_objects);
 }
-
-WRAP_CREATE(cl_mem, clCreateSubBuffer, (cl_mem whole, cl_mem_flags flags, cl_buffer_create_type type, const void *region),
-            (whole, flags, type, region))
 
 WRAP(cl_int, clRetainMemObject, cl_mem memory)
 {

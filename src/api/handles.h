@@ -52,6 +52,7 @@ struct clspai_preconditioner {
     int32_t *indices;    /* a's starts, then its columns; on the host from the first refresh there */
     struct linop *operators[CLSPAI_ADJOINT + 1]; /* by operation, each made on first use */
     double compile_seconds, upload_seconds, download_seconds;
+    struct scaling scaling; /* that a loaded M came with */
     size_t peak_bytes;
     int64_t refreshes;
     bool is_spoilt; /* by a refresh that failed */

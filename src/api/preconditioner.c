@@ -157,6 +157,8 @@ clspai_status clspai_preconditioner_load(clspai_context *context, const clspai_m
     device->bytes_peak = device->bytes_held;
     TRY_NARROWING(device, m->part_count > 0 ? parts_load(device, m, &values, &preconditioner->built)
                                             : load_matrix(device, m, &values, preconditioner));
+    if (m->scaling.row_scale)
+        TRY(scaling_copy(&context->log, &m->scaling, m->csr.rows, &preconditioner->scaling));
     preconditioner->compile_seconds = device->compile_seconds - compiled;
     preconditioner->peak_bytes = device->bytes_peak;
     *out = preconditioner;
@@ -176,6 +178,7 @@ void clspai_preconditioner_destroy(clspai_preconditioner *preconditioner)
     preconditioner_destroy(preconditioner->built);
     device_csr_free(&preconditioner->a);
     buffers_trim(preconditioner->context->device);
+    scaling_free(&preconditioner->scaling);
     free(preconditioner->indices);
     free(preconditioner);
 }
@@ -210,6 +213,8 @@ clspai_status clspai_preconditioner_export(clspai_preconditioner *preconditioner
     TRY(require_sound(preconditioner));
     TRY(allocate(&context->log, &matrix, 1));
     TRY(parts_export(preconditioner->built, matrix));
+    if (preconditioner->scaling.row_scale)
+        TRY(scaling_copy(&context->log, &preconditioner->scaling, matrix->csr.rows, &matrix->scaling));
     preconditioner->download_seconds = clock_now() - began;
     *out = matrix;
     matrix = NULL;

@@ -25,6 +25,8 @@ static const char *advice_on_accuracy(const struct run *run)
 
     if (result_number(result, "xtol") < (result_says(result, "precision", "single") ? 1.2e-7 : 2.3e-16))
         return "this precision holds fewer digits, so give a larger --xtol";
+    if (result_number(result, "singular") > 0 && result_number(result, "error_estimate") >= 1)
+        return "A is singular, so --xtol needs all of its null space from --null FILE; or give --rtol instead";
     if (flags_given(&run->flags, "max-iters") &&
         result_number(result, "iterations") >= g_ascii_strtod(flags_given(&run->flags, "max-iters"), NULL))
         return "checking x takes iterations too, so try a larger --max-iters";

@@ -4,7 +4,6 @@
 #include "reference/row.h"
 
 #include <float.h>
-#include <string.h>
 
 /* value r^power c^power, with a power of 1 or -1. The exponents are summed apart, so that nothing overflows. */
 static double complex rescaled(double complex value, double r, double c, int power)
@@ -68,21 +67,6 @@ done:
     return status;
 }
 
-static clspai_status copy_scaling(struct log *log, const struct scaling *from, int32_t rows, struct scaling *to)
-{
-    clspai_status status;
-
-    TRY(allocate(log, &to->row_of, rows));
-    TRY(allocate(log, &to->row_scale, rows));
-    TRY(allocate(log, &to->column_scale, rows));
-    for (int32_t i = 0; i < rows; i++)
-        to->row_of[i] = source_row(from, i);
-    memcpy(to->row_scale, from->row_scale, (size_t)rows * sizeof *to->row_scale);
-    memcpy(to->column_scale, from->column_scale, (size_t)rows * sizeof *to->column_scale);
-done:
-    return status;
-}
-
 clspai_status transform_create(struct log *log, const struct csr *a, const struct options *options,
                                const struct scaling *kept, struct transform *out, struct csr *storage,
                                const struct csr **x)
@@ -94,7 +78,7 @@ clspai_status transform_create(struct log *log, const struct csr *a, const struc
     *x = a;
     if (options->scale != SCALE_NONE) {
         if (kept)
-            TRY(copy_scaling(log, kept, a->rows, &out->scaling));
+            TRY(scaling_copy(log, kept, a->rows, &out->scaling));
         else if (options->scale == SCALE_MATCH)
             TRY(scaling_match(log, a, &out->scaling));
         else

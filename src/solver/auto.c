@@ -112,15 +112,16 @@ static bool was_completed(const struct search *search, const struct trial *trial
     return false;
 }
 
-/* No M takes a residual or an error below the level of rounding. */
+/* No M takes a residual or an error below the level of rounding, or bounds the error where A is singular. */
 static bool is_final(const struct search *search, const struct attempt *attempt)
 {
     double roundoff = scalar_is_single(search->setup->system.given.scalar) ? FLT_EPSILON : DBL_EPSILON;
 
     return attempt->outcome == OUTCOME_CONVERGED || attempt->outcome == OUTCOME_STOPPED ||
            attempt->outcome == OUTCOME_INCONSISTENT ||
-           (attempt->outcome == OUTCOME_INACCURATE ? attempt->has_error && attempt->error <= roundoff
-                                                   : attempt->residual <= 4 * roundoff) ||
+           (attempt->outcome == OUTCOME_INACCURATE
+                ? attempt->has_error && (attempt->error <= roundoff || search->setup->condition.is_singular)
+                : attempt->residual <= 4 * roundoff) ||
            search->defaults.max_iters == 0;
 }
 

@@ -11,7 +11,8 @@ enum step { STEP_RESIDUAL, STEP_ERROR, STEP_ROWS, STEP_NONE };
 
 enum { MOST_STEPS = 8, MOST_STRIKES = 2, SCALED_SLACK = 100 };
 
-/* The estimate of ||A^-1|| rests on one random vector. It is 100 times too small with a chance below 1%. */
+/* The estimate of ||A^-1|| rests on one random vector. It is 100 times too small with a chance below 1%. So
+ * the bound has this factor, and refinement aims that much below xtol again. */
 static const double safety = 10;
 
 /* The way of one x through the refinement. */
@@ -52,7 +53,7 @@ struct goal goal_of(const struct options *options, bool is_singular)
                          options->atol,
                          options->xtol,
                          .checks_error = names_error || is_default,
-                         .checks_rows = is_default,
+                         .is_default = is_default,
                          .needs_residual = names_residual || !(names_error || is_default)};
 }
 
@@ -146,12 +147,14 @@ static void plan_for_residual(const struct refinement *refinement, struct course
 static clspai_status plan_for_error(struct refinement *refinement, struct course *course)
 {
     const struct buffer *weights = condition_weights(refinement->system);
-    double xtol = fmax(refinement->goal.xtol, refinement->epsilon), residual, bound;
+    double xtol = fmax(refinement->goal.xtol, refinement->epsilon), aim = fmax(xtol / safety, refinement->epsilon);
+    double residual, bound;
     clspai_status status = CLSPAI_OK;
 
     if (course->now.residual.plain == 0)
         course->error = 0;
-    if (estimate(refinement, course) <= xtol || refinement->condition->is_singular)
+    if (estimate(refinement, course) <= (refinement->condition->inverse_norm > 0 ? aim : xtol) ||
+        refinement->condition->is_singular)
         goto done;
     /* An M that is far from reaching the scaled residual will not reach the probe's. */
     if (refinement->condition->inverse_norm == 0 && shortfall(refinement, course) < 1.0 / SCALED_SLACK)
@@ -167,8 +170,8 @@ static clspai_status plan_for_error(struct refinement *refinement, struct course
     bound = safety * refinement->condition->inverse_norm * residual;
     if (refinement->condition->inverse_norm > 0) {
         course->error = fmin(course->error, bound);
-        if (estimate(refinement, course) > xtol && may_take(course, STEP_ERROR))
-            propose(course, STEP_ERROR, weights, fmax(xtol * course->x_norm / bound / 2, sqrt(refinement->epsilon)));
+        if (estimate(refinement, course) > aim && may_take(course, STEP_ERROR))
+            propose(course, STEP_ERROR, weights, fmax(aim * course->x_norm / bound / 2, sqrt(refinement->epsilon)));
     } else if (!refinement->condition->is_singular && course->last_change > xtol && may_take(course, STEP_ERROR)) {
         /* x cannot be vouched for, but it may still get better. */
         propose(course, STEP_ERROR, weights, 1e-4);
@@ -201,7 +204,7 @@ static clspai_status plan(struct refinement *refinement, struct course *course)
     plan_for_residual(refinement, course);
     if (course->step == STEP_NONE && goal->checks_error)
         TRY(plan_for_error(refinement, course));
-    if (course->step == STEP_NONE && goal->checks_rows && estimate(refinement, course) <= goal->xtol)
+    if (course->step == STEP_NONE && goal->is_default && estimate(refinement, course) <= goal->xtol)
         plan_for_rows(refinement, course);
     if (course->step == STEP_NONE)
         goto done;
@@ -216,21 +219,27 @@ done:
 }
 
 /* x + d, before it is rounded, has the residual r - A d, which can lie far below that of any x in this precision. */
-static clspai_status bound_by_rest(const struct refinement *refinement, const struct course *course, double *out)
+static clspai_status bound_by_rest(const struct refinement *refinement, const struct course *course, double change,
+                                   double *out)
 {
     const struct system *system = refinement->system;
     const struct buffer *weights = condition_weights(system);
     struct inspection rest = {0};
-    double left, size, rounded;
+    double *inverse_norm = &refinement->corrector->setup->condition.inverse_norm;
+    double left, posed, size, rounded;
     clspai_status status;
 
     TRY(vectors_inspect(system, &(struct rhs){.b = course->correction.r}, course->correction.d, 0, &rest));
     TRY(vectors_norm(system, weights, rest.r, &left));
+    TRY(vectors_norm(system, weights, course->correction.r, &posed));
+    /* Where the random vector was weak in the direction of the error, d shows it. */
+    *inverse_norm = fmax(*inverse_norm, ratio(change, posed + left));
     /* r was rounded, and so may be the A of the device. */
-    TRY(vectors_norm(system, weights, course->rhs->original.a ? rest.size : course->correction.r, &rounded));
+    rounded = posed;
+    if (course->rhs->original.a)
+        TRY(vectors_norm(system, weights, rest.size, &rounded));
     TRY(vectors_norm(system, weights, course->now.size, &size));
-    *out = safety * refinement->condition->inverse_norm *
-           (left + refinement->epsilon / 2 * (rounded + refinement->epsilon * size));
+    *out = safety * *inverse_norm * (left + refinement->epsilon / 2 * (rounded + refinement->epsilon * size));
 done:
     inspection_free(&rest);
     return status;
@@ -258,7 +267,7 @@ static clspai_status take_step(struct refinement *refinement, struct course *cou
         goto done;
     }
     if (course->step != STEP_ROWS && refinement->condition->inverse_norm > 0)
-        TRY(bound_by_rest(refinement, course, &bound));
+        TRY(bound_by_rest(refinement, course, change, &bound));
     course->error = fmin(error + change, bound);
     buffer_release(attempt->x);
     attempt->x = buffer_retain(x);
@@ -312,7 +321,7 @@ static void settle(const struct refinement *refinement, const struct course *cou
 {
     const struct goal *goal = &refinement->goal;
     struct attempt *attempt = course->attempt;
-    bool checks_error = goal->checks_error && !refinement->condition->is_singular;
+    bool checks_error = goal->checks_error && !(refinement->condition->is_singular && goal->is_default);
     bool has_residuals = meets_plain(course) && meets_scaled(goal, course);
     bool is_right = checks_error ? estimate(refinement, course) <= goal->xtol : has_residuals;
 

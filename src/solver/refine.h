@@ -10,8 +10,9 @@
 /* What the options ask of x. */
 struct goal {
     double rtol, atol, xtol;
-    bool checks_error;   /* against xtol */
-    bool checks_rows;    /* each against its own size */
+    bool checks_error; /* against xtol */
+    bool
+        is_default; /* no tolerance is named: small fields are refined too, and a singular A needs only the residuals */
     bool needs_residual; /* a right x must meet rtol too */
 };
 

@@ -235,7 +235,9 @@ static void warn_of_singularity(struct setup *setup)
         return;
     setup->condition.is_told = true;
     if (setup->condition.is_singular)
-        log_notice(log, "A is singular to working precision, so any solution is one of many, and the residuals decide");
+        log_notice(
+            log,
+            "A is singular to working precision, so any solution is one of many, and only its residual can be checked");
     else if (setup->null.count > 0 && !setup->null.is_named)
         log_notice(log, "the rows of A sum to zero, so A is singular; x is the solution whose mean is zero");
     else if (setup->null.count == 0)

@@ -6,6 +6,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdatomic.h>
+#include <string.h>
 
 /* A sweep halves the logarithm of each row's and column's distance from 1. */
 enum { ROWS_PER_TASK = 4096, MOST_SWEEPS = 30 };
@@ -181,6 +182,21 @@ clspai_status scaling_apply(struct log *log, const struct csr *a, const struct s
     application.b = (struct csr){0};
 done:
     csr_free(&application.b);
+    return status;
+}
+
+clspai_status scaling_copy(struct log *log, const struct scaling *from, int32_t rows, struct scaling *to)
+{
+    clspai_status status;
+
+    TRY(allocate(log, &to->row_of, rows));
+    TRY(allocate(log, &to->row_scale, rows));
+    TRY(allocate(log, &to->column_scale, rows));
+    for (int32_t i = 0; i < rows; i++)
+        to->row_of[i] = source_row(from, i);
+    memcpy(to->row_scale, from->row_scale, (size_t)rows * sizeof *to->row_scale);
+    memcpy(to->column_scale, from->column_scale, (size_t)rows * sizeof *to->column_scale);
+done:
     return status;
 }
 

@@ -31,4 +31,7 @@ clspai_status scaling_match(struct log *log, const struct csr *a, struct scaling
 
 /* B has the pattern of A, stored zeros included, with its rows permuted. */
 clspai_status scaling_apply(struct log *log, const struct csr *a, const struct scaling *scaling, struct csr *b);
+
+/* Free `to` after a failure too. */
+clspai_status scaling_copy(struct log *log, const struct scaling *from, int32_t rows, struct scaling *to);
 void scaling_free(struct scaling *scaling);

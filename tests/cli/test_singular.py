@@ -73,6 +73,9 @@ def test_an_unnamed_null_space_leaves_the_verdict_to_the_residual(clspai):
     assert report["singular"]
     assert "error_estimate" not in report
     assert "singular to working precision" in errors
+    _, report, errors = solve(clspai, A, A @ np.arange(64.0), "--xtol=1e-4", "--method=jacobi", code=1)
+    assert report["outcome"] == "inaccurate"
+    assert "--null FILE" in errors
 
 
 def test_x_is_finite_where_a_column_is_empty(clspai):

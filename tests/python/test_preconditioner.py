@@ -144,7 +144,7 @@ def test_a_single_m_does_not_lower_the_precision_of_a_solve(A):
     assert result.apply_precision == "single" and np.linalg.norm(b - A @ x) <= 1e-8 * np.linalg.norm(b)
 
 
-def test_a_refreshed_m_is_checked_on_its_own_scaling(A):
+def test_a_refreshed_m_is_checked_on_its_own_scaling(A, tmp_path):
     M = clspai.preconditioner(A)
     assert "--scale match" in M.stats["settings"]
     B = A.copy()
@@ -152,3 +152,5 @@ def test_a_refreshed_m_is_checked_on_its_own_scaling(A):
     M.refresh(B)
     assert M.check(B)
     assert not M.check(A)
+    M.save(tmp_path / "M.mtx.gz")
+    assert clspai.load(tmp_path / "M.mtx.gz").check(B)

@@ -170,8 +170,9 @@ TEST(steps_of_refresh_and_solve_allocate_nothing_on_the_device)
     clspai_matrix a[] = {scaled_band(0, 0), scaled_band(0, 0.5)};
     size_t held = context->device->bytes_held;
 
-    for (int k = 0; k < 3; k++) {
-        clspai_solver *solver = solver_of(a, (enum method[]){METHOD_SPAI, METHOD_FSAI, METHOD_AUTO}[k]);
+    for (int k = 0; k < 4; k++) {
+        clspai_solver *solver =
+            solver_of(a, (enum method[]){METHOD_SPAI, METHOD_FSAI, METHOD_MULTILEVEL, METHOD_AUTO}[k]);
         int64_t allocations = 0;
 
         for (int step = 0; step < 12; step++) {

@@ -1,6 +1,8 @@
 """Arrays of PyOpenCL, PyTorch and CuPy. Each kind is left out where its library or its device is missing."""
 
+import re
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -172,3 +174,11 @@ def test_the_backward_pass_of_a_time_loop_uses_each_steps_own_matrix(tensors, A)
         y = torch.linalg.solve(x.new_zeros(A.shape).index_put(places, scaled), y)
     found, expected = (torch.autograd.grad(u.square().sum(), values, retain_graph=True)[0] for u in (x, y))
     assert_allclose(tensors.host(found), tensors.host(expected), rtol=1e-7, atol=1e-12)
+
+
+@pytest.mark.parametrize("library", ["cupy", "pyopencl", "torch"])
+def test_the_manuals_example_runs(library):
+    pytest.importorskip(library)
+    page = (Path(__file__).resolve().parents[2] / "docs" / "gpu-arrays.md").read_text("utf-8")
+    [example] = [code for code in re.findall(r"```python\n(.*?)```", page, re.DOTALL) if f"import {library}\n" in code]
+    exec(example, {})

@@ -9,6 +9,8 @@ import sysconfig
 from importlib import metadata
 from pathlib import Path
 
+import pytest
+
 import clspai
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -75,7 +77,8 @@ def test_the_released_names_and_arguments_stay():
     assert {*errors.split(), "Notice", "CheckResult", "SolveResult"} <= set(clspai.__all__) & set(dir(clspai))
 
 
-def test_the_manuals_examples_run():
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text("utf-8"), re.DOTALL)
+@pytest.mark.parametrize("page", ["python.md", "many-solves.md"])
+def test_the_manuals_examples_run(page):
+    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
     assert examples
     exec("".join(examples), {})

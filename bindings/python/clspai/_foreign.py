@@ -8,7 +8,7 @@ import scipy.sparse
 
 from ._arrays import Array, as_array, foreign_array, is_instance
 from ._errors import InputError, UnsuitableError
-from ._matrix import Matrix
+from ._matrix import Matrix, scalar_type
 
 
 class ForeignMatrix:
@@ -33,7 +33,8 @@ class ForeignMatrix:
         return {"indptr": self.indptr, "indices": self.indices, "data": self.data}
 
     def to_host(self) -> Matrix:
-        arrays = self.data.to_host(), self.indices.to_host(), self.indptr.to_host()
+        data = self.data.to_host().astype(scalar_type(self.data.dtype), copy=False)
+        arrays = data, self.indices.to_host(), self.indptr.to_host()
         try:
             return scipy.sparse.csr_array(arrays, shape=(self.rows, self.rows))
         except ValueError as error:

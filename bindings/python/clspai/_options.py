@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._arrays import as_array
 from ._context import Context, Handle, encode
 from ._errors import InputError
 from ._library import library
-from ._matrix import SCALARS, as_dense, import_matrix, packed, scalar_type
+from ._matrix import SCALARS, import_matrix, packed, scalar_type
 
 
 def as_text(value: object) -> str | os.PathLike[str]:
@@ -20,7 +21,7 @@ def as_text(value: object) -> str | os.PathLike[str]:
 
 def as_columns(name: str, value: Any) -> NDArray[Any]:
     """A vector is one column."""
-    array = as_dense(value)
+    array = as_array(value).to_host()
     dtype = scalar_type(array.dtype, np.dtype(np.float64))
     if array.ndim not in (1, 2):
         raise InputError(f"{name} must have one or two dimensions, not the shape {array.shape}")

@@ -21,6 +21,7 @@ struct matching {
     const struct csr *a;
     struct csr costs; /* borrows the pattern of A */
     struct assignment assignment;
+    struct scaling *scaling;
 };
 
 /* The entries of `lengths` as edges between columns. A NULL map is the identity. */
@@ -67,52 +68,83 @@ static void relax(struct graph graph, int32_t k, double *bound, struct heap *hea
     }
 }
 
-/* Lowers `bound` until bound_j <= bound_k + length on every edge. Returns whether it had to. */
-static bool tighten(struct graph graph, double *bound, struct heap *heap)
+/* Lowers `bound` until bound_j <= bound_k + length on every edge. */
+static void tighten(struct graph graph, double *bound, struct heap *heap)
 {
-    bool is_lowered;
-
     for (int32_t k = 0; k < graph.lengths->rows; k++)
         relax(graph, k, bound, heap);
-    is_lowered = heap->size > 0;
     while (heap->size > 0)
         relax(graph, heap_pop(heap), bound, heap);
-    return is_lowered;
+}
+
+/* The two searches for valid shifts, which share nothing that they write. */
+struct balance {
+    struct log *log;
+    const struct matching *matching;
+    double *negated_above, *below;
+    struct heap heaps[2];
+    clspai_status status;
+};
+
+/* The first column with an edge that the target itself is not valid on, or -1. */
+static int64_t find_invalid_target(void *data, int64_t first, int64_t last)
+{
+    const struct balance *balance = data;
+    const struct csr *costs = &balance->matching->costs;
+
+    for (int64_t k = first; k < last; k++)
+        for (int32_t i = balance->matching->assignment.row_of[k], p = costs->start[i]; p < costs->start[i + 1]; p++)
+            if (balance->below[k] + costs->value[p] < balance->below[costs->column[p]])
+                return k;
+    return -1;
+}
+
+static void search_one_way(void *data, int way)
+{
+    struct balance *balance = data;
+    const struct matching *matching = balance->matching;
+    struct csr reversed = {0};
+
+    if (way == 1)
+        tighten((struct graph){&matching->costs, matching->assignment.row_of, NULL}, balance->below,
+                &balance->heaps[1]);
+    else if ((balance->status = csr_transpose(balance->log, &matching->costs, &reversed)) == CLSPAI_OK)
+        tighten((struct graph){&reversed, NULL, matching->assignment.column_of}, balance->negated_above,
+                &balance->heaps[0]);
+    csr_free(&reversed);
 }
 
 /* Leaves the reduced costs in place of the costs. */
 static clspai_status balance_duals(struct log *log, struct matching *matching)
 {
     struct assignment *assignment = &matching->assignment;
+    struct balance balance = {log, .matching = matching};
     int32_t n = matching->costs.rows;
-    double *below = NULL, *negated_above = NULL;
-    struct csr reversed = {0};
-    struct heap heap;
     clspai_status status;
 
-    TRY(heap_create(log, n, &heap));
-    TRY(allocate(log, &below, n));
-    TRY(allocate(log, &negated_above, n));
+    TRY(heap_create(log, n, &balance.heaps[0]));
+    TRY(heap_create(log, n, &balance.heaps[1]));
+    TRY(allocate(log, &balance.below, n));
+    TRY(allocate(log, &balance.negated_above, n));
     parallel_ranges(n, ROWS_PER_TASK, reduce_costs, matching);
     for (int32_t k = 0; k < n; k++) {
-        below[k] = (assignment->row_dual[assignment->row_of[k]] - assignment->column_dual[k]) / 2;
-        negated_above[k] = -below[k];
+        balance.below[k] = (assignment->row_dual[assignment->row_of[k]] - assignment->column_dual[k]) / 2;
+        balance.negated_above[k] = -balance.below[k];
     }
-    if (tighten((struct graph){&matching->costs, assignment->row_of, NULL}, below, &heap)) {
-        TRY(csr_transpose(log, &matching->costs, &reversed));
-        tighten((struct graph){&reversed, NULL, assignment->column_of}, negated_above, &heap);
-    }
+    if (parallel_ranges(n, ROWS_PER_TASK, find_invalid_target, &balance) >= 0)
+        parallel_tasks(2, search_one_way, &balance);
+    TRY(balance.status);
     for (int32_t k = 0; k < n; k++) {
-        double shift = (below[k] - negated_above[k]) / 2;
+        double shift = (balance.below[k] - balance.negated_above[k]) / 2;
 
         assignment->column_dual[k] += shift;
         assignment->row_dual[assignment->row_of[k]] -= shift;
     }
 done:
-    csr_free(&reversed);
-    heap_free(&heap);
-    free(below);
-    free(negated_above);
+    heap_free(&balance.heaps[0]);
+    heap_free(&balance.heaps[1]);
+    free(balance.below);
+    free(balance.negated_above);
     return status;
 }
 
@@ -125,13 +157,18 @@ static bool duals_are_in_range(const struct assignment *assignment)
 }
 
 /* The row's scale comes from the entry and not from its dual, which carries the rounding errors of the search. */
-static void scale_by_duals(const struct csr *a, const struct assignment *assignment, struct scaling *scaling)
+static int64_t scale_by_duals(void *data, int64_t first, int64_t last)
 {
-    for (int32_t k = 0; k < a->rows; k++) {
-        scaling->column_scale[k] = exp(assignment->column_dual[k]);
-        scaling->row_scale[k] =
-            1 / (csr_magnitude(a, csr_find(a, assignment->row_of[k], k)) * scaling->column_scale[k]);
+    const struct matching *matching = data;
+    const struct assignment *assignment = &matching->assignment;
+    const struct csr *a = matching->a;
+
+    for (int32_t k = (int32_t)first; k < last; k++) {
+        double scale = matching->scaling->column_scale[k] = exp(assignment->column_dual[k]);
+
+        matching->scaling->row_scale[k] = 1 / (csr_magnitude(a, csr_find(a, assignment->row_of[k], k)) * scale);
     }
+    return -1;
 }
 
 static clspai_status scale_by_equilibrating(struct log *log, const struct csr *a, const int32_t *row_of,
@@ -162,9 +199,9 @@ static bool is_identity(const int32_t *permutation, int32_t n)
 
 clspai_status scaling_match(struct log *log, const struct csr *a, struct scaling *out)
 {
-    struct matching matching = {a, {a->rows, a->cols, false, a->start, a->column, NULL}, {0}};
-    struct assignment *assignment = &matching.assignment;
     struct scaling scaling = {0};
+    struct matching matching = {a, {a->rows, a->cols, false, a->start, a->column, NULL}, {0}, &scaling};
+    struct assignment *assignment = &matching.assignment;
     clspai_status status;
 
     if (a->rows != a->cols)
@@ -186,7 +223,7 @@ clspai_status scaling_match(struct log *log, const struct csr *a, struct scaling
     TRY(allocate(log, &scaling.row_scale, a->rows));
     TRY(allocate(log, &scaling.column_scale, a->cols));
     if (duals_are_in_range(assignment))
-        scale_by_duals(a, assignment, &scaling);
+        parallel_ranges(a->rows, ROWS_PER_TASK, scale_by_duals, &matching);
     else
         TRY(scale_by_equilibrating(log, a, assignment->row_of, &scaling));
     if (!is_identity(assignment->row_of, a->rows)) {

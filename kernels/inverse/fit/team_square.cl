@@ -4,7 +4,8 @@
 enum {
     READERS = LANES < 16 ? LANES : 16, /* work-items that read one row of A together */
     READS = SIDE * READERS / LANES,    /* rows that each reads for one strip */
-    CHUNKS = (METHOD == ISAI ? ORDER > READERS : LANES > READERS) ? 2 : 1, /* entries of each that it reads at once */
+    /* Entries of each that it reads at once. For fsai, only a matrix with supernodes is likely to have that many. */
+    CHUNKS = (METHOD == ISAI ? ORDER > READERS : SHARES &&LANES > READERS) ? 2 : 1,
     BATCH = READS * CHUNKS
 };
 

@@ -127,8 +127,12 @@ void device_close(struct device *device)
 {
     if (!device)
         return;
+    if (device->staging)
+        clEnqueueUnmapMemObject(device->queue, device->pinned, device->staging, 0, NULL, NULL);
     if (device->queue)
         clFinish(device->queue);
+    if (device->pinned)
+        clReleaseMemObject(device->pinned);
     programs_destroy(device);
     buffers_trim(device);
     if (device->queue)

@@ -42,6 +42,8 @@ struct device {
     struct buffer *idle;    /* released buffers that wait to be used again */
     struct buffer *offered; /* buffers that their owners can do without */
     size_t bytes_wanted;    /* if not 0: see buffers_expect */
+    cl_mem pinned;          /* host memory for large uploads, from the first of them on */
+    char *staging;          /* where that is mapped */
     size_t bytes_held, bytes_peak;
     int64_t allocations, launches;
 };

@@ -1,12 +1,18 @@
 /* Moving bytes to, from and within the device. */
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "base/scalar.h"
 #include "device/buffer.h"
 #include "device/error.h"
 
+#include <stdatomic.h>
 #include <string.h>
 
 enum { CONVERSION_CHUNK = 1 << 20 };
+
+/* A GPU reads pinned memory several times as fast as one thread can fill it, and pinning is slow. So a large upload
+ * goes through a few small slots, each with a thread of its own. */
+enum { STAGING_SLOTS = 6, SLOT_BYTES = 2 << 20, LEAST_STAGED = 32 << 20 };
 
 /* Oclgrind takes all of a buffer but the part that the host last changed for uninitialised, so there every change
  * rewrites the whole. */
@@ -21,6 +27,61 @@ static clspai_status write_part(struct buffer *buffer, size_t offset, size_t byt
     cl_int code = clEnqueueWriteBuffer(device->queue, buffer->memory, CL_TRUE, offset, bytes, source, 0, NULL, NULL);
 
     return opencl_status(device->log, code, "copying to the device");
+}
+
+struct upload {
+    struct buffer *buffer;
+    size_t offset, bytes;
+    const char *source;
+    atomic_size_t taken;
+    atomic_int code;
+};
+
+static void upload_through_slot(void *data, int k)
+{
+    struct upload *upload = data;
+    struct device *device = upload->buffer->device;
+    char *slot = device->staging + (size_t)k * SLOT_BYTES;
+
+    for (size_t first; (first = atomic_fetch_add(&upload->taken, SLOT_BYTES)) < upload->bytes;) {
+        size_t bytes = MIN(upload->bytes - first, SLOT_BYTES);
+        cl_event copied;
+        cl_int code;
+
+        memcpy(slot, upload->source + first, bytes);
+        /* Under NVIDIA's driver, a blocking write holds up those of the other threads. */
+        code = clEnqueueWriteBuffer(device->queue, upload->buffer->memory, CL_FALSE, upload->offset + first, bytes,
+                                    slot, 0, NULL, &copied);
+        if (code == CL_SUCCESS) {
+            clFlush(device->queue); /* a failure shows in the wait */
+            code = clWaitForEvents(1, &copied);
+            clReleaseEvent(copied);
+        }
+        if (code != CL_SUCCESS) {
+            upload->code = code;
+            return;
+        }
+    }
+}
+
+static clspai_status write_staged(struct buffer *buffer, size_t offset, size_t bytes, const void *source)
+{
+    struct device *device = buffer->device;
+    struct upload upload = {buffer, offset, bytes, .source = source};
+    size_t size = (size_t)STAGING_SLOTS * SLOT_BYTES;
+    cl_int code = CL_SUCCESS;
+    clspai_status status;
+
+    if (!device->pinned)
+        device->pinned = clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, size, NULL, &code);
+    if (device->pinned && !device->staging)
+        device->staging =
+            clEnqueueMapBuffer(device->queue, device->pinned, CL_TRUE, CL_MAP_WRITE, 0, size, 0, NULL, NULL, &code);
+    TRY(opencl_status(device->log, code, "pinning memory for an upload"));
+    parallel_tasks(STAGING_SLOTS, upload_through_slot, &upload);
+    TRY(opencl_status(device->log, upload.code, "copying to the device"));
+done:
+    return status;
 }
 
 /* The new part comes from `source`, or from `other` at `other_offset`, or is zero. */
@@ -49,6 +110,8 @@ clspai_status buffer_write(struct buffer *buffer, size_t offset, size_t bytes, c
         return CLSPAI_OK;
     if (changes_whole(buffer))
         return write_whole(buffer, offset, bytes, source, NULL, 0);
+    if (bytes >= LEAST_STAGED && !buffer->device->info.shares_host_memory)
+        return write_staged(buffer, offset, bytes, source);
     return write_part(buffer, offset, bytes, source);
 }
 

@@ -1,6 +1,8 @@
 /* Buffers: running out of memory, transfers, and those of a caller. */
 #include "support/device.h"
 
+#include <string.h>
+
 TEST(memory_runs_out_only_when_live_buffers_fill_the_device)
 {
     struct buffer *held, *refused = NULL;
@@ -27,6 +29,25 @@ TEST(writing_clearing_and_copying_keep_to_their_ranges)
     assert_done(buffer_read(buffer, 0, sizeof values, values));
     assert_memory_equal(values, ((int32_t[]){1, 9, 0, 1, 9, 6}), sizeof values);
     buffer_release(buffer);
+}
+
+TEST(a_large_write_to_a_device_with_its_own_memory_arrives_whole)
+{
+    const size_t count = (9 << 20) + 3, bytes = count * sizeof(int32_t);
+    int32_t *given = malloc(bytes), *back = malloc(bytes);
+    struct buffer *buffer;
+
+    assert_true(given && back);
+    for (size_t k = 0; k < count; k++)
+        given[k] = (int32_t)k;
+    test_device->info.shares_host_memory = false;
+    assert_done(buffer_create(test_device, bytes + 8, &buffer));
+    assert_done(buffer_write(buffer, 8, bytes, given));
+    assert_done(buffer_read(buffer, 8, bytes, back));
+    assert_int_equal(memcmp(back, given, bytes), 0);
+    buffer_release(buffer);
+    free(given);
+    free(back);
 }
 
 TEST(values_are_converted_across_chunks)
@@ -89,6 +110,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         device_test(memory_runs_out_only_when_live_buffers_fill_the_device),
         device_test(writing_clearing_and_copying_keep_to_their_ranges),
+        device_test(a_large_write_to_a_device_with_its_own_memory_arrives_whole),
         device_test(values_are_converted_across_chunks),
         device_test(a_callers_buffer_must_be_large_enough_and_of_the_same_context),
         device_test(a_callers_buffer_must_allow_what_the_kernels_do_with_it),

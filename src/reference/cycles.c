@@ -15,60 +15,91 @@ enum { UNEVEN = 12 };
 /* The trace and the terms of the identity cancel. What is left must be this share of the terms' size. */
 static const double least_left = 1e-6;
 
+/* The cycles that have their highest node at one corner: two paths of two edges lead from there to the opposite corner.
+ * By symmetry, they may stand for those of several `corners`. */
+struct halves {
+    const struct csr *forward[2], *backward[2];
+    int corners;
+};
+
 struct cycles {
-    const struct csr *factor[4], *adjoint[4];
+    struct halves halves[3];
     int64_t *degree;
     double *share; /* of the trace, by highest node */
 };
 
-/* Whether node u, at that corner of a cycle, is below node v at corner `top`. */
-static bool is_below(const struct cycles *cycles, int32_t u, int corner, int32_t v, int top)
+static bool is_below(const struct cycles *cycles, int32_t u, int32_t v)
 {
-    if (u == v)
-        return corner % 4 > top;
     return cycles->degree[u] < cycles->degree[v] || (cycles->degree[u] == cycles->degree[v] && u < v);
 }
 
-/* Row v of first times second, through the nodes below v at that corner. */
-static void sum_paths(const struct cycles *cycles, const struct csr *first, const struct csr *second, int corner,
-                      int32_t v, int top, struct sum *sum)
+/* Row v of the product of the two, through the nodes below v. */
+static void sum_paths(const struct cycles *cycles, const struct csr *const path[2], int32_t v, struct sum *sum)
 {
     sum_clear(sum);
-    for (int32_t p = first->start[v]; p < first->start[v + 1]; p++)
-        if (is_below(cycles, first->column[p], corner, v, top))
-            sum_add_row(sum, csr_value(first, (size_t)p), second, first->column[p]);
+    for (int32_t p = path[0]->start[v]; p < path[0]->start[v + 1]; p++)
+        if (is_below(cycles, path[0]->column[p], v))
+            sum_add_row(sum, csr_value(path[0], (size_t)p), path[1], path[0]->column[p]);
 }
 
-/* The two halves of a cycle lead from its top to the opposite corner. */
+/* A cycle that has v at several corners is found from each, and so counts for a share. These are the two paths to w, of
+ * which `stays` begin with the loop at v. */
+static double term(const struct cycles *cycles, int32_t v, int32_t w, int stays, double complex one,
+                   double complex other)
+{
+    return w == v || is_below(cycles, w, v) ? creal(one * conj(other)) / (1 + stays + (w == v)) : 0;
+}
+
+static double complex value_in(const struct sum *sum, int32_t column)
+{
+    return sum_find(sum, column) < 0 ? 0 : sum->value[sum_find(sum, column)];
+}
+
+static double sum_halves(struct worker *worker, const struct cycles *cycles, const struct halves *halves, int32_t v)
+{
+    const struct csr *ahead = halves->forward[1], *behind = halves->backward[1];
+    double complex forward_loop = csr_at(halves->forward[0], v, v), backward_loop = csr_at(halves->backward[0], v, v);
+    struct sum *forward = &worker->first, *backward = &worker->second;
+    double total = 0;
+
+    sum_paths(cycles, halves->forward, v, forward);
+    sum_paths(cycles, halves->backward, v, backward);
+    for (int32_t k = 0; k < forward->count; k++)
+        total += term(cycles, v, forward->column[k], 0, forward->value[k], value_in(backward, forward->column[k]));
+    for (int32_t p = ahead->start[v]; p < ahead->start[v + 1]; p++) {
+        int32_t w = ahead->column[p];
+        double complex path = forward_loop * csr_value(ahead, (size_t)p);
+
+        total += term(cycles, v, w, 1, path, value_in(backward, w)) +
+                 term(cycles, v, w, 2, path, backward_loop * csr_at(behind, v, w));
+    }
+    for (int32_t p = behind->start[v]; p < behind->start[v + 1]; p++)
+        total += term(cycles, v, behind->column[p], 1, value_in(forward, behind->column[p]),
+                      backward_loop * csr_value(behind, (size_t)p));
+    return halves->corners * total;
+}
+
 static clspai_status sum_cycles(struct worker *worker, void *data, int32_t v)
 {
     const struct cycles *cycles = data;
-    struct sum *forward = &worker->first, *backward = &worker->second;
 
-    for (int top = 0; top < 4; top++) {
-        sum_paths(cycles, cycles->factor[top], cycles->factor[(top + 1) % 4], top + 1, v, top, forward);
-        sum_paths(cycles, cycles->adjoint[(top + 3) % 4], cycles->adjoint[(top + 2) % 4], top + 3, v, top, backward);
-        for (int32_t k = 0; k < forward->count; k++) {
-            int32_t w = forward->column[k], place = sum_find(backward, w);
-
-            if (place >= 0 && is_below(cycles, w, top + 2, v, top))
-                cycles->share[v] += creal(forward->value[k] * conj(backward->value[place]));
-        }
-    }
+    for (int k = 0; k < COUNT(cycles->halves) && cycles->halves[k].corners; k++)
+        cycles->share[v] += sum_halves(worker, cycles, &cycles->halves[k], v);
     return CLSPAI_OK;
 }
 
 static clspai_status trace_of_four(struct log *log, struct cycles *cycles, double *out)
 {
-    int32_t n = cycles->factor[0]->rows;
+    int32_t n = cycles->halves[0].forward[0]->rows;
     long double trace = 0;
     clspai_status status;
 
     TRY(allocate(log, &cycles->degree, n));
     TRY(allocate(log, &cycles->share, n));
-    for (int k = 0; k < 4; k++)
+    for (int k = 0; k < COUNT(cycles->halves) && cycles->halves[k].corners; k++)
         for (int32_t v = 0; v < n; v++)
-            cycles->degree[v] += csr_row_length(cycles->factor[k], v);
+            cycles->degree[v] += (int64_t)csr_row_length(cycles->halves[k].forward[1], v) +
+                                 csr_row_length(cycles->halves[k].backward[1], v);
     TRY(workers_run(log, n, n, sum_cycles, cycles));
     for (int32_t v = 0; v < n; v++)
         trace += cycles->share[v];
@@ -77,6 +108,15 @@ done:
     free(cycles->degree);
     free(cycles->share);
     return status;
+}
+
+static bool is_same(const struct csr *a, const struct csr *b)
+{
+    size_t entries = (size_t)csr_entries(a);
+
+    return memcmp(a->start, b->start, ((size_t)a->rows + 1) * sizeof *a->start) == 0 &&
+           memcmp(a->column, b->column, entries * sizeof *a->column) == 0 &&
+           memcmp(a->value, b->value, csr_parts(a) * entries * sizeof *a->value) == 0;
 }
 
 static double trace_of_two(const struct csr *a, const struct csr *b)
@@ -124,6 +164,7 @@ clspai_status residual_by_cycles(struct log *log, const struct csr *l, const str
                                  double identity, double *out)
 {
     struct csr l_adjoint = {0}, x_adjoint = {0}, m = {0};
+    struct cycles cycles;
     double *by_row = NULL, squared;
     clspai_status status;
 
@@ -136,14 +177,19 @@ clspai_status residual_by_cycles(struct log *log, const struct csr *l, const str
     TRY(adjoint_of(log, l, &l_adjoint));
     TRY(adjoint_of(log, x, &x_adjoint));
     if (is_factor) {
+        /* The trace of X M X^H M, where M = L^H L. */
+        int other = is_same(x, &x_adjoint) ? 0 : 2;
+
         TRY(spgemm_reference(log, &l_adjoint, l, false, &m));
-        TRY(trace_of_four(log, &(struct cycles){{x, &m, &x_adjoint, &m}, .adjoint = {&x_adjoint, &m, x, &m}},
-                          &squared));
+        cycles =
+            (struct cycles){.halves = {{{x, &m}, {&m, x}, 4 - other}, {{&x_adjoint, &m}, {&m, &x_adjoint}, other}}};
     } else {
-        TRY(trace_of_four(log,
-                          &(struct cycles){{l, x, &x_adjoint, &l_adjoint}, .adjoint = {&l_adjoint, &x_adjoint, x, l}},
-                          &squared));
+        /* The trace of L X X^H L^H. */
+        cycles = (struct cycles){.halves = {{{l, x}, {l, x}, 1},
+                                            {{x, &x_adjoint}, {&l_adjoint, l}, 2},
+                                            {{&x_adjoint, &l_adjoint}, {&x_adjoint, &l_adjoint}, 1}}};
     }
+    TRY(trace_of_four(log, &cycles, &squared));
     squared += x->rows - 2 * identity * trace_of_two(x, is_factor ? &m : l);
     memset(by_row, 0, (size_t)x->rows * sizeof *by_row);
     if (isfinite(squared) && squared > least_left * size_of_terms(x, &l_adjoint, is_factor, by_row))

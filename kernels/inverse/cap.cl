@@ -47,7 +47,10 @@ INLINE real importance(MATRIX(a), SOURCES, struct choice choice, int k)
 
     if (in_a != j || in_base != j)
         value = find_entry(PASS_PATTERN(base), i, j) < 0 ? ZERO : entry_of(PASS(a), i, j);
-    return j == i ? INFINITY : fmin(magnitude(value), (real)REAL_MAX);
+    /* With this inside the choice below, PoCL 6 aborts: "Instruction Combining did not reach a fixpoint". */
+    real size = fmin(magnitude(value), (real)REAL_MAX);
+
+    return j == i ? INFINITY : size;
 }
 
 /* Such a size, as an integer in the same order. */

@@ -141,9 +141,10 @@ INLINE long fraction_of(real score, real norm)
 INLINE void fetch_candidates(SYSTEM, struct store *store, int count)
 {
     for (int number = 0; number < count; number++) {
-        int j = max(store->candidate[number], 0), p = max(a_start[j + 1] - 1, 0);
+        int j = max(store->candidate[number], 0), last = max(a_start[j + 1] - 1, 0), first = min(a_start[j], last);
 
-        store->score[number] = weight[j] + real_part(a_value[p]) + a_column[p];
+        store->score[number] =
+            weight[j] + real_part(a_value[first] + a_value[last]) + (a_column[first] ^ a_column[last]);
     }
 }
 

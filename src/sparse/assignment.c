@@ -7,6 +7,7 @@
 #include "sparse/assignment.h"
 
 #include "base/memory.h"
+#include "base/parallel.h"
 #include "sparse/auction.h"
 #include "sparse/heap.h"
 
@@ -17,6 +18,8 @@ enum { PASSES_A_START = 8, AUCTION_PASSES = 400, LEAST_FOR_AUCTION = 100000000, 
 
 /* The first epsilon of an auction, and one for a matrix that it does not finish even one round with. */
 static const double first_epsilon = 1, coarse_epsilon = 36;
+
+enum { ROWS_PER_TASK = 4096 };
 
 struct search {
     const struct csr *costs;
@@ -52,16 +55,30 @@ static void pair(struct assignment *assignment, int32_t i, int32_t j)
     assignment->row_of[j] = i;
 }
 
-/* From any column duals: each row's least remainder, then each column's least remainder; 0 for an empty one. */
-static void complete_duals(const struct csr *costs, double *row_dual, double *column_dual)
+struct duals {
+    const struct csr *costs;
+    double *row, *column;
+};
+
+static int64_t find_row_duals(void *data, int64_t first, int64_t last)
 {
-    for (int32_t i = 0; i < costs->rows; i++) {
+    const struct duals *duals = data;
+    const struct csr *costs = duals->costs;
+
+    for (int64_t i = first; i < last; i++) {
         double least = INFINITY;
 
         for (int32_t p = costs->start[i]; p < costs->start[i + 1]; p++)
-            least = MIN(least, costs->value[p] - column_dual[costs->column[p]]);
-        row_dual[i] = isinf(least) ? 0 : least;
+            least = MIN(least, costs->value[p] - duals->column[costs->column[p]]);
+        duals->row[i] = isinf(least) ? 0 : least;
     }
+    return -1;
+}
+
+/* From any column duals: each row's least remainder, then each column's least remainder; 0 for an empty one. */
+static void complete_duals(const struct csr *costs, double *row_dual, double *column_dual)
+{
+    parallel_ranges(costs->rows, ROWS_PER_TASK, find_row_duals, &(struct duals){costs, row_dual, column_dual});
     for (int32_t j = 0; j < costs->cols; j++)
         column_dual[j] = INFINITY;
     for (int32_t i = 0; i < costs->rows; i++)
@@ -91,15 +108,27 @@ static void symmetrise(const struct csr *costs, int32_t *queue, double *potentia
     }
 }
 
-/* The diagonal goes first, so that ties move no row. */
-static void match_greedily(const struct csr *costs, struct assignment *assignment)
+static int64_t match_diagonal(void *data, int64_t first, int64_t last)
 {
-    for (int32_t i = 0; i < costs->rows; i++) {
-        int32_t p = csr_find(costs, i, i);
+    const struct search *search = data;
 
-        assignment->row_of[i] = assignment->column_of[i] =
-            p >= 0 && reduced_cost(costs, assignment, i, p) == 0 ? i : -1;
+    for (int32_t i = (int32_t)first; i < last; i++) {
+        int32_t p = csr_find(search->costs, i, i);
+
+        search->assignment->row_of[i] = search->assignment->column_of[i] =
+            p >= 0 && reduced_cost(search->costs, search->assignment, i, p) == 0 ? i : -1;
+        search->distance[i] = INFINITY;
     }
+    return -1;
+}
+
+/* The diagonal goes first, so that ties move no row. */
+static void match_greedily(struct search *search)
+{
+    const struct csr *costs = search->costs;
+    struct assignment *assignment = search->assignment;
+
+    parallel_ranges(costs->rows, ROWS_PER_TASK, match_diagonal, search);
     for (int32_t i = 0; i < costs->rows; i++)
         for (int32_t p = costs->start[i]; p < costs->start[i + 1] && assignment->column_of[i] < 0; p++)
             if (assignment->row_of[costs->column[p]] < 0 && reduced_cost(costs, assignment, i, p) == 0)
@@ -206,7 +235,7 @@ static void match_by_paths(struct search *search, int64_t most_effort)
 
 static void start_from_duals(struct search *search)
 {
-    match_greedily(search->costs, search->assignment);
+    match_greedily(search);
     search->next_root = 0;
     match_by_paths(search, (int64_t)PASSES_A_START * csr_entries(search->costs));
 }
@@ -275,8 +304,6 @@ clspai_status assignment_solve(struct log *log, const struct csr *costs, struct 
     TRY(allocate(log, &search.from_row, n));
     TRY(allocate(log, &search.reached, n));
     TRY(allocate(log, &search.tied, n));
-    for (int32_t j = 0; j < n; j++)
-        search.distance[j] = INFINITY;
     complete_duals(costs, assignment->row_dual, assignment->column_dual);
     start_from_duals(&search);
     if (!is_done(&search) && assignment->rank == n)

@@ -1,4 +1,5 @@
 #include "io/market.h"
+#include "sparse/auction.h"
 #include "sparse/model.h"
 #include "sparse/properties.h"
 #include "sparse/scaling.h"
@@ -158,6 +159,60 @@ TEST(a_skewed_grid_with_a_zero_diagonal_is_matched_or_found_singular)
     }
 }
 
+/* Central differences: every row prefers its lower neighbours, and the duals rise across the whole grid. With an odd
+ * side, one row must keep its diagonal. */
+TEST(convection_is_matched_exactly)
+{
+    for (int32_t side = 60; side <= 61; side++) {
+        int32_t n = side * side, p = 0;
+        struct scaling scaling = {0};
+        struct csr a;
+
+        assert_ok(&messages, csr_create(&messages, n, n, 5 * n, false, &a));
+        for (int32_t i = 0; i < n; a.start[++i] = p) {
+            const int32_t column[] = {i - side, i % side ? i - 1 : -1, i, (i + 1) % side ? i + 1 : -1, i + side};
+
+            for (int k = 0; k < COUNT(column); k++)
+                if (column[k] >= 0 && column[k] < n) {
+                    a.column[p] = column[k];
+                    a.value[p++] = k < 2 ? -6 : 4;
+                }
+        }
+        assert_ok(&messages, scaling_match(&messages, &a, &scaling));
+        assert_unit_diagonal_dominates(&a, &scaling);
+        scaling_free(&scaling);
+        csr_free(&a);
+    }
+}
+
+TEST(an_auction_that_runs_out_of_effort_keeps_its_last_round)
+{
+    enum { N = 7 };
+    double values[N * N], duals[N] = {0}, row_dual[N], column_dual[N];
+    int32_t row_of[N], column_of[N];
+    uint64_t seed = 5;
+    struct csr costs;
+    int inexact = 0;
+
+    for (int k = 0; k < N * N; k++)
+        values[k] = random_unit(&seed);
+    costs = from_dense(N, N, values);
+    for (int64_t effort = 0; effort < 4000; effort += 100) {
+        struct assignment sold = {N, 0, row_of, column_of, row_dual, column_dual};
+
+        assert_ok(&messages, auction_solve(&messages, &costs, duals, 1, effort, &sold));
+        inexact += isfinite(sold.slack) && sold.slack > EXACT_SLACK;
+        for (int k = 0; isfinite(sold.slack) && k < N * N; k++) {
+            double reduced = values[k] - row_dual[k / N] - column_dual[k % N];
+
+            assert_true(reduced >= -sold.slack - 1e-14);
+            assert_true(column_of[k / N] != k % N || (fabs(reduced) < 1e-14 && row_of[k % N] == k / N));
+        }
+    }
+    assert_in_range(inexact, 1, 38);
+    csr_free(&costs);
+}
+
 TEST(matching_scales_stay_in_range_from_1e_minus_200_to_1e200)
 {
     const double cases[][4] = {{1e200, 1e-200, 1e200, NAN},
@@ -301,6 +356,8 @@ int main(void)
         cmocka_unit_test(matching_finds_the_largest_product_or_the_structural_rank),
         cmocka_unit_test(a_definite_matrix_keeps_its_rows_and_gets_the_symmetric_scales),
         cmocka_unit_test(a_skewed_grid_with_a_zero_diagonal_is_matched_or_found_singular),
+        cmocka_unit_test(convection_is_matched_exactly),
+        cmocka_unit_test(an_auction_that_runs_out_of_effort_keeps_its_last_round),
         cmocka_unit_test(matching_scales_stay_in_range_from_1e_minus_200_to_1e200),
         cmocka_unit_test(scales_that_cannot_exist_give_way_to_equilibration),
         cmocka_unit_test(equilibration_brings_every_row_and_column_near_one),

@@ -45,8 +45,10 @@ KERNEL list_pieces(int rows, global const int *restrict start, global struct pie
         return;
     int count = (length - 1) / GROUP + 1, first = atomic_add((global int *)pieces, count) + 1;
 
-    for (int k = 0; k < count; k++)
-        pieces[first + k] = (struct piece){i, k * GROUP};
+    for (int k = 0; k < count; k++) {
+        pieces[first + k].row = i;
+        pieces[first + k].first = k * GROUP;
+    }
 }
 
 /* Sorts each run of `run` entries. Unless it is the first pass, the halves of a run are sorted, and an entry's rank is

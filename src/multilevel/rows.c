@@ -17,13 +17,16 @@ static int32_t longest_ordinary(const struct device_csr *a)
     return (int32_t)fmin(fmax(knob("HUB", 40), knob("HUBX", 8) * a->entries / a->rows), INT32_MAX);
 }
 
-static bool most_vote(const int32_t *votes, int samples, int32_t bit)
+/* The part of the coupled samples that have that bit. */
+static double share_of(const int32_t *votes, int samples, int32_t bit)
 {
-    int margin = 0;
+    int have = 0, coupled = 0;
 
-    for (int k = 0; k < samples; k++)
-        margin += votes[k] & bit ? 1 : -(votes[k] & SAMPLE_IS_COUPLED);
-    return margin > 0;
+    for (int k = 0; k < samples; k++) {
+        have += (votes[k] & bit) != 0;
+        coupled += votes[k] & SAMPLE_IS_COUPLED;
+    }
+    return (double)have / MAX(coupled, 1);
 }
 
 /* A sample's measures are its excess and the exponent of its diagonal. */
@@ -32,11 +35,11 @@ static struct traits count_votes(const int32_t *votes, const float *measures, in
     struct traits traits = {.block = MOST_FOUND_BLOCK};
     int by_exponent[2 * EXPONENTS] = {0}, coupled = 0, seen = 0;
 
-    while (traits.block > 1 && !most_vote(votes, samples, 1 << traits.block))
+    while (traits.block > 1 && share_of(votes, samples, 1 << traits.block) <= 0.5)
         traits.block--;
-    traits.by_size = !most_vote(votes, samples, SAMPLE_OPPOSES);
-    traits.is_mild = most_vote(votes, samples, SAMPLE_IS_MILD);
-    traits.is_smooth = most_vote(votes, samples, SAMPLE_IS_SMOOTH);
+    traits.by_size = share_of(votes, samples, SAMPLE_OPPOSES) < 0.7;
+    traits.is_mild = share_of(votes, samples, SAMPLE_IS_MILD) > 0.5;
+    traits.is_smooth = share_of(votes, samples, SAMPLE_IS_SMOOTH) > 0.5;
     for (int k = 0; k < samples; k++)
         if (votes[k] & SAMPLE_IS_COUPLED) {
             coupled++;

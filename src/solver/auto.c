@@ -31,13 +31,14 @@ struct search {
     bool has_ended;
 };
 
-/* A residual may not fall before the iteration has crossed the mesh, which in the plane takes sqrt(n) steps. */
+/* A residual may not fall before the iteration has crossed the mesh, which in the plane takes sqrt(n) steps. A
+ * hierarchy crosses it at once, though the residual of CG may rise for long while the error falls. */
 static int iterations_of(const struct search *search, enum patience patience)
 {
+    if (patience == FLEETING)
+        return search->situation.seems_definite ? 100 : 20;
     double least = patience == BRIEF ? 100 : fmax(100, search->defaults.max_iters / 4.0);
 
-    if (patience == FLEETING)
-        return 20;
     return patience == PATIENT ? 0 : (int)fmax(least, sqrt(search->setup->system.rows));
 }
 

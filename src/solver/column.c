@@ -88,6 +88,7 @@ void column_record(struct column *column, const struct attempt *attempt, int num
     if (column->unmet > 0)
         made.residual = hypot(column->unmet, made.residual * sqrt(1 - pow(column->unmet, 2)));
     column->attempts = number;
+    column->total_iterations += made.iterations;
     column->last = made;
     column->last.x = NULL;
     if (!column->best.x || attempt_is_better(&made, &column->best)) {

@@ -15,6 +15,7 @@ struct column {
     int best_number;     /* from 1 */
     struct attempt last; /* without its x */
     int attempts;
+    int64_t total_iterations;
 };
 
 /* Forgets the attempts so far, and makes column->rhs. */

@@ -34,8 +34,8 @@ clspai_status prospects_assess(const struct device_csr *a, bool seems_definite, 
         TRY(traits_sample(a, &traits));
     prospects->is_known = true;
     prospects->suits_schur = constraints > 0 && constraints <= a->rows - constraints;
-    prospects->suits_multilevel = is_asked ? !prospects->suits_schur : traits.is_smooth;
-    prospects->seems_hard = is_asked || seems_hard(a, &traits);
+    prospects->suits_multilevel = is_asked ? !prospects->suits_schur : traits.is_smooth && seems_hard(a, &traits);
+    prospects->has_constraints = constraints > 0;
 done:
     return status;
 }
@@ -45,20 +45,17 @@ static bool suits_schur(const struct situation *situation)
     return situation->prospects.suits_schur;
 }
 
-/* The residual of CG may rise for a long time while the error falls. */
-static bool suits_definite_multilevel(const struct situation *situation)
+static bool suits_multilevel(const struct situation *situation)
 {
-    return situation->prospects.suits_multilevel && situation->prospects.seems_hard && situation->seems_definite;
+    return situation->prospects.suits_multilevel;
 }
 
-static bool suits_other_multilevel(const struct situation *situation)
+/* Where the simplest M has failed, a hierarchy costs less than the adaptive ones, and may do more. */
+static bool may_suit_multilevel(const struct situation *situation)
 {
-    return situation->prospects.suits_multilevel && situation->prospects.seems_hard && !situation->seems_definite;
-}
+    const struct prospects *prospects = &situation->prospects;
 
-static bool only_seemed_easy(const struct situation *situation)
-{
-    return situation->prospects.suits_multilevel && !situation->prospects.seems_hard;
+    return prospects->is_known && !prospects->suits_multilevel && !prospects->has_constraints;
 }
 
 static bool is_definite(const struct situation *situation)
@@ -87,13 +84,12 @@ static bool fsai_pays(const struct situation *situation)
 
 /* spai is fitted on the right, after a matching. */
 const struct candidate candidates[] = {
-    {METHOD_MULTILEVEL, 0, 0, SHORT_RECURRENCE, BRIEF, suits_definite_multilevel, false},
-    {METHOD_MULTILEVEL, 0, 0, SHORT_RECURRENCE, FLEETING, suits_other_multilevel, false},
+    {METHOD_MULTILEVEL, 0, 0, SHORT_RECURRENCE, FLEETING, suits_multilevel, false},
     {METHOD_SCHUR, 0, 0, SHORT_RECURRENCE, FLEETING, suits_schur, false},
     {METHOD_JACOBI, 0, 0, SHORT_RECURRENCE, BRIEF, jacobi_pays, false},
     {METHOD_ISAI, 0, 0, SHORT_RECURRENCE, BRIEF, isai_pays, false},
     {METHOD_FSAI, 0, 0, SHORT_RECURRENCE, BRIEF, fsai_pays, false},
-    {METHOD_MULTILEVEL, 0, 0, SHORT_RECURRENCE, BRIEF, only_seemed_easy, false},
+    {METHOD_MULTILEVEL, 0, 0, SHORT_RECURRENCE, FLEETING, may_suit_multilevel, false},
     {METHOD_FSAI, 1e-3, 16, SHORT_RECURRENCE, MODERATE, is_definite, true},
     {METHOD_FSAI, 1e-4, 64, SHORT_RECURRENCE, PATIENT, is_definite, false},
     {METHOD_FSAI, 1e-5, 192, SHORT_RECURRENCE, PATIENT, is_definite, false},

@@ -9,7 +9,7 @@ enum { MOST_FILL = 20, MOST_CANDIDATES = 24 };
 struct prospects {
     bool is_known;
     bool suits_multilevel, suits_schur;
-    bool seems_hard; /* for one level */
+    bool has_constraints;
 };
 
 /* Looks, unless it has done so. */

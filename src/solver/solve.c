@@ -32,12 +32,15 @@ done:
     return status;
 }
 
-/* Where an attempt starts. The caller releases the guess. */
+/* Where an attempt starts. A large system goes on from what an earlier attempt has gained. The
+ * caller releases the guess. */
 static clspai_status starting_point(const struct solve *solve, const struct column *column, enum solver solver,
                                     struct rhs *rhs)
 {
     const struct system *system = &solve->setup->system;
-    bool goes_on = column->attempts > 0 && column->best.outcome == OUTCOME_INACCURATE;
+    const struct prospects *prospects = &solve->setup->prospects;
+    bool has_head_start = prospects->is_known && column->best.residual < 0.1;
+    bool goes_on = column->attempts > 0 && (column->best.outcome == OUTCOME_INACCURATE || has_head_start);
     clspai_status status = CLSPAI_OK;
 
     *rhs = column->rhs;
@@ -278,6 +281,7 @@ static struct column worst_of(const struct column *columns, int64_t count)
 {
     struct column worst = columns[0];
     int iterations = 0, refinements = 0, restarts = 0, attempts = 0;
+    int64_t total = 0;
     double error = 0, scaled = 0, inconsistency = 0;
 
     for (const struct column *column = columns; column < columns + count; column++) {
@@ -287,6 +291,7 @@ static struct column worst_of(const struct column *columns, int64_t count)
         refinements = MAX(refinements, column->last.refinements);
         restarts = MAX(restarts, column->last.restarts);
         attempts = MAX(attempts, column->attempts);
+        total = MAX(total, column->total_iterations);
         error = fmax(error, column->best.error);
         scaled = fmax(scaled, column->best.scaled_residual);
         inconsistency = fmax(inconsistency, column->inconsistency);
@@ -300,6 +305,7 @@ static struct column worst_of(const struct column *columns, int64_t count)
     if (worst.best_number == worst.attempts)
         worst.best_number = attempts;
     worst.attempts = attempts;
+    worst.total_iterations = total;
     return worst;
 }
 
@@ -317,6 +323,7 @@ void solve_describe(const struct solve *solve, const struct column *columns, int
         describe_choice(m, &worst.best, report);
     report_text(report, is_single ? "single" : "double", "apply_precision");
     column_describe(&worst, "", report);
+    report_integer(report, worst.total_iterations, "total_iterations");
     report_integer(report, worst.last.restarts, "restarts");
     report_integer(report, worst.last.refinements, "refinement_iterations");
     report_real(report, solve->goal.rtol, "rtol");

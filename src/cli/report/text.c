@@ -130,6 +130,18 @@ static bool holds_factor(const struct result *result)
     return result_says(result, "method", "fsai");
 }
 
+static void text_levels(FILE *out, const struct result *result)
+{
+    GString *line = g_string_new("");
+    struct result level;
+
+    for (int k = 0; (level = result_item(result, "levels", k)).root; k++)
+        g_string_append_printf(line, "%s%s", k ? " > " : "", count_of(&level, "rows").text);
+    if (line->len)
+        text_line(out, "levels", "%s rows, complexity %.2f", line->str, result_number(result, "complexity"));
+    g_string_free(line, true);
+}
+
 void text_preconditioner(FILE *out, const struct result *result)
 {
     const char *key;
@@ -138,6 +150,7 @@ void text_preconditioner(FILE *out, const struct result *result)
     text_line(out, "settings", "%s", result_text(result, "settings"));
     text_line(out, holds_factor(result) ? "G" : "M", "%s, %s, fill %.3g", text_rows(result_number(result, "rows")).text,
               text_entries(result_number(result, "entries")).text, result_number(result, "fill"));
+    text_levels(out, result);
     text_group(out, "rows by kernel", result, "rows_by_kernel", text_count);
     for (int k = 0; (key = result_key(result, k)); k++)
         if (g_str_has_prefix(key, "rows_") && result_number(result, key) > 0)

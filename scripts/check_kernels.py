@@ -33,6 +33,7 @@ DEFINES = {
     "inverse/fit/": "ORDER=16 SIDE=2 ROWS=1 LOOKS_UP=SINGLE SHARES=COMPLEX",
     "inverse/fit/scratch": "LANES=64",
     "inverse/grow/": "LANES=64 IN_LOCAL=(!SERIAL)",
+    "linalg/spgemm": "HELD=8",
     "linalg/scan": "ITEMS=8",
     "linalg/gather": "LONGEST_RANKED=128",
 }

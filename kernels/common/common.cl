@@ -54,6 +54,9 @@ INLINE int first_slot(int key, uint slots)
     return (ulong)((uint)key * 2654435769U) * slots >> 32;
 }
 
+/* n modulo d, from their quotient. Oclgrind cannot run what LLVM makes of / and % on the same numbers. */
+#define REMAINDER(n, d, quotient) ((n) - (quotient) * (d))
+
 /* Visits one of `lanes` shares of row i. Unsigned, so that stepping past the last entry cannot overflow. */
 #define EACH_IN_ROW(p, start, i, lane, lanes)                                                                          \
     for (uint p = (uint)start[i] + (lane), p##_end = start[i + 1]; p < p##_end; p += (lanes))

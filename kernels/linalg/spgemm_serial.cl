@@ -50,8 +50,9 @@ TEAM_KERNEL find_columns(int rows, global const int *restrict list, int cols, FA
             continue;
         }
         sort_columns(column, count);
-        for (int k = width > 1 ? count * width - 1 : 0; k > 0; k--)
-            column[k] = column[k / width] + k % width;
+        for (int k = width > 1 ? count - 1 : -1; k >= 0; k--)
+            for (int next = width - 1; next >= 0; next--)
+                column[k * width + next] = column[k] + next;
     }
 }
 

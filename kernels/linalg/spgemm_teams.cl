@@ -6,7 +6,6 @@
  */
 #include "linalg/factors.cl"
 
-#define HELD 8
 #define EMPTY (-1)
 
 struct team {

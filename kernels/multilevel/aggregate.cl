@@ -52,11 +52,13 @@ KERNEL group_by_nodes(int rows, int block, global const int *restrict a_start, g
 
     if (i > rows)
         return;
-    if (i % block == 0)
-        grouped_start[i / block] = a_start[i];
+    size_t node = i / block;
+
+    if (node * block == i)
+        grouped_start[node] = a_start[i];
     n_start[i] = i;
     if (i < rows) {
-        n_column[i] = i / block;
+        n_column[i] = node;
         n_value[i] = 1;
     }
 }

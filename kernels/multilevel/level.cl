@@ -2,7 +2,7 @@
  *
  * Computes  its mended diagonal, the copy that the cycle reads, and a vector to start the search for eigenvalues
  * Mapping   a work-item a row; for the copy, a work-item a run of entries
- * Twin      src/reference/product.c
+ * Twin      src/reference/galerkin.c
  */
 #include "common/mixed.cl"
 #include "multilevel/roles.cl"

@@ -43,7 +43,7 @@ KERNEL expand_blocks(int rows, int shift, int height, int width, PATTERN(g), glo
     if (i >= rows)
         return;
     int node = (int)i / height, first = g_start[node], length = (g_start[node + 1] - first) * width;
-    int place = first * height * width + (int)i % height * length;
+    int place = first * height * width + REMAINDER((int)i, height, node) * length;
 
     if (lanes_lane(shift) == 0) {
         start[i + 1] = place + length;
@@ -51,13 +51,13 @@ KERNEL expand_blocks(int rows, int shift, int height, int width, PATTERN(g), glo
             start[0] = 0;
     }
     for (int k = lanes_lane(shift); k < length; k += 1 << shift)
-        column[place + k] = g_column[first + k / width] * width + k % width;
+        column[place + k] = g_column[first + k / width] * width + REMAINDER(k, width, k / width);
 }
 
 KERNEL copy_modes(int rows, int count, global const scalar *restrict modes, global const char *restrict role,
                   global const int *restrict t_start, global scalar *restrict t_value)
 {
-    size_t i = get_global_id(0) / count, k = get_global_id(0) % count;
+    size_t i = get_global_id(0) / count, k = REMAINDER(get_global_id(0), count, i);
 
     if (i < rows && t_start[i + 1] > t_start[i])
         t_value[t_start[i] + k] = role[i] == LEFT_OUT ? ZERO : modes[i * count + k];
@@ -68,7 +68,7 @@ KERNEL copy_modes(int rows, int count, global const scalar *restrict modes, glob
     LANES_EACH (member, members_start, aggregate, shift)                                                               \
         for (int row = t_start[members_column[member] * block], past = row + block * count; row < past; row += count)
 
-INLINE scalar sum_of_row(scalar term, int shift, local real_pair *shared)
+INLINE scalar sum_of_row(scalar term, int shift, local real *shared)
 {
 #if COMPLEX
     return (scalar)(total_of_row(term.x, 0, shift, shared).sum, total_of_row(term.y, 0, shift, shared).sum);
@@ -82,9 +82,9 @@ INLINE scalar sum_of_row(scalar term, int shift, local real_pair *shared)
 KERNEL orthonormalise(int aggregates, int shift, int block, int count, int done, PATTERN(members),
                       global const int *restrict t_start, global scalar *t_value, global scalar *coarse_modes)
 {
-    local real_pair shared[GROUP];
+    local real shared[2 * GROUP];
     long aggregate = lanes_row(shift) / count;
-    int own = lanes_row(shift) % count;
+    int own = REMAINDER(lanes_row(shift), count, aggregate);
     global scalar *r = coarse_modes + aggregate * count * count;
     scalar dot = ZERO;
     real left = 0, taken = 0;

@@ -23,7 +23,7 @@ INLINE scalar invert_diagonal(MATRIX(a), int i)
 KERNEL assign_roles(int rows, int shift, int longest, MATRIX(a), global scalar *restrict inverse,
                     global char *restrict role)
 {
-    local real_pair shared[GROUP];
+    local real shared[2 * GROUP];
     int i = min(lanes_row(shift), rows - 1L);
     scalar own = invert_diagonal(PASS(a), i);
     bool is_hub = a_start[i + 1] - a_start[i] > longest;
@@ -67,16 +67,16 @@ INLINE bool suits_block(MATRIX(a), int i, int block)
 
 /* A row's excess is what its couplings leave of its diagonal: near 0 where A nearly annihilates a smooth vector. One
  * work-item tries each block for each sample; that for a block of 1 takes the rest. */
-KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *votes, global float2 *restrict measures)
+KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *votes, global float *restrict measures)
 {
-    int sample = get_global_id(0) % samples, block = get_global_id(0) / samples + 1;
+    int block = get_global_id(0) / samples + 1, sample = REMAINDER(get_global_id(0), samples, block - 1);
     long first = (long)sample * rows / samples, past = (sample + 1L) * rows / samples;
     int i = first + scramble(sample) % (past - first);
     scalar inverse = invert_diagonal(PASS(a), i), sum = ZERO, largest = ZERO;
     real sizes = 0;
 
     if (block == 1)
-        measures[sample] = 0;
+        measures[2 * sample] = measures[2 * sample + 1] = 0;
     if (block > MOST_FOUND_BLOCK || a_start[i + 1] - a_start[i] > longest)
         return;
     EACH_IN_ROW (p, a_start, i, 0, 1) {
@@ -91,7 +91,8 @@ KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *vo
     if (block == 1) {
         real excess = fmin(fmin(size_of(ONE - sum), fabs(1 - sizes)), 1);
 
-        measures[sample] = (float2)((float)excess, (float)ilogb(largest_part(inverse)));
+        measures[2 * sample] = excess;
+        measures[2 * sample + 1] = ilogb(largest_part(inverse));
         atomic_or(votes + sample, SAMPLE_IS_COUPLED | (excess <= SMOOTH) * SAMPLE_IS_SMOOTH |
                                       (sizes <= MILD) * SAMPLE_IS_MILD |
                                       (3 * real_part(largest) > 2 * size_of(largest)) * SAMPLE_OPPOSES);

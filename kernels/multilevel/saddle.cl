@@ -3,7 +3,7 @@
  * Computes  which rows are constraints; the matrices that select them and the others; and Z, for which the constraints'
  *           rows of A Z are the Schur complement with the leading block's diagonal in that block's place
  * Mapping   a work-item a row
- * Twin      tests/multilevel/test_schur.c
+ * Twin      src/api/parts_check.c
  */
 #include "common/emit.cl"
 #include "common/scalar.cl"

@@ -33,7 +33,7 @@ KERNEL find_strong(int rows, int shift, real threshold, int by_size, MATRIX(a), 
                    global const char *restrict component, global int *restrict s_end, global int *restrict s_column,
                    global scalar *restrict s_value, global float *restrict excess, global int *influence)
 {
-    local real_pair shared[GROUP];
+    local real shared[2 * GROUP];
     int i = min(lanes_row(shift), rows - 1L), lanes = 1 << shift, count = 0;
     bool exists = lanes_row(shift) < rows;
     uint first = (uint)a_start[i] + lanes_lane(shift), last = exists && role[i] == ORDINARY ? a_start[i + 1] : 0;

@@ -1,12 +1,12 @@
 #include "linalg/spgemm.h"
 
-#include "base/knob.h"
 #include "base/scalar.h"
 #include "linalg/scan.h"
 #include "linalg/sums.h"
 
 enum {
     TEAM_THREADS = 128,
+    HELD = 8,       /* entries of C for each work-item of a team */
     CLASS_STEP = 2, /* each class has four times the work-items of the one before */
     LONG_ROWS = -1,
     LONG_GROUPS_A_UNIT = 4
@@ -33,7 +33,7 @@ static clspai_status find_program(struct job *job)
     struct device *device = job->c->start->device;
 
     return program_find(device, device->serial ? "linalg/spgemm_serial.cl" : "linalg/spgemm.cl", job->c->scalar,
-                        &job->program, "-DTHREADS=%d", threads_of(device));
+                        &job->program, "-DTHREADS=%d -DHELD=%d", threads_of(device), HELD);
 }
 
 static double mean_row(const struct device_csr *a)
@@ -70,7 +70,7 @@ static int shift_to_cover(double lanes, int most)
 /* A team walks a row of A one entry at a time, so it leaves out those that are far longer than the rest. */
 static clspai_status launch_teams(const struct job *job, const struct spgemm_class *size_class, struct buffer *rejected)
 {
-    int spread = shift_to_cover(mean_runs(job) / knob("SPREAD", 4), 1 << size_class->shift);
+    int spread = shift_to_cover(mean_runs(job) / 8, 1 << size_class->shift);
     int32_t longest = (int32_t)MIN(128 + 8 * mean_row(job->factors.a), INT32_MAX);
 
     return LAUNCH(job->program, job->pass == FILL_VALUES ? "multiply_in_teams" : "find_columns_in_teams",
@@ -115,15 +115,16 @@ static clspai_status launch_classes(const struct job *job, const struct spgemm *
     return status;
 }
 
-/* A team should be about as wide as a row of B, and hold a row of C. Rows with more products share more of them. */
+/* A team should be about as wide as a row of B, and hold a row of C. On a mesh that has a few times the square root of
+ * its products, and aggregates overlap so much that it has at most a few times a row of B. */
 static int first_shift(const struct job *job)
 {
     const struct device *device = job->program->device;
-    double runs = mean_runs(job), entries = fmin(sqrt(mean_row(job->factors.a) * runs) * knob("GUESS", 2.7),
-                                                 (width_of(job) > 1 ? knob("GROWTH", 5) : 1e9) * runs) *
-                                            width_of(job);
+    double runs = mean_runs(job), expected = 2.7 * sqrt(mean_row(job->factors.a) * runs);
 
-    return device->serial ? LONG_ROWS : shift_to_cover(fmax(0.6 * runs, entries / 8), threads_of(device));
+    if (width_of(job) > 1)
+        expected = fmin(expected, 5 * runs) * width_of(job);
+    return device->serial ? LONG_ROWS : shift_to_cover(fmax(0.6 * runs, expected / HELD), threads_of(device));
 }
 
 /* Counting finds the classes: a row that overflows one goes on to the next. A list begins with its length. */

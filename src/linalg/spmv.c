@@ -1,6 +1,5 @@
 #include "linalg/spmv.h"
 
-#include "base/knob.h"
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "linalg/gather.h"
@@ -41,7 +40,7 @@ static clspai_status map_rows(const struct spmv *spmv, int columns, struct mappi
     struct device *device = spmv->linop.device;
     const struct device_csr *a = &spmv->matrix.csr;
     int64_t work = (int64_t)a->rows + a->entries;
-    int depth = (int)knob("DEPTH", spmv->linop.vectors == CLSPAI_COMPLEX_DOUBLE ? 4 : 8) / (columns > 1 ? 2 : 1);
+    int depth = (spmv->linop.vectors == CLSPAI_COMPLEX_DOUBLE ? 4 : 8) / (columns > 1 ? 2 : 1);
     int span = device->group * depth * 15 / 16;
     struct program *program;
     clspai_status status;

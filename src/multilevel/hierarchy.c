@@ -1,6 +1,5 @@
 #include "multilevel/hierarchy.h"
 
-#include "base/knob.h"
 #include "base/memory.h"
 #include "base/report.h"
 #include "base/scalar.h"
@@ -197,7 +196,7 @@ done:
 static clspai_status make_operator(struct preconditioner *self, struct application use, struct linop **out)
 {
     const struct hierarchy *hierarchy = (const struct hierarchy *)self;
-    int visits = self->is_hermitian && self->options.coarsen == COARSEN_AGGREGATE ? (int)knob("ALL", MOST_VISITS) : 1;
+    int visits = self->is_hermitian && self->options.coarsen == COARSEN_AGGREGATE ? MOST_VISITS : 1;
     clspai_status status = v_cycle_create(hierarchy->levels, hierarchy->depth, visits, use, out);
 
     if (status == CLSPAI_OK) {
@@ -218,8 +217,6 @@ static void describe(const struct preconditioner *self, clspai_report *report)
     for (int k = 0; k < hierarchy->depth; k++) {
         report_integer(report, hierarchy->levels[k].a.rows, "levels.%d.rows", k);
         report_integer(report, hierarchy->levels[k].a.entries, "levels.%d.entries", k);
-        if (knob("WEIGHTS", 0) > 0)
-            report_real(report, hierarchy->levels[k].weight, "levels.%d.weight", k);
         entries += hierarchy->levels[k].a.entries;
     }
     report_real(report, entries / MAX(hierarchy->levels[0].a.entries, 1), "complexity");
@@ -260,13 +257,13 @@ static clspai_status build(const struct subject *subject, const struct options *
     TRY(options_resolve(device->log, &hierarchy->base.options));
     TRY(modes_validate(device->log, options, a->rows, scalar_is_complex(a->scalar)));
     if (options->method == METHOD_MULTILEVEL)
-        buffers_expect(device, (size_t)(knob("EXPECT", EXPECTED_MEMORY) * (double)device_csr_bytes(a)));
+        buffers_expect(device, EXPECTED_MEMORY * device_csr_bytes(a));
     TRY(begin(hierarchy, subject, &descent));
     TRY(unknowns_create(a, &hierarchy->base.options, &descent.unknowns));
     descent.unknowns.is_definite = descent.galerkin.sign != 0;
     for (int k = 0; k < hierarchy->depth; k++) {
         TRY(store(&descent, k));
-        if (descent.galerkin.a.rows > knob("COARSEST", COARSEST_ROWS) && k + 1 < MOST_LEVELS)
+        if (descent.galerkin.a.rows > COARSEST_ROWS && k + 1 < MOST_LEVELS)
             TRY(deepen(&descent, &hierarchy->levels[k]));
     }
     hierarchy->ends_in_inverse = descent.galerkin.a.rows <= MOST_DENSE_ROWS;

@@ -1,6 +1,5 @@
 #include "multilevel/rows.h"
 
-#include "base/knob.h"
 #include "base/memory.h"
 #include "base/scalar.h"
 #include "multilevel/constants.cl"
@@ -14,7 +13,7 @@ enum {
 /* A longer row is a hub. */
 static int32_t longest_ordinary(const struct device_csr *a)
 {
-    return (int32_t)fmin(fmax(knob("HUB", 40), knob("HUBX", 8) * a->entries / a->rows), INT32_MAX);
+    return (int32_t)fmin(fmax(32, 5.0 * a->entries / a->rows), INT32_MAX);
 }
 
 /* The part of the coupled samples that have that bit. */

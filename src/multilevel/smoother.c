@@ -1,6 +1,5 @@
 #include "multilevel/smoother.h"
 
-#include "base/knob.h"
 #include "base/scalar.h"
 #include "multilevel/spectrum.h"
 

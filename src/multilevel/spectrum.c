@@ -1,6 +1,5 @@
 #include "multilevel/spectrum.h"
 
-#include "base/knob.h"
 #include "base/scalar.h"
 #include "linalg/spmv.h"
 
@@ -34,12 +33,11 @@ done:
  * polynomial raise whatever lies beyond the undamped range as fast as can be done, and the rest need not be known. */
 static clspai_status filter(struct search *search)
 {
-    int steps = (int)knob("STEPS", STEPS);
     clspai_status status = CLSPAI_OK;
 
-    for (int k = 0; k < steps && status == CLSPAI_OK; k++)
-        status = step(search, SPECTRUM_UNDAMPED / 2 * (1 + cos(acos(-1) * (k + 0.5) / steps)),
-                      k == steps - 1 ? &search->before : NULL);
+    for (int k = 0; k < STEPS && status == CLSPAI_OK; k++)
+        status = step(search, SPECTRUM_UNDAMPED / 2 * (1 + cos(acos(-1) * (k + 0.5) / STEPS)),
+                      k == STEPS - 1 ? &search->before : NULL);
     return status;
 }
 

@@ -1,5 +1,4 @@
 /* Coarse and fine points: see kernels/multilevel/split.cl. */
-#include "base/knob.h"
 #include "base/scalar.h"
 #include "linalg/scan.h"
 #include "multilevel/coarsen.h"
@@ -101,10 +100,9 @@ static clspai_status interpolate(struct split *split, struct unknowns *unknowns,
     TRY(device_csr_begin(program->device, rows, split->coarse_rows, program->scalar, p));
     TRY(LAUNCH(program, "put_coarse_first", rows, INT(rows), BUFFER(split->number), STRONG(split),
                BUFFER(split->strong.value), BUFFER(reach)));
-    TRY(LAUNCH(program, "interpolate", rows, INT(rows), INT(knob("MOST", kept.most)), REAL(knob("CUT", kept.from)),
-               BUFFER(split->number), BUFFER(split->strong_end), BUFFER(split->strong.column),
-               BUFFER(split->strong.value), BUFFER(reach), BUFFER(split->excess), BUFFER(p->start), BUFFER(column),
-               BUFFER(value)));
+    TRY(LAUNCH(program, "interpolate", rows, INT(rows), INT(kept.most), REAL(kept.from), BUFFER(split->number),
+               BUFFER(split->strong_end), BUFFER(split->strong.column), BUFFER(split->strong.value), BUFFER(reach),
+               BUFFER(split->excess), BUFFER(p->start), BUFFER(column), BUFFER(value)));
     device_csr_free(&split->strong);
     TRY(device_csr_allot(p, true, NULL));
     TRY(LAUNCH(program, "compact_rows", rows, INT(rows), BUFFER(column), BUFFER(value), MATRIX(p),

@@ -1,6 +1,5 @@
 #include "multilevel/v_cycle.h"
 
-#include "base/knob.h"
 #include "base/memory.h"
 
 /* The cycle from one level down. The last level is its smoother alone. */
@@ -99,9 +98,9 @@ static clspai_status create_smoother(const struct level *level, struct applicati
 /* Together they may cost a little less than this level does. */
 static int visits_from(const struct level *level, int most)
 {
-    double affordable = knob("SHARE", 0.8) * level[0].a.entries / MAX(level[1].a.entries, 1);
+    double affordable = 0.8 * level[0].a.entries / MAX(level[1].a.entries, 1);
 
-    return (int)fmax(1, fmin(affordable, MIN(most, knob("VISITS", MOST_VISITS))));
+    return (int)fmax(1, fmin(affordable, MIN(most, MOST_VISITS)));
 }
 
 /* The adjoint of a cycle has the same P and P^H, and its transpose their conjugates. */

@@ -32,11 +32,14 @@ struct search {
 };
 
 /* A residual may not fall before the iteration has crossed the mesh, which in the plane takes sqrt(n) steps. A
- * hierarchy crosses it at once, though the residual of CG may rise for long while the error falls. */
+ * hierarchy crosses it at once. But the residual of CG may rise for long while the error falls, and for a definite A a
+ * cycle is never worse than its smoother. */
 static int iterations_of(const struct search *search, enum patience patience)
 {
+    if (patience == FLEETING && !search->situation.seems_definite)
+        return 20;
     if (patience == FLEETING)
-        return search->situation.seems_definite ? 100 : 20;
+        patience = search->situation.prospects.suits_multilevel ? MODERATE : BRIEF;
     double least = patience == BRIEF ? 100 : fmax(100, search->defaults.max_iters / 4.0);
 
     return patience == PATIENT ? 0 : (int)fmax(least, sqrt(search->setup->system.rows));

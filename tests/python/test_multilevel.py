@@ -18,14 +18,6 @@ def solve(a, rtol=1e-6, **options):
     """For a b in the range of A, with smooth parts as well as rough ones. SciPy confirms the residual."""
     b = a @ (random(a.shape[0]) + 100 * np.sin(np.linspace(0, 2, a.shape[0]))).astype(a.dtype)
     x, result = clspai.solve(a, b, rtol=rtol, **{"method": "multilevel", "max_iters": 300} | options)
-    print(
-        "IT",
-        result.iterations,
-        result.get("smoother"),
-        result.solver,
-        [k["rows"] for k in result.get("levels", [])],
-        abs(x).max(),
-    )
     assert result.converged
     assert np.linalg.norm((b - a @ x) / abs(b).max()) <= 1.01 * rtol * np.linalg.norm(b / abs(b).max())
     return result

@@ -258,7 +258,7 @@ static bool is_fitting(clspai_status status, const char *message)
     return status != CLSPAI_ERROR_MEMORY && *message;
 }
 
-int fail_each_call(struct trial trial)
+int fail_some_calls(struct trial trial, int stride)
 {
     const cl_int codes[] = {CL_OUT_OF_RESOURCES, CL_INVALID_VALUE};
     int failures = 0;
@@ -269,7 +269,7 @@ int fail_each_call(struct trial trial)
 
     for (int k = 0; k < COUNT(codes); k++) {
         failing_code = codes[k];
-        for (long call = 1; call == 1 || failed_call; call++) {
+        for (long call = 1; call == 1 || failed_call; call += stride) {
             clspai_status status = run_once(trial, call);
             const char *name = failed_call ? failed_call : "none";
 

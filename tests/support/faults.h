@@ -29,7 +29,12 @@ struct trial {
     void *data;
 };
 
-/* Runs the trial once for each allocation and each OpenCL call that it makes, with that call failing; OpenCL calls fail
- * for want of memory, and then for another cause. Each run must succeed or give a fitting status with a message, and
- * leave no host memory and no OpenCL object behind. Returns the runs that gave a status. */
-int fail_each_call(struct trial trial);
+/* Runs the trial once for each stride-th allocation or OpenCL call that it makes, with that call failing; OpenCL calls
+ * fail for want of memory, and then for another cause. Each run must succeed or give a fitting status with a message,
+ * and leave no host memory and no OpenCL object behind. Returns the runs that gave a status. */
+int fail_some_calls(struct trial trial, int stride);
+
+static inline int fail_each_call(struct trial trial)
+{
+    return fail_some_calls(trial, 1);
+}

@@ -347,6 +347,11 @@ static clspai_status begin(struct refinement *refinement, struct course *course)
     bool has_converged = attempt->outcome == OUTCOME_CONVERGED;
     clspai_status status = CLSPAI_OK;
 
+    /* x is 0, and exact. */
+    if (course->rhs->b_norm == 0) {
+        attempt->has_error = goal->checks_error;
+        goto done;
+    }
     if (null->count == 0 && has_converged && !goal->checks_error && meets_scaled(goal, course))
         goto done;
     TRY(null_space_project(refinement->system, null, &attempt->x));

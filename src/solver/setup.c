@@ -119,6 +119,7 @@ void setup_keep(struct setup *setup, struct preconditioner *built)
     preconditioner_destroy(setup->built);
     setup->built = built;
     setup->age = AGE_FRESH;
+    setup->pace = 0;
 }
 
 clspai_status setup_build(struct setup *setup)
@@ -203,4 +204,17 @@ bool setup_is_stale(const struct setup *setup)
     return setup->age == AGE_REFRESHED &&
            (!inverse_of(built) || built->options.scale != SCALE_NONE ||
             options_given(&built->options, OPTION_PATTERN) != options_given(&setup->options, OPTION_PATTERN));
+}
+
+/* The margin leaves room for a worse guess or a smaller tolerance. A new M resets the pace, so values that are just
+ * harder cost one build. */
+int setup_allowance(const struct setup *setup)
+{
+    return setup->pace > 0 && setup_is_stale(setup) ? (int)fmin(4.0 * setup->pace + 50, INT32_MAX) : INT32_MAX;
+}
+
+void setup_note_pace(struct setup *setup, int iterations)
+{
+    if (setup->age == AGE_FRESH || setup->pace == 0)
+        setup->pace = MAX(setup->pace, iterations);
 }

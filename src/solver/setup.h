@@ -35,6 +35,7 @@ struct setup {
     struct preconditioner *given; /* the caller's M, which takes the place of `built` */
     struct preconditioner *built;
     enum age age;
+    int pace;                /* the iterations that a solve takes with `built` while it is fresh; 0 if unknown */
     int candidate, patience; /* how auto came by `built` */
 
     /* The operator of the latest attempt, what it was made from, and for which value of --apply-precision. */
@@ -79,6 +80,12 @@ clspai_status setup_make_operator(struct setup *setup, struct preconditioner *so
 /* Takes `a`, whose values lie in a buffer of their own, in the place of A. Unless it `keeps` M, it fits M to them, or
  * failing that builds M anew. If it fails, it holds the A that it had. */
 clspai_status setup_refresh(struct setup *setup, const struct device_csr *a, const struct csr *host, bool keeps);
+
+/* The iterations after which a stale M should give way to a new one; INT32_MAX where it should not. */
+int setup_allowance(const struct setup *setup);
+
+/* Hears of a solve that took so many iterations with the M that the set-up has now. */
+void setup_note_pace(struct setup *setup, int iterations);
 
 /* Whether a new build could give another M than the refresh did. */
 bool setup_is_stale(const struct setup *setup);

@@ -89,6 +89,8 @@ clspai_status solve_attempt(struct solve *solve, struct preconditioner *m, const
     options.method = METHOD_AUTO; /* M is there, so the flags for building it contradict nothing */
     TRY(options_resolve(setup->device->log, &options));
     options.rtol = 0; /* each column has its own */
+    if (m == setup->built)
+        options.max_iters = MIN(options.max_iters, setup_allowance(setup));
     TRY(setup_make_operator(setup, m, &options));
     if (corrector.solver == SOLVER_AUTO)
         TRY(choose_solver(setup, &corrector.solver));
@@ -151,6 +153,7 @@ static clspai_status run_once(struct solve *solve)
         TRY(column_begin(&solve->columns[c], setup, &solve->goal));
     TRY(setup_is_automatic(setup) ? solve_automatically(solve) : solve_as_named(solve));
     TRY(device_finish(setup->device));
+    setup_note_pace(setup, solve->last.iterations);
     solve->setup_seconds = solve->has_built ? setup->built->setup_seconds : 0;
     solve->solve_seconds = device_clock(setup->device) - began - solve->setup_seconds;
 done:

@@ -115,6 +115,38 @@ TEST(each_solver_survives_the_failure_of_each_call)
     job_free(&job);
 }
 
+/* Only one call fails, so the solve after a failed refresh must succeed, with the A from before. */
+static clspai_status refresh_and_solve(void *data)
+{
+    struct job *job = data;
+    clspai_solver *solver = NULL;
+    clspai_report *report = NULL;
+    clspai_status status, refreshed;
+    double x = 0;
+
+    TRY(clspai_solver_create(job->context, &job->a, NULL, job->options, &solver));
+    refreshed = clspai_solver_refresh(solver, job->m, false);
+    status = clspai_solver_solve(solver, NULL, 1, CLSPAI_DOUBLE, job->b, &x, &report);
+    assert_true(status == CLSPAI_OK ? x == (refreshed == CLSPAI_OK ? 0.125 : 0.25) : refreshed == CLSPAI_OK && x == 0);
+    TRY(refreshed == CLSPAI_OK ? status : refreshed);
+done:
+    clspai_report_destroy(report);
+    clspai_solver_destroy(solver);
+    return status;
+}
+
+TEST(a_solver_stays_usable_after_the_failure_of_each_call_in_a_refresh)
+{
+    struct job job = job_of(dense_rows(1, (double[]){4}), "jacobi");
+
+    set(&job, "rtol", "1e-8");
+    set(&job, "max-iters", "1");
+    OK(&job, clspai_matrix_create(job.context, 1, 1, CLSPAI_INT32, 0, job.a.csr.start, job.a.csr.column, CLSPAI_DOUBLE,
+                                  (double[]){8}, &job.m));
+    survive(&job, refresh_and_solve, NULL);
+    job_free(&job);
+}
+
 TEST(auto_survives_the_failure_of_each_call)
 {
     struct job job = job_of(dense_rows(2, (double[]){0, 2, 1, 0}), "auto");
@@ -451,6 +483,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_solver_survives_the_failure_of_each_call),
+        cmocka_unit_test(a_solver_stays_usable_after_the_failure_of_each_call_in_a_refresh),
         cmocka_unit_test(auto_survives_the_failure_of_each_call),
         pretending_test(packing_survives_the_failure_of_each_call),
         cmocka_unit_test(loading_applying_and_exporting_survive_the_failure_of_each_call),

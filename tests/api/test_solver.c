@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { COLUMNS = 11 };
+enum { COLUMNS = 11, LONG = 1600 };
 
 static double b[COLUMNS][N], x[COLUMNS][N];
 
@@ -121,6 +121,52 @@ TEST(auto_chooses_again_when_a_refresh_takes_the_symmetry_away)
     }
     csr_free(&a.csr);
     csr_free(&skewed.csr);
+}
+
+/* A grid 40 points wide, coupled so strongly along its lines and across them. */
+static clspai_matrix anisotropic(double along, double across)
+{
+    clspai_matrix a = {.csr = random_band(LONG, 40, 0, 1, false, 1)};
+
+    for (int32_t i = 0; i < LONG; i++)
+        for (int32_t p = a.csr.start[i]; p < a.csr.start[i + 1]; p++) {
+            int distance = abs(a.csr.column[p] - i);
+
+            a.csr.value[p] = distance == 0 ? 2 * (along + across) : distance == 1 ? -along : -across;
+        }
+    return a;
+}
+
+static double iterations_on_grid(clspai_solver *solver)
+{
+    static double load[LONG], solution[LONG];
+    clspai_report *report;
+    double iterations;
+
+    for (int i = 0; i < LONG; i++) {
+        load[i] = 1 + sin(i);
+        solution[i] = 0;
+    }
+    OK(clspai_solver_solve(solver, NULL, 1, CLSPAI_DOUBLE, load, solution, &report));
+    assert_true(clspai_report_number(report, "converged") == 1);
+    iterations = clspai_report_number(report, "iterations");
+    clspai_report_destroy(report);
+    return iterations;
+}
+
+TEST(a_hierarchy_is_built_anew_once_its_coarsening_no_longer_suits_the_values)
+{
+    clspai_matrix a = anisotropic(1e-4, 1), later = anisotropic(1, 1e-4);
+    clspai_solver *solver = solver_of(&a, METHOD_MULTILEVEL), *fresh = solver_of(&later, METHOD_MULTILEVEL);
+
+    iterations_on_grid(solver);
+    OK(clspai_solver_refresh(solver, &later, false));
+    iterations_on_grid(solver);
+    assert_true(iterations_on_grid(solver) == iterations_on_grid(fresh));
+    clspai_solver_destroy(solver);
+    clspai_solver_destroy(fresh);
+    csr_free(&a.csr);
+    csr_free(&later.csr);
 }
 
 TEST(a_refresh_that_is_refused_names_the_cause_and_leaves_the_old_system)
@@ -359,6 +405,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_method_keeps_its_m_and_follows_a_refresh),
         cmocka_unit_test(auto_chooses_again_when_a_refresh_takes_the_symmetry_away),
+        cmocka_unit_test(a_hierarchy_is_built_anew_once_its_coarsening_no_longer_suits_the_values),
         cmocka_unit_test(a_refresh_that_is_refused_names_the_cause_and_leaves_the_old_system),
         cmocka_unit_test(a_solver_outlives_its_matrix_and_follows_a_refresh_of_the_callers_m),
         cmocka_unit_test(steps_of_refresh_and_solve_allocate_nothing_on_the_device),

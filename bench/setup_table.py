@@ -22,19 +22,19 @@ class Row:
 
 
 ROWS = [
-    Row("spai", "grid7", 6, 2),
-    Row("spai", "grid27", 70, 20),
-    Row("spai", "ragged", 150, 30),
-    Row("spai", "block81", 260, 40),
-    Row("spai", "grid7", 70, 25, "--kernel scratch"),
-    Row("isai", "grid7", 4, 1.2),
-    Row("isai", "grid27", 20, 8),
-    Row("fsai", "grid7", 6, 2),
-    Row("fsai", "grid27", 12, 5),
-    Row("fsai", "ragged", 25, 6),
-    Row("fsai", "grid7", 460, 100, "--adaptive"),
-    Row("fsai", "grid27", 190, 50, "--adaptive"),
-    Row("spai", "grid7", 290, 50, "--adaptive --eps 0.2 --max-entries 32", full_side=128),
+    Row("spai", "grid7", 2.75, 1.2),
+    Row("spai", "grid27", 21.3, 8),
+    Row("spai", "ragged", 19.5, 8),
+    Row("spai", "block81", 25, 8),
+    Row("spai", "grid7", 40, 25, "--kernel scratch"),
+    Row("isai", "grid7", 1.98, 1.2),
+    Row("isai", "grid27", 13.1, 8),
+    Row("fsai", "grid7", 2.97, 1.5),
+    Row("fsai", "grid27", 4.62, 2),
+    Row("fsai", "ragged", 3.96, 2),
+    Row("fsai", "grid7", 140, 50, "--adaptive"),
+    Row("fsai", "grid27", 58, 25, "--adaptive"),
+    Row("spai", "grid7", 54, 25, "--adaptive --eps 0.2 --max-entries 32", full_side=128),
 ]
 
 # The least-squares problem of an interior row: the points that two steps of the stencil reach, by those of one step.

@@ -80,9 +80,17 @@ static void share_in_each_class(enum method method, clspai_scalar scalar)
         assert_nodes_are_shared_and_right(4, (const int[]){size, size, size, 2}, method, scalar);
 }
 
+/* PoCL takes seconds to compile each team, so Oclgrind and GPUs test them. */
+static void tune_for_teams_or_skip(void)
+{
+    if (!is_simulated() && !is_exhaustive())
+        skip();
+    tune_for_gpu();
+}
+
 TEST(supernodes_are_right_in_teams)
 {
-    tune_for_gpu();
+    tune_for_teams_or_skip();
     test_device->info.has_tensor = false;
     for (int method = METHOD_SPAI; method <= METHOD_FSAI; method++) {
         share_in_each_class((enum method)method, CLSPAI_DOUBLE);
@@ -131,7 +139,7 @@ static struct csr some_rows(const struct csr *a, struct options options, struct 
 /* Rows of 5 entries would be items, but they meet two hubs. */
 TEST(teams_look_up_the_entries_of_long_rows)
 {
-    tune_for_gpu();
+    tune_for_teams_or_skip();
     for (int method = METHOD_SPAI; method <= METHOD_FSAI; method++) {
         struct csr a = bordered_matrix(SHORT_ROW + 6, 2, method == METHOD_FSAI);
         struct options options = options_of_method((enum method)method, CLSPAI_DOUBLE, "--max-entries 11");

@@ -4,8 +4,10 @@ enum {
     MOST_MODES = 32,       /* and unknowns at a node */
     MOST_FOUND_BLOCK = 8,  /* the largest block that is looked for */
     MOST_INTERPOLATED = 4, /* entries in a row of a split's P */
+    DWARFED = 100,         /* a diagonal entry so many times smaller than a coupling may stand for zero */
     SAMPLE_IS_COUPLED = 1, /* bits of a sample's votes; bit K is for a block of K */
     SAMPLE_OPPOSES = 2,
     SAMPLE_IS_MILD = 2 << MOST_FOUND_BLOCK,
-    SAMPLE_IS_SMOOTH = 4 << MOST_FOUND_BLOCK
+    SAMPLE_IS_SMOOTH = 4 << MOST_FOUND_BLOCK,
+    SAMPLE_IS_DWARFED = 8 << MOST_FOUND_BLOCK
 };

@@ -14,7 +14,7 @@
 #define DEPENDENT BY_PRECISION(1e-20, 1e-9)
 
 /* The translations, and with coordinates the rotations too. */
-KERNEL make_rigid_modes(int rows, int block, int count, global const real *restrict coordinates,
+KERNEL make_rigid_modes(int rows, int block, int count, int dimensions, global const real *restrict coordinates,
                         global scalar *restrict modes)
 {
     size_t i = get_global_id(0);
@@ -27,10 +27,9 @@ KERNEL make_rigid_modes(int rows, int block, int count, global const real *restr
         modes[i * count + k] = from_real(k == own);
     for (int from = 0; from < count - block; from++) {
         int to = (from + 1) % block;
+        global const real *at = coordinates + i / block * dimensions;
 
-        modes[i * count + block + from] = from_real(own == from ? -coordinates[i - own + to]
-                                                    : own == to ? coordinates[i - own + from]
-                                                                : 0);
+        modes[i * count + block + from] = from_real(own == from ? -at[to] : own == to ? at[from] : 0);
     }
 }
 

@@ -65,6 +65,21 @@ INLINE bool suits_block(MATRIX(a), int i, int block)
     return is_whole || left < CANCELLED * all;
 }
 
+/* Whether the couplings round the triangles on i and j multiply to a negative number, as in a mass matrix. No choice of
+ * signs or phases for the unknowns then turns them all against the diagonal. */
+INLINE bool is_frustrated(MATRIX(a), int i, int j, scalar inverse)
+{
+    scalar back = ZERO;
+
+    EACH_IN_ROW (p, a_start, i, 0, 1) {
+        int k = a_column[p];
+
+        if (k != i && k != j)
+            back = multiply_add(multiply(a_value[p], inverse), multiply(entry_of(PASS(a), k, j), inverse), back);
+    }
+    return real_part(multiply(back, multiply(entry_of(PASS(a), j, i), inverse))) > 0;
+}
+
 /* A row's excess is what its couplings leave of its diagonal: near 0 where A nearly annihilates a smooth vector. One
  * work-item tries each block for each sample; that for a block of 1 takes the rest. */
 KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *votes, global float *restrict measures)
@@ -74,6 +89,7 @@ KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *vo
     int i = first + scramble(sample) % (past - first);
     scalar inverse = invert_diagonal(PASS(a), i), sum = ZERO, largest = ZERO;
     real sizes = 0;
+    int nearest = i;
 
     if (block == 1)
         measures[2 * sample] = measures[2 * sample + 1] = 0;
@@ -84,17 +100,21 @@ KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *vo
 
         sum += coupling;
         sizes += size_of(coupling);
+        nearest = square(coupling) > square(largest) ? a_column[p] : nearest;
         largest = square(coupling) > square(largest) ? coupling : largest;
     }
     if (!(sizes > DOMINANCE))
         return;
     if (block == 1) {
-        real excess = fmin(fmin(size_of(ONE - sum), fabs(1 - sizes)), 1);
+        real excess = fmin(size_of(ONE - sum), 1), by_sizes = fabs(1 - sizes);
 
+        if (by_sizes < excess && (excess <= SMOOTH || !is_frustrated(PASS(a), i, nearest, inverse)))
+            excess = by_sizes;
         measures[2 * sample] = excess;
         measures[2 * sample + 1] = ilogb(largest_part(inverse));
         atomic_or(votes + sample, SAMPLE_IS_COUPLED | (excess <= SMOOTH) * SAMPLE_IS_SMOOTH |
                                       (sizes <= MILD) * SAMPLE_IS_MILD |
+                                      (size_of(largest) > DWARFED) * SAMPLE_IS_DWARFED |
                                       (3 * real_part(largest) > 2 * size_of(largest)) * SAMPLE_OPPOSES);
     } else if (rows % block == 0 && suits_block(PASS(a), i, block)) {
         atomic_or(votes + sample, 1 << block);

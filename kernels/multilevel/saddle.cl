@@ -7,20 +7,39 @@
  */
 #include "common/emit.cl"
 #include "common/scalar.cl"
+#include "multilevel/constants.cl"
 
-/* A diagonal entry this far below one of the next few in its row counts as zero. */
-#define NEGLIGIBLE BY_PRECISION(1e-9, 1e-6)
 #define LOOKED_AT 64
 
-/* The sign of the real part of a_ii, or of the imaginary part where that prevails. */
+/* That of the real part, or where that is zero of the imaginary part. */
+INLINE int sign_of(scalar z)
+{
+    real part = real_part(z) != 0 ? real_part(z) : imaginary_part(z);
+
+    return (part > 0) - (part < 0);
+}
+
+/* What rounding or a regularisation has left of a zero counts as zero: an a_ii far below some a_ij and a_jj, with
+ * |a_ii a_jj| < |a_ij a_ji|. So a leading block may be as small as its units make it. */
 INLINE int sign_of_diagonal(MATRIX(a), int i)
 {
     scalar diagonal = entry_of(PASS(a), i, i);
-    real largest = 0, part = real_part(diagonal) != 0 ? real_part(diagonal) : imaginary_part(diagonal);
+    real own = largest_part(diagonal);
+    int sign = sign_of(diagonal);
 
-    for (int p = a_start[i], last = p + min(a_start[i + 1] - p, LOOKED_AT); p < last; p++)
-        largest = fmax(largest, largest_part(a_value[p]));
-    return largest_part(diagonal) <= NEGLIGIBLE * largest ? 0 : part > 0 ? 1 : -1;
+    for (int p = a_start[i], last = p + min(a_start[i + 1] - p, LOOKED_AT); p < last && sign != 0; p++) {
+        real entry = largest_part(a_value[p]);
+
+        if (entry <= DWARFED * own)
+            continue;
+        int j = a_column[p];
+        scalar other = entry_of(PASS(a), j, j);
+
+        if (sign_of(other) == sign && largest_part(other) > DWARFED * own &&
+            own / entry * largest_part(other) < largest_part(entry_of(PASS(a), j, i)))
+            sign = 0;
+    }
+    return sign;
 }
 
 KERNEL mark_sign(int rows, int sign, MATRIX(a), global int *restrict marks)

@@ -3,6 +3,8 @@
 #include "base/scalar.h"
 #include "multilevel/constants.cl"
 
+#include <string.h>
+
 /* Rotations about a far origin would be translations but for their last digits. */
 static void centre(struct csr *table, size_t column)
 {
@@ -30,6 +32,32 @@ static bool normalise(struct csr *table, size_t first, size_t stride)
     return largest > 0;
 }
 
+static bool repeats_in_runs(const struct csr *table, int32_t run)
+{
+    size_t cols = (size_t)table->cols;
+    bool repeats = table->rows > run && table->rows % run == 0;
+
+    for (size_t p = 0; repeats && p < (size_t)csr_entries(table); p++)
+        repeats = p / cols % (size_t)run == 0 || table->value[p] == table->value[p - cols];
+    return repeats;
+}
+
+/* Finite-element codes list a place for each unknown, which repeats each node's. */
+static void keep_one_row_a_node(struct csr *table)
+{
+    size_t cols = (size_t)table->cols;
+    int32_t run = 1;
+
+    while (run < table->rows && run <= MOST_MODES &&
+           memcmp(table->value, table->value + (size_t)run * cols, cols * sizeof *table->value) == 0)
+        run++;
+    if (run == 1 || run > MOST_MODES || !repeats_in_runs(table, run))
+        return;
+    table->rows /= run;
+    for (size_t node = 1; node < (size_t)table->rows; node++)
+        memcpy(table->value + node * cols, table->value + node * (size_t)run * cols, cols * sizeof *table->value);
+}
+
 clspai_status modes_prepare(struct log *log, enum option option, const struct csr *table, struct csr *out)
 {
     bool is_coordinates = option == OPTION_COORDINATES;
@@ -45,6 +73,8 @@ clspai_status modes_prepare(struct log *log, enum option option, const struct cs
         FAIL(log, CLSPAI_ERROR_INPUT, "the modes are %d x %d, but need a column each, and number from 1 to %d",
              table->rows, table->cols, MOST_MODES);
     TRY(csr_fill_in(log, table, &full));
+    if (is_coordinates)
+        keep_one_row_a_node(&full);
     for (int32_t j = 0; j < full.cols; j++)
         if (is_coordinates)
             centre(&full, (size_t)j);
@@ -93,7 +123,8 @@ static clspai_status make_rigid_modes(const struct device_csr *a, const struct c
                                       struct unknowns *unknowns)
 {
     struct device *device = a->start->device;
-    int block = unknowns->block, rotations = coordinates && coordinates->cols == block ? block * (block - 1) / 2 : 0;
+    int block = unknowns->block, dimensions = coordinates ? coordinates->cols : 0;
+    int rotations = block <= dimensions ? block * (block - 1) / 2 : 0; /* meshers give a plane mesh a z too */
     struct buffer *uploaded = NULL;
     struct program *program;
     clspai_status status;
@@ -105,7 +136,7 @@ static clspai_status make_rigid_modes(const struct device_csr *a, const struct c
     TRY(buffer_create(device, (size_t)a->rows * (size_t)unknowns->mode_count * scalar_size(a->scalar),
                       &unknowns->modes));
     TRY(LAUNCH(program, "make_rigid_modes", a->rows, INT(a->rows), INT(block), INT(unknowns->mode_count),
-               BUFFER(uploaded), BUFFER(unknowns->modes)));
+               INT(dimensions), BUFFER(uploaded), BUFFER(unknowns->modes)));
 done:
     buffer_release(uploaded);
     return status;
@@ -119,8 +150,12 @@ clspai_status unknowns_create(const struct device_csr *a, struct options *option
     TRY(traits_sample(a, &traits));
     if (options->block == 0)
         options->block = options->coordinates ? a->rows / options->coordinates->rows : traits.block;
+    /* In a saddle point, with the translations alone, aggregates take up to three times the iterations. */
+    bool has_modes =
+        options->modes || (options->block > 1 && (options->coordinates || options->method != METHOD_SCHUR));
+
     if (options->coarsen == COARSEN_AUTO)
-        options->coarsen = options->block > 1 || options->modes ? COARSEN_AGGREGATE : COARSEN_SPLIT;
+        options->coarsen = has_modes ? COARSEN_AGGREGATE : COARSEN_SPLIT;
     *out = (struct unknowns){.block = options->block, .by_size = traits.by_size, .is_mild = traits.is_mild};
     if (options->coarsen == COARSEN_SPLIT)
         goto done;

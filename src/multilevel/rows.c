@@ -39,6 +39,7 @@ static struct traits count_votes(const int32_t *votes, const float *measures, in
     traits.by_size = share_of(votes, samples, SAMPLE_OPPOSES) < 0.7;
     traits.is_mild = share_of(votes, samples, SAMPLE_IS_MILD) > 0.5;
     traits.is_smooth = share_of(votes, samples, SAMPLE_IS_SMOOTH) > 0.5;
+    traits.has_dwarfed = share_of(votes, samples, SAMPLE_IS_DWARFED) > 0;
     for (int k = 0; k < samples; k++)
         if (votes[k] & SAMPLE_IS_COUPLED) {
             coupled++;

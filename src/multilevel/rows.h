@@ -5,12 +5,13 @@
 
 /* From a sample of the rows that are coupled to others. */
 struct traits {
-    int block;      /* unknowns at a node */
-    bool by_size;   /* the largest couplings do not oppose the diagonal, as those of diffusion do */
-    bool is_mild;   /* the couplings sum to little more than the diagonal, so that Jacobi smooths well */
-    bool is_smooth; /* in most rows, the couplings all but cancel the diagonal */
-    double excess;  /* the mean part of a diagonal entry that they leave over, from 0 to 1 */
-    int contrast;   /* log2 of the largest diagonal entry over the smallest, but for a few of each */
+    int block;        /* unknowns at a node */
+    bool by_size;     /* the largest couplings do not oppose the diagonal, as those of diffusion do */
+    bool is_mild;     /* the couplings sum to little more than the diagonal, so that Jacobi smooths well */
+    bool is_smooth;   /* in most rows, the couplings all but cancel the diagonal */
+    bool has_dwarfed; /* some diagonal is far below a coupling, as that of a regularised constraint is */
+    double excess;    /* the mean part of a diagonal entry that they leave over, from 0 to 1 */
+    int contrast;     /* log2 of the largest diagonal entry over the smallest, but for a few of each */
 };
 
 /* Waits for the device. */

@@ -28,13 +28,13 @@ clspai_status prospects_assess(const struct device_csr *a, bool seems_definite, 
 
     if (prospects->is_known || (a->rows < FEWEST_ROWS_FOR_HIERARCHY && !is_asked))
         goto done;
-    if (!seems_definite)
+    TRY(traits_sample(a, &traits));
+    if (!seems_definite || traits.has_dwarfed)
         TRY(schur_count_constraints(a, &constraints));
-    if (constraints == 0 && !is_asked)
-        TRY(traits_sample(a, &traits));
     prospects->is_known = true;
     prospects->suits_schur = constraints > 0 && constraints <= a->rows - constraints;
-    prospects->suits_multilevel = is_asked ? !prospects->suits_schur : traits.is_smooth && seems_hard(a, &traits);
+    prospects->suits_multilevel =
+        is_asked ? !prospects->suits_schur : constraints == 0 && traits.is_smooth && seems_hard(a, &traits);
     prospects->has_constraints = constraints > 0;
 done:
     return status;

@@ -146,6 +146,15 @@ def test_elasticity_finds_its_block_and_gains_from_coordinates_wherever_they_lie
     assert solve(a, coarsen="split").iterations <= 2 * plain.iterations
 
 
+def test_coordinates_serve_as_meshers_and_finite_element_codes_give_them():
+    a, at = elastic(48, 12)
+    m = clspai.preconditioner(a, method="multilevel", coordinates=at)
+    with_z = np.c_[at, np.zeros(len(at))]
+    for table in (with_z, at.repeat(2, 0), with_z.repeat(2, 0)):
+        same = clspai.preconditioner(a, method="multilevel", coordinates=table)
+        assert np.array_equal(same @ random(a.shape[0]), m @ random(a.shape[0]))
+
+
 def test_a_body_that_floats_is_solved():
     a, at = elastic(18, 5, 5, clamped=False)
     assert solve(a, coordinates=at).iterations <= 20
@@ -172,6 +181,12 @@ def shuffled(a):
     return a[order][:, order]
 
 
+def triangle_mass(m, n):
+    """Of linear triangles. Its couplings sum to its diagonal, as those of diffusion do."""
+    steps = [sp.eye(m * n, k=k) for k in (1, n, n + 1)]
+    return (6 * sp.eye(m * n) + sum(step + step.T for step in steps)).tocsr()
+
+
 K, B = flow_blocks(30)
 SADDLES = {
     "enclosed": lambda: saddle(K, B),
@@ -179,6 +194,7 @@ SADDLES = {
     "shuffled": lambda: shuffled(saddle(K, B)),
     "negative": lambda: -saddle(K, B),
     "stabilised": lambda: saddle(K, B, -0.05 * square(30, free=True)),
+    "regularised with the leading block's sign": lambda: saddle(K, B[1:], 1e-6 * sp.eye(899)),
     "the other sign for the divergence": lambda: sp.bmat([[K, B.T], [-B, None]], "csr"),
     "a small viscosity": lambda: saddle(1e-6 * K, B),
     "a mean of the pressure": lambda: saddle(
@@ -186,6 +202,8 @@ SADDLES = {
     ),
     "a mean that a singular block needs": lambda: saddle(square(50, free=True), sp.csr_matrix(np.ones(2500) / 2500)),
     "Darcy": lambda: saddle(sp.diags(2 + random(K.shape[0])), B),
+    "Darcy in small units": lambda: saddle(sp.diags(1e-10 * (2 + random(K.shape[0]))), B),
+    "Darcy with a consistent mass": lambda: saddle(triangle_mass(58, 30), B),
     "complex": lambda: saddle(K + 0.01j * sp.eye(K.shape[0]), B),
 }
 
@@ -193,6 +211,23 @@ SADDLES = {
 @pytest.mark.parametrize("name", SADDLES)
 def test_saddle_points_solve_in_few_iterations(name):
     assert solve(SADDLES[name](), method="schur").iterations <= 40
+
+
+def test_auto_finds_a_regularised_saddle_point_whose_diagonal_is_positive():
+    k, b = flow_blocks(60)
+    result = solve(saddle(k, b[1:], 1e-6 * sp.eye(3599)), method="auto")
+    assert (result.method, result.constraints, result.attempts) == ("schur", 3599, 1)
+
+
+def test_auto_does_not_take_a_mass_matrix_for_diffusion():
+    assert "levels" not in solve(triangle_mass(150, 150), method="auto")
+
+
+def test_a_leading_block_with_nodes_is_split_unless_it_has_coordinates():
+    k, at = elastic(24, 24)
+    a = saddle(k, sp.kron(sp.eye(100), np.ones((1, 12))))
+    plain, placed = (solve(a, method="schur", **flags) for flags in [{}, {"coordinates": at}])
+    assert (plain.block, plain.coarsen, placed.coarsen) == (2, "split", "aggregate")
 
 
 def test_schur_refuses_what_is_no_saddle_point():

@@ -73,9 +73,18 @@ KERNEL select_columns(int rows, int leading, global const int *restrict number, 
     }
 }
 
-/* Runs twice, as in emit.cl. */
-KERNEL eliminate(int rows, global const int *restrict number, MATRIX(a), global int *z_start, global int *z_column,
-                 global scalar *z_value)
+INLINE int count_constraints(PATTERN(a), global const int *restrict number, int i)
+{
+    int count = 0;
+
+    EACH_IN_ROW (p, a_start, i, 0, 1)
+        count += !is_leading(number, a_column[p]);
+    return count;
+}
+
+/* Runs twice, as in emit.cl. A leading row in more than `most` constraints is left empty. */
+KERNEL eliminate(int rows, int most, global const int *restrict number, MATRIX(a), global int *z_start,
+                 global int *z_column, global scalar *z_value)
 {
     size_t i = get_global_id(0);
 
@@ -83,7 +92,11 @@ KERNEL eliminate(int rows, global const int *restrict number, MATRIX(a), global 
         return;
     int place = first_place(z_start, z_column, i);
 
-    if (is_leading(number, i)) {
+    if (!is_leading(number, i)) {
+        if (z_column)
+            z_value[place] = ONE;
+        emit(z_column, &place, i - number[i]);
+    } else if (a_start[i + 1] - a_start[i] <= most || count_constraints(PASS_PATTERN(a), number, i) <= most) {
         scalar diagonal = entry_of(PASS(a), i, i);
         scalar inverse = largest_part(diagonal) >= REAL_MIN ? reciprocal(diagonal) : ZERO;
 
@@ -96,10 +109,6 @@ KERNEL eliminate(int rows, global const int *restrict number, MATRIX(a), global 
                 z_value[place] = -multiply(a_value[p], inverse);
             emit(z_column, &place, j - number[j]);
         }
-    } else {
-        if (z_column)
-            z_value[place] = ONE;
-        emit(z_column, &place, i - number[i]);
     }
     if (!z_column)
         z_start[i] = place;

@@ -108,6 +108,8 @@ static clspai_status eliminate(struct log *log, const struct csr *a, const struc
             csr_set_value(z, (size_t)count++, 1);
             continue;
         }
+        if (csr_row_length(u, row) > schur_most_couplings(a->rows, csr_entries(a)))
+            continue;
         for (int32_t p = u->start[row]; p < u->start[row + 1]; p++) {
             z->column[count] = u->column[p];
             csr_set_value(z, (size_t)count++, diagonal != 0 ? -csr_value(u, (size_t)p) / diagonal : 0);

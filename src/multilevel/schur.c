@@ -52,6 +52,11 @@ clspai_status schur_count_constraints(const struct device_csr *a, int32_t *out)
     return status;
 }
 
+int32_t schur_most_couplings(int32_t rows, int32_t entries)
+{
+    return (int32_t)MIN(MAX(1024, 5LL * entries / rows), INT32_MAX);
+}
+
 static clspai_status make_selection(struct schur *schur, enum block block, const struct device_csr *a, int32_t count)
 {
     struct device *device = schur->base.device;
@@ -92,7 +97,8 @@ static clspai_status form_blocks(struct schur *schur, const struct device_csr *a
     for (int run = 0; run < 2; run++) {
         if (run == 1)
             TRY(device_csr_allot(&z, true, NULL));
-        TRY(LAUNCH(program, "eliminate", a->rows, INT(a->rows), BUFFER(schur->number), MATRIX(a), MATRIX(&z)));
+        TRY(LAUNCH(program, "eliminate", a->rows, INT(a->rows), INT(schur_most_couplings(a->rows, a->entries)),
+                   BUFFER(schur->number), MATRIX(a), MATRIX(&z)));
     }
     TRY(MULTIPLY(&schur->select[CONSTRAINED], a, &rows));
     TRY(MULTIPLY(&rows, &z, &blocks[CONSTRAINED]));

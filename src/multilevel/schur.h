@@ -29,3 +29,7 @@ void schur_adopt(struct schur *schur);
 
 /* NULL for another kind of preconditioner. */
 struct schur *schur_of(struct preconditioner *preconditioner);
+
+/* An unknown that takes part in more constraints is left out of S. It would fill S, at a cost that is quadratic, with a
+ * term of rank one, which takes a solver only an iteration or two. */
+int32_t schur_most_couplings(int32_t rows, int32_t entries);

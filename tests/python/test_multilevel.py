@@ -213,6 +213,13 @@ def test_saddle_points_solve_in_few_iterations(name):
     assert solve(SADDLES[name](), method="schur").iterations <= 40
 
 
+def test_an_unknown_in_every_constraint_does_not_fill_the_complement():
+    n = 5000
+    a = saddle(sp.diags(2 + random(2 * n + 1)), sp.hstack([sp.eye(n), -0.5 * sp.eye(n, k=1), np.ones((n, 1))]))
+    assert solve(a, 1e-10, method="schur").iterations <= 20
+    assert clspai.preconditioner(a, method="schur").check(a).passed
+
+
 def test_auto_finds_a_regularised_saddle_point_whose_diagonal_is_positive():
     k, b = flow_blocks(60)
     result = solve(saddle(k, b[1:], 1e-6 * sp.eye(3599)), method="auto")

@@ -20,10 +20,12 @@ int statistics_map_rows(const struct statistics *statistics, const struct device
 static clspai_status weigh(struct program *program, const struct device_csr *a, enum method method,
                            struct row_range range, bool both, struct statistics *statistics, int32_t found[FOUND_COUNT])
 {
+    /* The test for symmetry reads half of a row, and has much to do once for each work-item. */
+    int shift = device_csr_lane_shift(a), most = method == METHOD_FSAI ? 3 : shift;
     struct row_map maps[2];
     clspai_status status = CLSPAI_OK;
 
-    for (int k = 0; k < statistics_map_rows(statistics, a, device_csr_lane_shift(a), maps); k++) {
+    for (int k = 0; k < statistics_map_rows(statistics, a, MIN(shift, most), maps); k++) {
         struct buffer *list = k == 0 ? statistics->long_rows : NULL;
 
         if (method == METHOD_FSAI)

@@ -8,6 +8,13 @@
  */
 #include "inverse/fit/window.cl"
 
+/* Where warps share a row, each has the registers to read one panel while it adds another. */
+#if THREADS > 32
+#define TURNS_AT_ONCE 2
+#else
+#define TURNS_AT_ONCE 1
+#endif
+
 struct shared {
     union {
         struct window window;
@@ -30,7 +37,7 @@ INLINE void add_window(local struct warps *warps, global const real *restrict a_
         entries[t] = a_value + window->next[8 * t + G];
         w[t] = shared->w[8 * t + G];
     }
-#pragma unroll 1
+#pragma unroll TURNS_AT_ONCE
     for (int first = 0; first < numbered; first += 4) {
         real panel[BLOCKS];
 

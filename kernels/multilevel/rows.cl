@@ -39,12 +39,24 @@ KERNEL assign_roles(int rows, int shift, int longest, MATRIX(a), global scalar *
     role[i] = is_hub && largest_part(own) > 0 ? HUB : sum > 1 + DOMINANCE && sum * FAINTEST < 1 ? ORDINARY : LEFT_OUT;
 }
 
+/* Whether row `other` has the pattern of row i, moved along the diagonal. */
+INLINE bool is_translate(int rows, PATTERN(a), int i, long other)
+{
+    int length = a_start[i + 1] - a_start[i];
+    bool is_same = other >= 0 && other < rows && a_start[other + 1] - a_start[other] == length;
+
+    for (int k = 0; is_same && k < length; k++)
+        is_same = a_column[a_start[other] + k] - other == a_column[a_start[i] + k] - i;
+    return is_same;
+}
+
 /* Whether row i looks as it would with `block` unknowns at each node. Either the node's rows all hold the same whole
- * blocks, or the row's couplings to each of the other unknowns cancel, as they do in elasticity. */
-INLINE bool suits_block(MATRIX(a), int i, int block)
+ * blocks, or the row's couplings to each of the other unknowns cancel, as they do in elasticity. They also cancel
+ * between the lines of a stretched grid, but there the pattern repeats within a would-be node. */
+INLINE bool suits_block(int rows, MATRIX(a), int i, int block)
 {
     int top = i - i % block, length = a_start[i + 1] - a_start[i];
-    bool is_whole = length % block == 0 && length > block;
+    bool is_whole = rows % block == 0 && length % block == 0 && length > block;
     real left = 0, all = 0;
 
     for (int row = top; is_whole && row < top + block; row++) {
@@ -62,7 +74,12 @@ INLINE bool suits_block(MATRIX(a), int i, int block)
             }
         left += largest_part(sum);
     }
-    return is_whole || left < CANCELLED * all;
+    bool cancels = left < CANCELLED * all;
+
+    for (long step = 1; cancels && !is_whole && step < block; step++)
+        cancels =
+            !is_translate(rows, PASS_PATTERN(a), i, i + step) && !is_translate(rows, PASS_PATTERN(a), i, i - step);
+    return is_whole || cancels;
 }
 
 /* Whether the couplings round the triangles on i and j multiply to a negative number, as in a mass matrix. No choice of
@@ -116,7 +133,7 @@ KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *vo
                                       (sizes <= MILD) * SAMPLE_IS_MILD |
                                       (size_of(largest) > DWARFED) * SAMPLE_IS_DWARFED |
                                       (3 * real_part(largest) > 2 * size_of(largest)) * SAMPLE_OPPOSES);
-    } else if (rows % block == 0 && suits_block(PASS(a), i, block)) {
+    } else if ((block <= MOST_FOUND_KINDS || rows % block == 0) && suits_block(rows, PASS(a), i, block)) {
         atomic_or(votes + sample, 1 << block);
     }
 }

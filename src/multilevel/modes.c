@@ -148,8 +148,12 @@ clspai_status unknowns_create(const struct device_csr *a, struct options *option
     clspai_status status;
 
     TRY(traits_sample(a, &traits));
-    if (options->block == 0)
-        options->block = options->coordinates ? a->rows / options->coordinates->rows : traits.block;
+    bool finds_block = options->block == 0 && !options->coordinates;
+
+    if (finds_block)
+        options->block = a->rows % traits.block == 0 ? traits.block : 1;
+    else if (options->block == 0)
+        options->block = a->rows / options->coordinates->rows;
     /* In a saddle point, with the translations alone, aggregates take up to three times the iterations. */
     bool has_modes =
         options->modes || (options->block > 1 && (options->coordinates || options->method != METHOD_SCHUR));
@@ -157,8 +161,11 @@ clspai_status unknowns_create(const struct device_csr *a, struct options *option
     if (options->coarsen == COARSEN_AUTO)
         options->coarsen = has_modes ? COARSEN_AGGREGATE : COARSEN_SPLIT;
     *out = (struct unknowns){.block = options->block, .by_size = traits.by_size, .is_mild = traits.is_mild};
-    if (options->coarsen == COARSEN_SPLIT)
+    if (options->coarsen == COARSEN_SPLIT) {
+        /* A split needs no whole nodes, only to tell the kinds of unknown apart. */
+        out->block = finds_block ? traits.block : options->block;
         goto done;
+    }
     if (options->modes) {
         out->mode_count = options->modes->cols;
         TRY(upload(options->modes, a->start->device, a->scalar, &out->modes));

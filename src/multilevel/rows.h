@@ -5,7 +5,7 @@
 
 /* From a sample of the rows that are coupled to others. */
 struct traits {
-    int block;        /* unknowns at a node */
+    int block;        /* unknowns at a node; a few missing or stray ones may keep it from dividing the rows */
     bool by_size;     /* the largest couplings do not oppose the diagonal, as those of diffusion do */
     bool is_mild;     /* the couplings sum to little more than the diagonal, so that Jacobi smooths well */
     bool is_smooth;   /* in most rows, the couplings all but cancel the diagonal */

@@ -85,7 +85,7 @@ static bool fsai_pays(const struct situation *situation)
 /* spai is fitted on the right, after a matching. */
 const struct candidate candidates[] = {
     {METHOD_MULTILEVEL, 0, 0, SHORT_RECURRENCE, FLEETING, suits_multilevel, false},
-    {METHOD_SCHUR, 0, 0, SHORT_RECURRENCE, FLEETING, suits_schur, false},
+    {METHOD_SCHUR, 0, 0, SHORT_RECURRENCE, BRIEF, suits_schur, false},
     {METHOD_JACOBI, 0, 0, SHORT_RECURRENCE, BRIEF, jacobi_pays, false},
     {METHOD_ISAI, 0, 0, SHORT_RECURRENCE, BRIEF, isai_pays, false},
     {METHOD_FSAI, 0, 0, SHORT_RECURRENCE, BRIEF, fsai_pays, false},

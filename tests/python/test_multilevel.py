@@ -155,6 +155,22 @@ def test_coordinates_serve_as_meshers_and_finite_element_codes_give_them():
         assert np.array_equal(same @ random(a.shape[0]), m @ random(a.shape[0]))
 
 
+@pytest.mark.parametrize("cells", [(48, 12), (18, 5, 5)])
+def test_a_missing_or_stray_unknown_does_not_hide_the_block(cells):
+    a, _ = elastic(*cells)
+    whole = solve(a, coarsen="split").iterations
+    for other in (a[1:, 1:], sp.block_diag([a, [[1.0]]], "csr")):
+        assert solve(other).iterations <= whole + 3
+
+
+@pytest.mark.parametrize("width", [46, 48, 49, 51])
+def test_the_lines_of_stretched_bilinear_cells_are_no_block(width):
+    long, wide = (sp.diags([1.0, 4.0, 1.0], [-1, 0, 1], (n, n)) for n in (50, width))
+    result = solve((sp.kron(line(50), wide) + 1e-2 * sp.kron(long, line(width))).tocsr())
+    assert result.block == 1
+    assert result.iterations <= 25
+
+
 def test_a_body_that_floats_is_solved():
     a, at = elastic(18, 5, 5, clamped=False)
     assert solve(a, coordinates=at).iterations <= 20
@@ -218,6 +234,14 @@ def test_an_unknown_in_every_constraint_does_not_fill_the_complement():
     a = saddle(sp.diags(2 + random(2 * n + 1)), sp.hstack([sp.eye(n), -0.5 * sp.eye(n, k=1), np.ones((n, 1))]))
     assert solve(a, 1e-10, method="schur").iterations <= 20
     assert clspai.preconditioner(a, method="schur").check(a).passed
+
+
+def test_auto_waits_for_schur_while_the_residual_of_a_long_channel_stands_still():
+    along, across = (sp.diags([1.0, -1.0], [0, -1], (n, n - 1)) for n in (600, 6))
+    k = sp.block_diag([sp.kronsum(line(6), line(599)), sp.kronsum(line(5), line(600))])
+    a = saddle(k, sp.hstack([sp.kron(along, sp.eye(6)), sp.kron(sp.eye(600), across)], "csr")[1:])
+    _, result = clspai.solve(a, np.ones(a.shape[0]), rtol=1e-4)
+    assert (result.converged, result.method, result.attempts) == (True, "schur", 1)
 
 
 def test_auto_finds_a_regularised_saddle_point_whose_diagonal_is_positive():

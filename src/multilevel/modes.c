@@ -154,9 +154,8 @@ clspai_status unknowns_create(const struct device_csr *a, struct options *option
         options->block = a->rows % traits.block == 0 ? traits.block : 1;
     else if (options->block == 0)
         options->block = a->rows / options->coordinates->rows;
-    /* In a saddle point, with the translations alone, aggregates take up to three times the iterations. */
-    bool has_modes =
-        options->modes || (options->block > 1 && (options->coordinates || options->method != METHOD_SCHUR));
+    /* With the translations alone, aggregates take up to five times the iterations of a split. */
+    bool has_modes = options->modes || (options->block > 1 && options->coordinates);
 
     if (options->coarsen == COARSEN_AUTO)
         options->coarsen = has_modes ? COARSEN_AGGREGATE : COARSEN_SPLIT;

@@ -141,9 +141,9 @@ def test_auto_falls_back_from_a_hierarchy_that_fails():
 def test_elasticity_finds_its_block_and_gains_from_coordinates_wherever_they_lie(cells):
     a, at = elastic(*cells)
     plain, near, far = (solve(a, **flags) for flags in [{}, {"coordinates": at}, {"coordinates": 1e-3 * at + 1e6}])
-    assert (plain.block, plain.coarsen) == (len(cells), "aggregate")
+    assert (plain.block, plain.coarsen) == (len(cells), "split")
     assert far.iterations <= near.iterations + 1 <= min(21, plain.iterations)
-    assert solve(a, coarsen="split").iterations <= 2 * plain.iterations
+    assert plain.iterations <= solve(a, coarsen="aggregate").iterations <= 40
 
 
 def test_coordinates_serve_as_meshers_and_finite_element_codes_give_them():

@@ -93,6 +93,56 @@ done:
     return status;
 }
 
+/* The part of W r along W^-1 v, which for a Hermitian A is the left null vector of W A: no solve could remove it. The
+ * real part of a dot product is a difference of two squares. */
+static clspai_status irreducible_part(const struct system *system, const struct buffer *v, const struct trial *trial,
+                                      double *out)
+{
+    const struct buffer *weights = condition_weights(system);
+    struct buffer *u = NULL, *sum = NULL;
+    double length, norms[2];
+    clspai_status status;
+
+    TRY(vectors_combine(system, (struct combination){NULL, 1, v, weights, true}, &u));
+    TRY(vectors_norm(system, NULL, u, &length));
+    TRY(vectors_combine(system, (struct combination){NULL, trial->norm / length, .d = u}, &u));
+    for (int k = 0; k < 2; k++) {
+        TRY(vectors_combine(system, (struct combination){u, k ? -1 : 1, trial->left.r, .weights = weights}, &sum));
+        TRY(vectors_norm(system, NULL, sum, &norms[k]));
+    }
+    *out = fabs(norms[0] - norms[1]) * ((norms[0] + norms[1]) / (4 * trial->norm));
+done:
+    buffer_release(u);
+    buffer_release(sum);
+    return status;
+}
+
+/* Whether a small change to v takes A v down to the rounding of A's entries. The solve that found v cannot show that:
+ * its rounding is that of all n directions, and hides a singular value sqrt(n) times as large. `trial` holds the
+ * inspection of v, and no z. */
+static clspai_status vanishes(struct corrector *corrector, int patience, const struct buffer *v, struct trial *trial,
+                              bool *out)
+{
+    const struct system *system = &corrector->setup->system;
+    double floor, norm, moved = 0;
+    clspai_status status;
+
+    TRY(vectors_norm(system, condition_weights(system), trial->left.size, &floor));
+    floor *= 4 * DBL_EPSILON;
+    TRY(vectors_norm(system, condition_weights(system), trial->left.r, &trial->norm));
+    /* The residual of CG turns back far above the part that it cannot remove. */
+    if (trial->norm > floor && corrector->solver == SOLVER_CG)
+        TRY(irreducible_part(system, v, trial, &trial->norm));
+    else
+        TRY(advance(corrector, patience, floor, trial));
+    TRY(vectors_norm(system, NULL, v, &norm));
+    if (trial->z)
+        TRY(vectors_norm(system, NULL, trial->z, &moved));
+    *out = trial->norm <= floor && moved <= norm / 2;
+done:
+    return status;
+}
+
 /* Solves A z = A w down to rounding. A is singular, and not just ill-conditioned, if the last five digits of the
  * residual hardly move z, and v = w - z is a null vector row by row, which no choice of units could make it seem. */
 static clspai_status look_for_null_vector(struct corrector *corrector, int patience)
@@ -126,7 +176,8 @@ static clspai_status look_for_null_vector(struct corrector *corrector, int patie
     TRY(vectors_norm(system, NULL, v, &missed));
     TRY_WALK(system, "keep_within", BUFFER(v), BUFFER(NULL), REAL(fmax(1e-12, 0.1 * moved)), REAL(INFINITY), BUFFER(v));
     TRY(vectors_inspect(system, &(struct rhs){0}, v, 0, &trial.left));
-    setup->condition.is_singular = moved < overlooked && missed > 1e3 * moved + 1e-6 && trial.left.excess < 1e-6;
+    if (moved < overlooked && missed > 1e3 * moved + 1e-6 && trial.left.excess < 1e-6)
+        TRY(vanishes(corrector, patience, v, &trial, &setup->condition.is_singular));
 done:
     trial_free(&trial);
     buffer_release(v);

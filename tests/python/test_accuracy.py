@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from meshes import elastic, square
 
 import clspai
 
@@ -59,3 +60,36 @@ def test_a_refresh_may_hold_rows_that_were_free(definite):
     for A in (held, definite):
         M.refresh(A)
         assert M.check(A)
+
+
+@pytest.mark.parametrize("solver", ["cg", "bicgstab"])
+def test_a_weakly_held_body_does_not_pass_for_a_free_one(solver):
+    """Its condition is 6e14. All products here are exact, so x* is known."""
+    A = square(64, free=True)
+    A[0, 0] += 2.0**-34
+    exact = np.random.default_rng(1).integers(0, 9, 64 * 64).astype(float)
+    x, result = clspai.solve(A, A @ exact, method="fsai", solver=solver, max_iters=3000)
+    assert not result.singular
+    assert result.converged or (solver, result.outcome) == ("bicgstab", "inaccurate")
+    assert not result.converged or np.linalg.norm(x - exact) <= 1e-4 * np.linalg.norm(exact)
+
+
+@pytest.mark.parametrize("solver", ["cg", "bicgstab"])
+def test_a_body_that_is_free_up_to_rounding_is_singular(solver):
+    free, random = elastic(30, 30, clamped=False)[0], np.random.default_rng(1)
+    units = sp.diags(random.uniform(1, 3, free.shape[0]))
+    A = units @ free @ units
+    with pytest.warns(match="singular to working precision"):
+        _, result = clspai.solve(A, A @ random.normal(size=A.shape[0]), method="fsai", solver=solver, max_iters=3000)
+    assert (result.converged, result.singular) == (True, True)
+
+
+def test_a_guess_that_needs_no_iteration_is_checked_as_any_x(definite):
+    solver, b = clspai.Solver(definite, method="fsai"), np.ones((64, 2)) * [1, 1e-200]
+    x, first = solver.solve(b)
+    same, again = solver.solve(b, x)
+    assert (again.iterations, again.converged, (same == x).all()) == (0, True, True)
+    assert again.error_estimate == pytest.approx(first.error_estimate, rel=1e-9)
+    better, tighter = solver.solve(b, x, xtol=1e-14)
+    assert tighter.converged
+    assert better[:, 0] == pytest.approx(np.linalg.solve(definite.toarray(), b[:, 0]), rel=1e-13)

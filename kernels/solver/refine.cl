@@ -94,13 +94,14 @@ TEAM_KERNEL solve_held(int n, TERMS, global const real *restrict weight, global 
     y[i] = is_held && is_finite(solved) ? solved : x ? x[i] : ZERO;
 }
 
-/* Also writes the details of each row: see struct details. */
-TEAM_KERNEL inspect_rows(int rows, TERMS, global const scalar *restrict b, global scalar *restrict cautious,
-                         global scalar *restrict r, global scalar *restrict size, global real_pair *restrict margin)
+/* The larger of `largest` and part / whole, which is infinite unless whole > 0. It seldom needs to divide. */
+INLINE real larger_ratio(real largest, real part, real whole)
 {
-    local struct share shares[TEAM];
-
-    form_rows(rows, PASS_TERMS, b, cautious, (struct details){true, r, size, margin}, shares);
+    if (!(whole > 0))
+        return INFINITY;
+    if (part < largest * whole)
+        return largest;
+    return fmax(largest, part / whole);
 }
 
 /* For each work-group, the figures of findings.cl. A row may have a ratio |r_i| / size_i of `most` where its scaled
@@ -112,19 +113,24 @@ TEAM_KERNEL compare_rows(int n, real least, real most, real typical, global cons
 {
     local real exchange[FIGURES][TEAM];
     int lane = get_local_id(0);
-    real own[FIGURES] = {0};
+    real own[FIGURES] = {0}, worst = 0, per_typical = 1 / typical;
 
     EACH (i, n) {
         real left = bound_of(r[i]), whole = real_part(size[i]), level = whole * row_scale[i];
-        real excess = left > 0 ? left / whole / fmax(least, most * sqrt(fmin(level / typical, (real)1))) : 0;
+        real smallness = level * per_typical < 1 ? level * per_typical : 1;
 
-        own[FIGURE_LARGE_ROWS] += excess > 1;
-        own[FIGURE_LEVEL] = fmax(own[FIGURE_LEVEL], excess > 1 ? level : 0);
-        own[FIGURE_EXCESS] = fmax(own[FIGURE_EXCESS], excess);
-        own[FIGURE_RELATIVE] = fmax(own[FIGURE_RELATIVE], margin[i].x > 0 ? left / margin[i].x
-                                                          : whole == 0    ? 0
-                                                                          : (real)INFINITY);
-        own[FIGURE_ABSOLUTE] = fmax(own[FIGURE_ABSOLUTE], margin[i].y > 0 ? left / margin[i].y : (real)INFINITY);
+        /* Most rows are surely neither large nor the worst so far. */
+        if (!(left < worst * whole * (most * smallness > least ? most * smallness : least))) {
+            real excess = left > 0 ? left / whole / fmax(least, most * sqrt(smallness)) : 0;
+
+            own[FIGURE_LARGE_ROWS] += excess > 1;
+            own[FIGURE_LEVEL] = fmax(own[FIGURE_LEVEL], excess > 1 ? level : 0);
+            own[FIGURE_EXCESS] = fmax(own[FIGURE_EXCESS], excess);
+            worst = fmin(own[FIGURE_EXCESS], (real)1);
+        }
+        if (whole != 0)
+            own[FIGURE_RELATIVE] = larger_ratio(own[FIGURE_RELATIVE], left, margin[i].x);
+        own[FIGURE_ABSOLUTE] = larger_ratio(own[FIGURE_ABSOLUTE], left, margin[i].y);
     }
     UNROLLED (k, 0, FIGURES)
         exchange[k][lane] = own[k];

@@ -5,9 +5,10 @@
 #include "solver/findings.cl"
 #include "solver/residual.cl"
 
-/* Sums of squares, unscaled: of r and W r, and of b and W b. The host must check that they stayed in range. */
+/* Sums of squares, unscaled: of r and W r, and likewise of b and the sizes. The host must check that they stayed in
+ * range. */
 struct squares {
-    sum_pair r, b;
+    sum_pair r, b, size;
 };
 
 INLINE sum_pair squares_of(scalar v, real weight)
@@ -17,13 +18,16 @@ INLINE sum_pair squares_of(scalar v, real weight)
 
 /* Adds row i, and NaN unless x is finite there. */
 INLINE void add_squares(struct squares *own, long i, global const scalar *x, global const scalar *b,
-                        global const scalar *r, global const real *weight)
+                        global const scalar *r, struct details details, global const real *weight)
 {
     own->r += squares_of(is_finite(x[i]) ? r[i] : from_real(NAN), weight[i]);
     own->b += squares_of(b ? b[i] : ZERO, weight[i]);
+    if (details.are_wanted)
+        own->size += squares_of(details.size[i], weight[i]);
 }
 
-INLINE void leave_squares(struct squares own, global struct squares *parts, local struct exchange *exchange)
+INLINE void leave_squares(struct squares own, bool with_sizes, global struct squares *parts,
+                          local struct exchange *exchange)
 {
     sum_to_fan(own.r, exchange);
     if (get_local_id(0) == 0)
@@ -31,6 +35,28 @@ INLINE void leave_squares(struct squares own, global struct squares *parts, loca
     sum_to_fan(own.b, exchange);
     if (get_local_id(0) == 0)
         parts[get_group_id(0)].b = sum_of_fan(exchange);
+    if (with_sizes)
+        sum_to_fan(own.size, exchange);
+    if (get_local_id(0) == 0)
+        parts[get_group_id(0)].size = with_sizes ? sum_of_fan(exchange) : (sum_pair)0;
+}
+
+INLINE void form_and_square(int rows, TERMS, global const scalar *restrict b, global scalar *r, struct details details,
+                            global const real *restrict weight, global struct squares *restrict parts,
+                            local struct share *shares, local struct exchange *exchange)
+{
+    struct squares own = {(sum_pair)0, (sum_pair)0, (sum_pair)0};
+
+    form_rows(rows, PASS_TERMS, b, r, details, shares);
+#if SERIAL
+    EACH (i, rows)
+        add_squares(&own, i, x, b, r, details, weight);
+#else
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (get_global_id(0) < rows)
+        add_squares(&own, get_global_id(0), x, b, r, details, weight);
+#endif
+    leave_squares(own, details.are_wanted, parts, exchange);
 }
 
 /* r = b - A x, and each work-group's squares. */
@@ -39,30 +65,33 @@ TEAM_KERNEL form_residual(int rows, TERMS, global const scalar *restrict b, glob
 {
     local struct share shares[TEAM];
     local struct exchange exchange;
-    struct squares own = {(sum_pair)0, (sum_pair)0};
 
-    form_rows(rows, PASS_TERMS, b, r, (struct details){false}, shares);
-#if SERIAL
-    EACH (i, rows)
-        add_squares(&own, i, x, b, r, weight);
-#else
-    barrier(CLK_GLOBAL_MEM_FENCE);
-    if (get_global_id(0) < rows)
-        add_squares(&own, get_global_id(0), x, b, r, weight);
-#endif
-    leave_squares(own, parts, &exchange);
+    form_and_square(rows, PASS_TERMS, b, r, (struct details){false}, weight, parts, shares, &exchange);
+}
+
+/* Also writes the details of each row: see struct details. */
+TEAM_KERNEL inspect_rows(int rows, TERMS, global const scalar *restrict b, global scalar *r,
+                         global const real *restrict weight, global struct squares *restrict parts,
+                         global scalar *restrict plain, global scalar *size, global real_pair *restrict margin)
+{
+    local struct share shares[TEAM];
+    local struct exchange exchange;
+
+    form_and_square(rows, PASS_TERMS, b, r, (struct details){true, plain, size, margin}, weight, parts, shares,
+                    &exchange);
 }
 
 TEAM_KERNEL fold_squares(int count, global const struct squares *restrict many, global struct squares *restrict few)
 {
     local struct exchange exchange;
-    struct squares own = {(sum_pair)0, (sum_pair)0};
+    struct squares own = {(sum_pair)0, (sum_pair)0, (sum_pair)0};
 
     EACH (k, count) {
         own.r += many[k].r;
         own.b += many[k].b;
+        own.size += many[k].size;
     }
-    leave_squares(own, few, &exchange);
+    leave_squares(own, true, few, &exchange);
 }
 
 /* A factor that brings values up to `largest` within 1. It must not be subnormal: in single precision a device may take
@@ -81,8 +110,11 @@ TEAM_KERNEL measure(int n, global const scalar *restrict v, global const real *r
     int lane = get_local_id(0);
     real_pair largest = 0, sum = 0;
 
-    EACH (i, n)
-        largest = fmax(largest, largest_part(v[i]) * (real_pair)(1, weight ? weight[i] : 1));
+    EACH (i, n) {
+        real_pair part = largest_part(v[i]) * (real_pair)(1, weight ? weight[i] : 1);
+
+        largest = part > largest ? part : largest; /* fmax is slow on a CPU */
+    }
     real_pair shrink = (real_pair)(shrink_for(largest.x), shrink_for(largest.y));
 
     EACH (i, n) {

@@ -40,13 +40,18 @@ clspai_status column_begin(struct column *column, struct setup *setup, const str
     buffer_release(column->best.x);
     buffer_release(rhs->b);
     buffer_release(rhs->r);
+    details_free(&rhs->details);
     *column = (struct column){column->b, .rhs = {buffer_retain(column->b), rhs->guess, .original = rhs->original}};
-    TRY((setup->null.is_left_too ? system_measure : system_measure_guess)(&setup->system, rhs));
+    TRY(setup->null.is_left_too ? system_measure(&setup->system, rhs)
+                                : system_measure_guess(&setup->system, goal->checks_error, rhs));
     allowed = fmax(goal->rtol, goal->atol / rhs->b_norm);
     if (setup->null.is_left_too && rhs->b_norm > 0)
         TRY(reconcile(column, setup));
     column->is_inconsistent = column->unmet > allowed;
     rhs->tolerance = fmax(goal->rtol, goal->atol / rhs->b_norm);
+    /* Only a guess that needs no iteration gets to the check. */
+    if (!(rhs->r_norms.plain <= rhs->tolerance * rhs->b_norm))
+        details_free(&rhs->details);
     /* What was removed is still in the residual, at a right angle to the rest. */
     if (column->unmet > 0 && !column->is_inconsistent)
         rhs->tolerance = allowed * sqrt(1 - pow(column->unmet / allowed, 2));
@@ -152,4 +157,5 @@ void column_release(struct column *column)
         buffer_release(*buffers[k]);
         *buffers[k] = NULL;
     }
+    details_free(&column->rhs.details);
 }

@@ -74,7 +74,9 @@ static clspai_status inspect(const struct refinement *refinement, struct course 
         TRY(null_space_project(refinement->system, null, &course->now.r));
         TRY(system_norms(refinement->system, refinement->system->row_scale, course->now.r, &course->now.residual));
     }
-    TRY(vectors_norm(refinement->system, NULL, attempt->x, &course->x_norm));
+    course->x_norm = course->rhs->guess_norm;
+    if (attempt->x != course->rhs->guess)
+        TRY(vectors_norm(refinement->system, NULL, attempt->x, &course->x_norm));
     attempt->residual = ratio(course->now.residual.plain, course->rhs->b_norm);
     attempt->scaled_residual = ratio(course->now.residual.scaled, course->rhs->scaled_norm);
     course->error = fmin(course->error, course->now.relative_bound * course->x_norm);

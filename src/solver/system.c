@@ -138,11 +138,12 @@ static bool is_in_range(const struct system *system, double squares)
     return isfinite(squares) && squares > least * system->rows;
 }
 
-/* Forms r, and norms[0] of r and norms[1] of b from plain sums of squares. They are NaN where those left the range. */
+/* Forms r, and any details. norms[0] of r, norms[1] of b and norms[2] of the sizes come from plain sums of squares, and
+ * are NaN where those left the range. */
 static clspai_status form_residual(const struct system *system, const struct buffer *b, const struct buffer *x,
-                                   struct buffer *r, struct norms norms[2])
+                                   struct buffer *r, struct details *details, struct norms norms[3])
 {
-    enum { FEW = 32, SQUARES = 4 };
+    enum { FEW = 32, SQUARES = 6 };
     struct device *device = system->device;
     int64_t groups = (system_row_items(system) - 1) / team_size(device) + 1, count = MIN(groups, FEW);
     size_t part_bytes = SQUARES * scalar_size(system->given.scalar);
@@ -151,8 +152,17 @@ static clspai_status form_residual(const struct system *system, const struct buf
     clspai_status status;
 
     TRY(buffer_create(device, (size_t)groups * part_bytes, &many));
-    TRY(LAUNCH(system->program, "form_residual", system_row_items(system), TERMS(system, x), BUFFER(b), BUFFER(r),
-               BUFFER(system->row_scale), BUFFER(many)));
+    if (details) {
+        TRY(buffer_create(device, system->vector_bytes, &details->r));
+        TRY(buffer_create(device, system->vector_bytes, &details->size));
+        TRY(buffer_create(device, 2 * (size_t)system->rows * scalar_real_size(system->given.scalar), &details->margin));
+        TRY(LAUNCH(system->program, "inspect_rows", system_row_items(system), TERMS(system, x), BUFFER(b), BUFFER(r),
+                   BUFFER(system->row_scale), BUFFER(many), BUFFER(details->r), BUFFER(details->size),
+                   BUFFER(details->margin)));
+    } else {
+        TRY(LAUNCH(system->program, "form_residual", system_row_items(system), TERMS(system, x), BUFFER(b), BUFFER(r),
+                   BUFFER(system->row_scale), BUFFER(many)));
+    }
     if (groups > FEW) {
         TRY(buffer_create(device, FEW * part_bytes, &few));
         TRY(LAUNCH(system->program, "fold_squares", FEW * team_size(device), INT(groups), BUFFER(many), BUFFER(few)));
@@ -160,7 +170,7 @@ static clspai_status form_residual(const struct system *system, const struct buf
     TRY(buffer_read_values(few ? few : many, system->given.scalar, (size_t)count * SQUARES, CLSPAI_DOUBLE, parts));
     for (int k = 0; k < count * SQUARES; k++)
         sums[k % SQUARES] += parts[k / SQUARES][k % SQUARES];
-    for (int k = 0; k < 2; k++) {
+    for (int k = 0; k < SQUARES / 2; k++) {
         double plain = sums[2 * k], scaled = sums[2 * k + 1];
 
         norms[k] = is_in_range(system, plain) && is_in_range(system, scaled) ? (struct norms){sqrt(plain), sqrt(scaled)}
@@ -174,17 +184,22 @@ done:
 
 /* As system_residual. *b_norms are NaN unless they came with no more work. */
 static clspai_status take_residual(const struct system *system, const struct buffer *b, const struct buffer *x,
-                                   struct buffer *r, struct norms *norms, struct norms *b_norms)
+                                   struct buffer *r, struct details *details, struct norms *norms,
+                                   struct norms *b_norms)
 {
-    struct norms both[2] = {{NAN, NAN}, {NAN, NAN}};
+    struct norms found[3] = {{NAN, NAN}, {NAN, NAN}, {NAN, NAN}};
     clspai_status status;
 
-    TRY(system->given.a ? form_residual(system, b, x, r, both)
+    TRY(system->given.a ? form_residual(system, b, x, r, details, found)
                         : operator_apply(system->a, (struct operands){-1, x, r, .beta = 1, .z = b}));
-    *norms = both[0];
-    *b_norms = both[1];
+    *norms = found[0];
+    *b_norms = found[1];
     if (isnan(norms->plain))
         TRY(measure(r, system->given.scalar, system->rows, system->row_scale, x, norms));
+    if (details)
+        details->sizes = found[2];
+    if (details && isnan(details->sizes.plain))
+        TRY(system_norms(system, system->row_scale, details->size, &details->sizes));
 done:
     return status;
 }
@@ -192,11 +207,33 @@ done:
 clspai_status system_residual(const struct system *system, const struct buffer *b, const struct buffer *x,
                               struct buffer *r, struct norms *norms)
 {
-    return take_residual(system, b, x, r, norms, &(struct norms){0});
+    return take_residual(system, b, x, r, NULL, norms, &(struct norms){0});
+}
+
+clspai_status system_inspect(const struct system *system, const struct buffer *b, const struct buffer *x,
+                             struct details *details, struct norms *norms)
+{
+    struct buffer *cautious = NULL;
+    clspai_status status;
+
+    TRY(buffer_create(system->device, system->vector_bytes, &cautious));
+    TRY(take_residual(system, b, x, cautious, details, norms, &(struct norms){0}));
+done:
+    buffer_release(cautious);
+    return status;
+}
+
+void details_free(struct details *details)
+{
+    buffer_release(details->r);
+    buffer_release(details->size);
+    buffer_release(details->margin);
+    *details = (struct details){0};
 }
 
 /* Without `forms_residual`, or where the pass over A did not give them, b's norms take a pass of their own. */
-static clspai_status measure_rhs(const struct system *system, bool forms_residual, struct rhs *rhs)
+static clspai_status measure_rhs(const struct system *system, bool forms_residual, struct details *details,
+                                 struct rhs *rhs)
 {
     struct norms b = {NAN, NAN}, guess;
     clspai_status status;
@@ -204,7 +241,7 @@ static clspai_status measure_rhs(const struct system *system, bool forms_residua
     TRY(measure_input(system, rhs->guess, NULL, "the initial guess", &guess));
     if (forms_residual && guess.plain > 0) {
         TRY(buffer_create(system->device, system->vector_bytes, &rhs->r));
-        TRY(take_residual(system, rhs->b, rhs->guess, rhs->r, &rhs->r_norms, &b));
+        TRY(take_residual(system, rhs->b, rhs->guess, rhs->r, details, &rhs->r_norms, &b));
     }
     if (isnan(b.plain))
         TRY(measure_input(system, rhs->b, system->row_scale, "the right-hand side", &b));
@@ -217,10 +254,10 @@ done:
 
 clspai_status system_measure(const struct system *system, struct rhs *rhs)
 {
-    return measure_rhs(system, false, rhs);
+    return measure_rhs(system, false, NULL, rhs);
 }
 
-clspai_status system_measure_guess(const struct system *system, struct rhs *rhs)
+clspai_status system_measure_guess(const struct system *system, bool inspects, struct rhs *rhs)
 {
-    return measure_rhs(system, true, rhs);
+    return measure_rhs(system, true, inspects ? &rhs->details : NULL, rhs);
 }

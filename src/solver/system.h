@@ -40,6 +40,12 @@ struct original {
     clspai_scalar scalar;
 };
 
+/* What refinement needs of each row: see kernels/solver/residual.cl. It owns its buffers, unless it is zeroed. */
+struct details {
+    struct buffer *r, *size, *margin;
+    struct norms sizes;
+};
+
 /* One right-hand side, and where to start from. Neither buffer is ever written. */
 struct rhs {
     struct buffer *b, *guess;
@@ -49,6 +55,7 @@ struct rhs {
     struct original original;
     struct buffer *r; /* the residual of the guess, or NULL if it has not been formed */
     struct norms r_norms;
+    struct details details; /* of that residual, or zeroed */
 };
 
 clspai_status system_create(const struct equations *given, bool packs, struct system *out);
@@ -60,8 +67,9 @@ clspai_status system_pack(struct system *system, bool packs);
 /* Takes the norms, and refuses a b or a guess that is not finite. */
 clspai_status system_measure(const struct system *system, struct rhs *rhs);
 
-/* The same, where A is a matrix. Unless the guess is zero, it forms rhs->r in the same pass; the caller releases it. */
-clspai_status system_measure_guess(const struct system *system, struct rhs *rhs);
+/* The same, where A is a matrix. Unless the guess is zero, it forms rhs->r in the same pass, and rhs->details if it
+ * `inspects`. The caller releases them. */
+clspai_status system_measure_guess(const struct system *system, bool inspects, struct rhs *rhs);
 
 /* The 2-norm of the first `length` values, at any scale. */
 clspai_status system_norm(const struct buffer *values, clspai_scalar scalar, int32_t length, double *out);
@@ -79,3 +87,8 @@ int64_t system_row_items(const struct system *system);
  * unless x is finite. Where A is a matrix, b may be NULL for zero. */
 clspai_status system_residual(const struct system *system, const struct buffer *b, const struct buffer *x,
                               struct buffer *r, struct norms *norms);
+
+/* The same for a matrix, with the details in the place of r. The caller frees them, even after a failure. */
+clspai_status system_inspect(const struct system *system, const struct buffer *b, const struct buffer *x,
+                             struct details *details, struct norms *norms);
+void details_free(struct details *details);

@@ -107,26 +107,25 @@ done:
 clspai_status vectors_inspect(const struct system *system, const struct rhs *rhs, struct buffer *x, double large,
                               struct inspection *inspection)
 {
-    struct device *device = system->device;
-    struct buffer *cautious = NULL, *margin = NULL;
-    struct program *program;
+    bool is_known = x == rhs->guess && rhs->r && rhs->details.r;
+    struct details own = {0};
+    const struct details *details = is_known ? &rhs->details : &own;
     clspai_status status;
 
-    TRY(vectors_program(system, &program));
-    TRY(buffer_ensure(device, system->vector_bytes, &inspection->r));
-    TRY(buffer_ensure(device, system->vector_bytes, &inspection->size));
-    TRY(buffer_create(device, system->vector_bytes, &cautious));
-    TRY(buffer_create(device, 2 * (size_t)system->rows * scalar_real_size(system->given.scalar), &margin));
-    TRY(LAUNCH(program, "inspect_rows", system_row_items(system), TERMS(system, x), BUFFER(rhs->b), BUFFER(cautious),
-               BUFFER(inspection->r), BUFFER(inspection->size), BUFFER(margin)));
-    if (rhs->original.a)
+    inspection_free(inspection);
+    inspection->residual = rhs->r_norms;
+    if (!is_known)
+        TRY(system_inspect(system, rhs->b, x, &own, &inspection->residual));
+    inspection->r = buffer_retain(details->r);
+    inspection->size = buffer_retain(details->size);
+    inspection->sizes = details->sizes;
+    if (rhs->original.a) {
         TRY(take_hosts_residual(system, &rhs->original, x, inspection));
-    TRY(system_norms(system, system->row_scale, rhs->original.a ? inspection->r : cautious, &inspection->residual));
-    TRY(system_norms(system, system->row_scale, inspection->size, &inspection->sizes));
-    TRY(compare_rows(system, margin, large, inspection));
+        TRY(system_norms(system, system->row_scale, inspection->r, &inspection->residual));
+    }
+    TRY(compare_rows(system, details->margin, large, inspection));
 done:
-    buffer_release(cautious);
-    buffer_release(margin);
+    details_free(&own);
     return status;
 }
 

@@ -1,38 +1,50 @@
 """The library's reports, in the shape of the command line's JSON."""
 
+import functools
+from ctypes import byref, c_void_p
 from typing import Any
 
-from ._context import Context, Handle
+from ._context import Context
 from ._library import library
 
 NUMBERS = (bool, int, float)  # by clspai_kind; the next is text
 
 
-def value_at(handle: Handle, position: int, name: bytes) -> Any:
-    kind = library.clspai_report_kind(handle, position)
-    if kind < len(NUMBERS):
-        return NUMBERS[kind](library.clspai_report_number(handle, name))
-    return library.clspai_report_text(handle, name).decode(errors="replace")
+@functools.lru_cache(maxsize=1024)
+def split_name(name: bytes) -> tuple[tuple[str, ...], str]:
+    *parents, leaf = name.decode().split(".")
+    return tuple(parents), leaf
 
 
 def with_lists(tree: Any) -> Any:
     """Turns each dict whose keys count from 0 into a list."""
-    branches = {key: with_lists(value) if isinstance(value, dict) else value for key, value in tree.items()}
+    branches = {key: with_lists(value) if type(value) is dict else value for key, value in tree.items()}
     return list(branches.values()) if "0" in branches else Result(branches)
 
 
 def report(context: Context, function: Any, *arguments: object) -> dict[str, Any]:
     """Calls a function whose last argument receives a report."""
-    handle = context.create(function, *arguments, destroy=library.clspai_report_destroy)
+    handle = c_void_p()
+    context.call(function, *arguments, byref(handle))
+    try:
+        return dict(with_lists(tree_of(handle)))
+    finally:
+        library.clspai_report_destroy(handle)
+
+
+def tree_of(handle: c_void_p) -> dict[str, Any]:
     tree: dict[str, Any] = {}
     for position in range(library.clspai_report_count(handle)):
-        name = library.clspai_report_name(handle, position)
-        *parents, leaf = name.decode().split(".")
+        name, kind = library.clspai_report_name(handle, position), library.clspai_report_kind(handle, position)
+        parents, leaf = split_name(name)
         branch = tree
         for parent in parents:
             branch = branch.setdefault(parent, {})
-        branch[leaf] = value_at(handle, position, name)
-    return dict(with_lists(tree))
+        if kind < len(NUMBERS):
+            branch[leaf] = NUMBERS[kind](library.clspai_report_number(handle, name))
+        else:
+            branch[leaf] = library.clspai_report_text(handle, name).decode(errors="replace")
+    return tree
 
 
 class Result(dict[str, Any]):

@@ -50,7 +50,7 @@ clspai_status column_begin(struct column *column, struct setup *setup, const str
     column->is_inconsistent = column->unmet > allowed;
     rhs->tolerance = fmax(goal->rtol, goal->atol / rhs->b_norm);
     /* Only a guess that needs no iteration gets to the check. */
-    if (!(rhs->r_norms.plain <= rhs->tolerance * rhs->b_norm))
+    if (!rhs_is_met(rhs))
         details_free(&rhs->details);
     /* What was removed is still in the residual, at a right angle to the rest. */
     if (column->unmet > 0 && !column->is_inconsistent)

@@ -168,7 +168,10 @@ static clspai_status plan_for_error(struct refinement *refinement, struct course
         TRY(condition_estimate(refinement->corrector));
         course->attempt->iterations += refinement->corrector->iterations - before;
     }
-    TRY(vectors_norm(refinement->system, weights, course->now.r, &residual));
+    /* The cautious residual is at hand, and no smaller than the plain one. */
+    residual = weights ? course->now.residual.scaled : course->now.residual.plain;
+    if (!(safety * refinement->condition->inverse_norm * residual <= aim * course->x_norm))
+        TRY(vectors_norm(refinement->system, weights, course->now.r, &residual));
     bound = safety * refinement->condition->inverse_norm * residual;
     if (refinement->condition->inverse_norm > 0) {
         course->error = fmin(course->error, bound);

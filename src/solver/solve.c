@@ -45,7 +45,7 @@ static clspai_status starting_point(const struct solve *solve, const struct colu
 
     *rhs = column->rhs;
     rhs->guess = buffer_retain(goes_on ? column->best.x : rhs->guess);
-    if (solves_held_first(solve->setup, solver))
+    if (solves_held_first(solve->setup, solver) && (goes_on || !rhs_is_met(rhs)))
         TRY(vectors_solve_held(system, NULL, rhs->b, &rhs->guess));
     if (rhs->guess != column->rhs.guess) {
         rhs->r = NULL;

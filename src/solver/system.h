@@ -58,6 +58,12 @@ struct rhs {
     struct details details; /* of that residual, or zeroed */
 };
 
+/* Whether the guess is known to need no iteration. */
+static inline bool rhs_is_met(const struct rhs *rhs)
+{
+    return rhs->r && rhs->r_norms.plain / rhs->b_norm <= rhs->tolerance;
+}
+
 clspai_status system_create(const struct equations *given, bool packs, struct system *out);
 void system_free(struct system *system);
 

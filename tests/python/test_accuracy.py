@@ -93,3 +93,13 @@ def test_a_guess_that_needs_no_iteration_is_checked_as_any_x(definite):
     better, tighter = solver.solve(b, x, xtol=1e-14)
     assert tighter.converged
     assert better[:, 0] == pytest.approx(np.linalg.solve(definite.toarray(), b[:, 0]), rel=1e-13)
+
+
+def test_a_guess_that_misses_only_tiny_held_rows_is_refined():
+    is_held = np.arange(400) < 20
+    A = sp.diags(1.0 * ~is_held) @ square(20, free=True) + sp.diags(1e-20 * is_held)
+    solver, exact = clspai.Solver(A, method="fsai", solver="cg"), np.random.default_rng(1).normal(size=400)
+    x, result = solver.solve(A @ exact, exact + 1)
+    assert result.converged
+    assert x == pytest.approx(exact, abs=1e-4)
+    assert solver.solve(A @ exact, exact)[1].iterations == 0

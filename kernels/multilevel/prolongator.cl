@@ -21,13 +21,14 @@ KERNEL make_rigid_modes(int rows, int block, int count, int dimensions, global c
 
     if (i >= rows)
         return;
-    int own = i % block;
+    size_t node = i / block;
+    int own = REMAINDER(i, block, node);
 
     for (int k = 0; k < block; k++)
         modes[i * count + k] = from_real(k == own);
     for (int from = 0; from < count - block; from++) {
         int to = (from + 1) % block;
-        global const real *at = coordinates + i / block * dimensions;
+        global const real *at = coordinates + node * dimensions;
 
         modes[i * count + block + from] = from_real(own == from ? -at[to] : own == to ? at[from] : 0);
     }

@@ -237,9 +237,9 @@ def test_an_unknown_in_every_constraint_does_not_fill_the_complement():
 
 
 def test_auto_waits_for_schur_while_the_residual_of_a_long_channel_stands_still():
-    along, across = (sp.diags([1.0, -1.0], [0, -1], (n, n - 1)) for n in (600, 6))
-    k = sp.block_diag([sp.kronsum(line(6), line(599)), sp.kronsum(line(5), line(600))])
-    a = saddle(k, sp.hstack([sp.kron(along, sp.eye(6)), sp.kron(sp.eye(600), across)], "csr")[1:])
+    along, across = (sp.diags([1.0, -1.0], [0, -1], (n, n - 1)) for n in (300, 12))
+    k = sp.block_diag([sp.kronsum(line(12), line(299)), sp.kronsum(line(11), line(300))])
+    a = saddle(k, sp.hstack([sp.kron(along, sp.eye(12)), sp.kron(sp.eye(300), across)], "csr")[1:])
     _, result = clspai.solve(a, np.ones(a.shape[0]), rtol=1e-4)
     assert (result.converged, result.method, result.attempts) == (True, "schur", 1)
 

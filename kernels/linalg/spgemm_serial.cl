@@ -25,14 +25,19 @@ INLINE void sort_columns(global int *column, int count)
         }
 }
 
+/* Up to so many runs are ranked, which takes no branch that depends on the columns. */
+#define MOST_RANKED 128
+
 TEAM_KERNEL find_columns(int rows, global const int *restrict list, int cols, FACTORS, global int *slices)
 {
     global int *last_row = slices + get_group_id(0) * cols;
+    int found[MOST_RANKED + 1];
 
     for (int j = 0; j < cols; j++)
         last_row[j] = -1;
     EACH (i, rows) {
         global int *column = c_column ? c_column + c_start[i] : 0;
+        bool is_long = column && c_start[i + 1] - c_start[i] > MOST_RANKED * width;
         int count = 0;
 
         EACH_IN_ROW (p, a_start, i, 0, 1)
@@ -40,8 +45,9 @@ TEAM_KERNEL find_columns(int rows, global const int *restrict list, int cols, FA
                 int j = b_column[q];
                 bool is_new = last_row[j] != i;
 
-                if (column && is_new)
+                if (is_long & is_new)
                     column[count] = j;
+                found[min(count, MOST_RANKED)] = j;
                 last_row[j] = i;
                 count += is_new;
             }
@@ -49,7 +55,15 @@ TEAM_KERNEL find_columns(int rows, global const int *restrict list, int cols, FA
             c_start[i] = count * width;
             continue;
         }
-        sort_columns(column, count);
+        if (is_long)
+            sort_columns(column, count);
+        for (int k = 0; k < count && !is_long; k++) {
+            int rank = 0;
+
+            for (int other = 0; other < count; other++)
+                rank += found[other] < found[k];
+            column[rank] = found[k];
+        }
         for (int k = width > 1 ? count - 1 : -1; k >= 0; k--)
             for (int next = width - 1; next >= 0; next--)
                 column[k * width + next] = column[k] + next;

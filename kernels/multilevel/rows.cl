@@ -98,10 +98,13 @@ INLINE bool is_frustrated(MATRIX(a), int i, int j, scalar inverse)
 }
 
 /* A row's excess is what its couplings leave of its diagonal: near 0 where A nearly annihilates a smooth vector. One
- * work-item tries each block for each sample; that for a block of 1 takes the rest. */
+ * work-item tries each block for a sample; that for a block of 1 takes the rest. */
 KERNEL sample_rows(int samples, int rows, int longest, MATRIX(a), global int *votes, global float *restrict measures)
 {
     int block = get_global_id(0) / samples + 1, sample = REMAINDER(get_global_id(0), samples, block - 1);
+
+    if (block > 1 && sample % BLOCK_STRIDE != 0)
+        return;
     long first = (long)sample * rows / samples, past = (sample + 1L) * rows / samples;
     int i = first + scramble(sample) % (past - first);
     scalar inverse = invert_diagonal(PASS(a), i), sum = ZERO, largest = ZERO;

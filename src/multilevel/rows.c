@@ -16,12 +16,12 @@ static int32_t longest_ordinary(const struct device_csr *a)
     return (int32_t)fmin(fmax(32, 5.0 * a->entries / a->rows), INT32_MAX);
 }
 
-/* The part of the coupled samples that have that bit. */
-static double share_of(const int32_t *votes, int samples, int32_t bit)
+/* The part of the coupled samples that have that bit, among every stride-th. */
+static double share_of(const int32_t *votes, int samples, int stride, int32_t bit)
 {
     int have = 0, coupled = 0;
 
-    for (int k = 0; k < samples; k++) {
+    for (int k = 0; k < samples; k += stride) {
         have += (votes[k] & bit) != 0;
         coupled += votes[k] & SAMPLE_IS_COUPLED;
     }
@@ -34,12 +34,12 @@ static struct traits count_votes(const int32_t *votes, const float *measures, in
     struct traits traits = {.block = MOST_FOUND_BLOCK};
     int by_exponent[2 * EXPONENTS] = {0}, coupled = 0, seen = 0;
 
-    while (traits.block > 1 && share_of(votes, samples, 1 << traits.block) <= 0.5)
+    while (traits.block > 1 && share_of(votes, samples, BLOCK_STRIDE, 1 << traits.block) <= 0.5)
         traits.block--;
-    traits.by_size = share_of(votes, samples, SAMPLE_OPPOSES) < 0.7;
-    traits.is_mild = share_of(votes, samples, SAMPLE_IS_MILD) > 0.5;
-    traits.is_smooth = share_of(votes, samples, SAMPLE_IS_SMOOTH) > 0.5;
-    traits.has_dwarfed = share_of(votes, samples, SAMPLE_IS_DWARFED) > 0;
+    traits.by_size = share_of(votes, samples, 1, SAMPLE_OPPOSES) < 0.7;
+    traits.is_mild = share_of(votes, samples, 1, SAMPLE_IS_MILD) > 0.5;
+    traits.is_smooth = share_of(votes, samples, 1, SAMPLE_IS_SMOOTH) > 0.5;
+    traits.has_dwarfed = share_of(votes, samples, 1, SAMPLE_IS_DWARFED) > 0;
     for (int k = 0; k < samples; k++)
         if (votes[k] & SAMPLE_IS_COUPLED) {
             coupled++;

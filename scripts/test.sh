@@ -114,8 +114,15 @@ test_plain() {
   step "tests" run_ctest plain --label-exclude petsc
 }
 
+# Other drivers leak as they are listed, in libraries that are gone before a suppression could name them.
+run_sanitized() (
+  local pocl=/etc/OpenCL/vendors/pocl.icd
+  [ ! -f "$pocl" ] || [ -n "${CLSPAI_DEVICE:-}${OCL_ICD_VENDORS:-}" ] || export OCL_ICD_VENDORS=$pocl
+  run_ctest sanitize --label-exclude petsc
+)
+
 test_sanitize() {
-  step "tests under ASan and UBSan" run_ctest sanitize --label-exclude petsc
+  step "tests under ASan and UBSan" run_sanitized
 }
 
 test_petsc() {

@@ -5,7 +5,7 @@
 # auditwheel counts on a system for GLib, X11, expat and zlib. A server may lack them, so they leave its list.
 bundle_wheel() {
   quietly "$3/bin/pip" install "${wheel_tools[@]}" &&
-    sed -i -E '/"lib_whitelist"/ s/, "lib(glib-2\.0|X11|Xext|Xrender|expat|z)\.so\.[0-9]+"//g' \
+    sed -i -E '/"lib_whitelist"/ s/, "lib(atomic|glib-2\.0|X11|Xext|Xrender|expat|z)\.so\.[0-9]+"//g' \
       "$3"/lib/python*/site-packages/auditwheel/policy/manylinux-policy.json &&
     PATH=$3/bin:$PATH quietly auditwheel repair --wheel-dir "$2" "${@:4}" "$1"
 }

@@ -2,10 +2,10 @@
 # ./dev wheel: the Python package and the program, with every library that they need but the OpenCL driver.
 
 # bundle_wheel WHEEL FOLDER TOOLS [FLAGS]: writes the manylinux wheel into FOLDER, with the virtual environment TOOLS.
-# auditwheel counts on a system for GLib, X11, expat and zlib. A server may lack them, so they leave its list.
+# auditwheel counts on a system for GLib, X11, expat, zlib and libatomic. A server may lack them, so they leave its list.
 bundle_wheel() {
   quietly "$3/bin/pip" install "${wheel_tools[@]}" &&
-    sed -i -E '/"lib_whitelist"/ s/, "lib(atomic|glib-2\.0|X11|Xext|Xrender|expat|z)\.so\.[0-9]+"//g' \
+    sed -i -E '/"lib_whitelist"/ s/, "lib(glib-2\.0|X11|Xext|Xrender|expat|z)\.so\.[0-9]+"|"libatomic\.so\.1", //g' \
       "$3"/lib/python*/site-packages/auditwheel/policy/manylinux-policy.json &&
     PATH=$3/bin:$PATH quietly auditwheel repair --wheel-dir "$2" "${@:4}" "$1"
 }

@@ -80,6 +80,9 @@ INLINE scalar along_basis(struct store *store, int l)
     return sum;
 }
 
+/* Of T, that a work-item of a team takes at once. For spai, a row longer than a warp has a wider team. */
+enum { OWN_COLUMNS = METHOD == FSAI ? 2 : 1 };
+
 /* t -= y T: by rows of T for a lone work-item's vector unit, by columns for a team. Takes ||y||^2 from the direction's
  * length and, for spai, c y^H from its `along`. The first work-item of a team reads all of y anyway, and sums those. */
 INLINE void subtract_basis(struct store *store, struct team *team, struct direction *direction)
@@ -98,20 +101,27 @@ INLINE void subtract_basis(struct store *store, struct team *team, struct direct
             store->t[k] = multiply_add(factor, FACTOR(store, l, k), store->t[k]);
     }
 #else
-    EACH_OWN (k, 0, store->n + 1) {
-        STORED const scalar *entry = &FACTOR(store, k, k);
-        scalar sum = store->t[k];
+#pragma unroll 1
+    for (int k = LANE; k < max(store->n, 1); k += OWN_COLUMNS * LANES) {
+        bool has_second = OWN_COLUMNS > 1 && k + LANES < store->n;
+        storage_index at = (storage_index)k * (k + 3) / 2;
+        scalar sum[2] = {store->t[k], has_second ? store->t[k + LANES] : ZERO};
 
-        EACH_OF_FEW (l, k, store->n) {
-            scalar factor = -store->y[l];
+        /* Column k + LANES goes along with column k, from the row where it begins. */
+        UNROLLED (last, 0, OWN_COLUMNS)
+            EACH_OF_FEW (l, k + last * LANES, (last + 1 == OWN_COLUMNS ? store->n : min(k + LANES, store->n))) {
+                scalar factor = -store->y[l];
 
-            sum = multiply_add(factor, *entry, sum);
-            entry += l + 1;
-            taken += square(factor);
-            if (METHOD == SPAI)
-                along = multiply_add(conjugate(factor), store->c[l], along);
-        }
-        store->t[k] = sum;
+                UNROLLED (b, 0, last + 1)
+                    sum[b] = multiply_add(factor, store->factor[at + b * LANES], sum[b]);
+                at += l + 1;
+                taken += square(factor);
+                if (METHOD == SPAI)
+                    along = multiply_add(conjugate(factor), store->c[l], along);
+            }
+        store->t[k] = sum[0];
+        if (has_second)
+            store->t[k + LANES] = sum[1];
         if (k == 0) {
             team->exchange->taken = taken;
             team->exchange->along = along;

@@ -54,14 +54,17 @@ INLINE bool add_candidate(struct store *store, struct team *team, int j)
 /* Reads of A that are in flight together. */
 enum { TOGETHER = LANES > 1 ? 4 : 1 };
 
+/* Work-items that share a column of A. A step brings in far fewer columns than a wide team has. */
+enum { COLUMN_LANES = LANES >= 32 ? LANES / 16 : 1 };
+
 /* Adds the rows that meet the columns from number `first` on in which |r|^2 is at least `least`. Of a dense column,
  * those are a sample and its own row. False if there is no room. */
 INLINE bool collect_candidates(SYSTEM, struct store *store, struct team *team, int first, real least)
 {
     bool has_room = true;
 
-    EACH_OWN (k, first, store->columns) {
-        int column = store->column_keys[store->used[k]];
+    EACH_OWN (share, first * COLUMN_LANES, store->columns * COLUMN_LANES) {
+        int k = (uint)share / COLUMN_LANES, column = store->column_keys[store->used[k]];
         int begin = transposed_start[column], length = transposed_start[column + 1] - begin;
         int stride = length > DENSE_ROW ? length / SAMPLED : 1, count = length > DENSE_ROW ? SAMPLED : length;
 
@@ -70,11 +73,12 @@ INLINE bool collect_candidates(SYSTEM, struct store *store, struct team *team, i
         store->is_bounded |= length > DENSE_ROW;
         if (length > DENSE_ROW && has_room)
             has_room = add_candidate(store, team, column);
-        for (int done = 0; done < count && has_room; done += TOGETHER) {
+        for (int done = LANE & (COLUMN_LANES - 1); done < count && has_room; done += TOGETHER * COLUMN_LANES) {
             int row[TOGETHER];
 
             UNROLLED (b, 0, TOGETHER)
-                row[b] = done + b < count ? transposed_column[begin + (done + b) * stride] : NONE;
+                row[b] = done + b * COLUMN_LANES < count ? transposed_column[begin + (done + b * COLUMN_LANES) * stride]
+                                                         : NONE;
             UNROLLED (b, 0, TOGETHER)
                 if (row[b] != NONE && has_room)
                     has_room = add_candidate(store, team, row[b]);

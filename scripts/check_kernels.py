@@ -30,7 +30,7 @@ DEFINES = {
     "linalg/": "STORED_COMPLEX=COMPLEX HEIGHT=64 DEPTH=2",
     "inverse/cap": "LANES=64",
     "inverse/row_products": "LANES=64",
-    "inverse/fit/": "ORDER=16 SIDE=2 ROWS=1 LOOKS_UP=SINGLE SHARES=COMPLEX",
+    "inverse/fit/": "ORDER=16 SIDE=2 ROWS=1 LOOKS_UP=SINGLE SHARES=COMPLEX SHARES_A=SHARES",
     "inverse/fit/scratch": "LANES=64",
     "inverse/grow/": "LANES=64 IN_LOCAL=(!SERIAL)",
     "linalg/spgemm": "HELD=8",
@@ -66,7 +66,7 @@ def programs() -> Iterator[tuple[str, str]]:
 
 
 def files_for(device: str, folder: Path) -> list[Path]:
-    """The tensor kernel is for real doubles alone."""
+    """The tensor kernels are for real doubles alone."""
     is_real_double = "-DSINGLE=0" in device.split() and "-DCOMPLEX=0" in device.split()
     return sorted(path for path in folder.iterdir() if is_real_double or "fit_tensor" not in path.name)
 

@@ -116,3 +116,20 @@ INLINE real warp_sum(local struct warps *warps, real own)
     warp_multiply_add(warps, rows[0] + rows[1], 1, all);
     return all[0];
 }
+
+/* Copies a value without waiting for it. It is there for other work-items after end_copies and a barrier. */
+INLINE void begin_copy(global const real *from, local real *to)
+{
+#if WARP_REDUCES
+    asm volatile("cp.async.ca.shared.global [%0], [%1], 8;" ::"r"((uint)to), "l"(from) : "memory");
+#else
+    *to = *from;
+#endif
+}
+
+INLINE void end_copies(void)
+{
+#if WARP_REDUCES
+    asm volatile("cp.async.wait_all;" ::: "memory");
+#endif
+}

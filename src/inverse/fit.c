@@ -79,12 +79,14 @@ static clspai_status refuse_indefinite(const struct problem *problem, const int3
         scalar_is_single(problem->a->scalar) ? ", or --precision double" : "");
 }
 
-clspai_status fit_prepare(const struct problem *problem, const struct device_csr *m, struct fitter *fitter)
+clspai_status fit_prepare(const struct problem *problem, const struct device_csr *m, bool has_pattern_of_a,
+                          struct fitter *fitter)
 {
     struct device *device = m->start->device;
     struct row_set rows = {NULL, problem->range.first, problem->range.last - problem->range.first};
     clspai_status status;
 
+    fitter->has_pattern_of_a = has_pattern_of_a && rows.count == m->rows;
     TRY(buffer_ensure(device, TALLY_COUNT * sizeof(int32_t), &fitter->tally));
     TRY(buffer_ensure(device, (size_t)rows.count * sizeof(int32_t), &fitter->rejected));
     TRY(schedule_make(problem->a, problem->statistics, m, (enum method)problem->options->method,

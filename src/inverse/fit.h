@@ -11,6 +11,7 @@ struct fitter {
     struct schedule first_try, later_try;
     struct row_products products;
     struct buffer *tally, *rejected;
+    bool has_pattern_of_a; /* in every row; for fsai, that of its lower triangle */
 };
 
 /* The left fit of one method to one matrix. */
@@ -23,7 +24,8 @@ struct problem {
 };
 
 /* Does all that depends on the pattern of `m` alone. */
-clspai_status fit_prepare(const struct problem *problem, const struct device_csr *m, struct fitter *fitter);
+clspai_status fit_prepare(const struct problem *problem, const struct device_csr *m, bool has_pattern_of_a,
+                          struct fitter *fitter);
 
 /* Fills the values of `m`, and sets the counts that depend on them. */
 clspai_status fit_values(const struct problem *problem, struct device_csr *m, struct fitter *fitter,

@@ -108,13 +108,15 @@ static clspai_status build_fitted(struct inverse *inverse, const struct subject 
                      : make_static_pattern(inverse, &problem);
     while (workspace_retreats(&recipe->workspace, status));
     TRY(status);
-    TRY(fit_prepare(&problem, &recipe->fitted, &recipe->fitter));
+    TRY(fit_prepare(&problem, &recipe->fitted,
+                    pattern_keeps_all(problem.statistics, options) && options->power == 1 && !inverse->base.rows.capped,
+                    &recipe->fitter));
     TRY(fit_values(&problem, &recipe->fitted, &recipe->fitter, &inverse->base.rows));
     if (options->filter > 0) {
         recipe->unfiltered = recipe->fitted;
         recipe->fitted = (struct device_csr){0};
         TRY(pattern_filter(problem.a, problem.statistics, &recipe->unfiltered, options, &recipe->fitted));
-        TRY(fit_prepare(&problem, &recipe->fitted, &recipe->fitter));
+        TRY(fit_prepare(&problem, &recipe->fitted, false, &recipe->fitter));
     }
     TRY(count_zero_columns(inverse));
     TRY(device_scaling_undo(&recipe->scaling, &recipe->fitted, &recipe->outward));

@@ -151,6 +151,11 @@ done:
     return status;
 }
 
+bool pattern_keeps_all(const struct statistics *statistics, const struct options *options)
+{
+    return !options->adaptive && !options->pattern && options->threshold == 0 && statistics->has_whole_diagonal;
+}
+
 clspai_status pattern_create(const struct device_csr *a, const struct statistics *statistics,
                              const struct device_csr *given, const struct options *options, struct row_range range,
                              struct workspace *workspace, struct device_csr *out, int64_t *capped)
@@ -161,8 +166,7 @@ clspai_status pattern_create(const struct device_csr *a, const struct statistics
     struct device_csr base = {0}, wide = {0}, pattern = {0};
     struct program *program = NULL;
     int32_t longest = statistics->longest, base_longest;
-    bool keeps_all = !given && selection.threshold == 0 && statistics->has_whole_diagonal,
-         is_a = keeps_all && !selection.lower;
+    bool keeps_all = pattern_keeps_all(statistics, options), is_a = keeps_all && !selection.lower;
     clspai_status status;
 
     *capped = 0;

@@ -23,14 +23,16 @@ static clspai_status find_program(const struct run *run, const struct batch *bat
     const struct size_class *size_class = &batch->size_class;
     /* A CPU's kernel loses nothing by asking at run time, and is slow to compile. */
     bool shares = batch->supernode || run->device->serial;
+    bool shares_a = batch->supernode && size_class->is_tensor && run->fitter->has_pattern_of_a;
 
     if (size_class->tier == TIER_SCRATCH)
         return program_find(run->device, size_class->file, run->m->scalar, out, "-DMETHOD=%d -DTHREADS=%d -DLANES=%d",
                             run->method, size_class->threads, size_class->lanes);
-    return program_find(run->device, size_class->file, run->m->scalar, out,
-                        "-DMETHOD=%d -DTHREADS=%d -DORDER=%d -DSIDE=%d -DROWS=%d -DLOOKS_UP=%d -DSHARES=%d",
-                        run->method, size_class->threads, size_class->order, size_class->side, size_class->rows_a_team,
-                        size_class->looks_up, shares);
+    return program_find(
+        run->device, size_class->file, run->m->scalar, out,
+        "-DMETHOD=%d -DTHREADS=%d -DORDER=%d -DSIDE=%d -DROWS=%d -DLOOKS_UP=%d -DSHARES=%d -DSHARES_A=%d", run->method,
+        size_class->threads, size_class->order, size_class->side, size_class->rows_a_team, size_class->looks_up, shares,
+        shares_a);
 }
 
 /* The part of `rows` that begins `done` rows in, at most `most` long. */

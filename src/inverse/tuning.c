@@ -4,7 +4,7 @@
 
 #include "inverse/fit/serial_sizes.cl"
 
-/* A GPU counts as TENSOR for spai in real double precision, if it has those instructions. */
+/* A GPU counts as TENSOR for spai and fsai in real double precision, if it has those instructions. */
 enum { GPU = 1, TENSOR = 2, CPU = 4 };
 enum { FOR_SPAI = 1 << METHOD_SPAI, FOR_ISAI = 1 << METHOD_ISAI, FOR_FSAI = 1 << METHOD_FSAI, FOR_ALL = 7 };
 
@@ -23,18 +23,18 @@ struct shape {
     int devices, methods;
     enum tier tier;
     int order;
-    int side, warps; /* of team.cl, and of tensor.cl */
+    int side, warps; /* of team.cl, and of the tensor kernels */
     bool looks_up;
 };
 
 /* For each kind of device, by tier and then by order; those that look entries up come last. */
 static const struct shape shapes[] = {
-    {GPU, FOR_FSAI, TIER_ITEM, 4, .side = 1},                     /* half of a 7-point stencil */
+    {GPU | TENSOR, FOR_FSAI, TIER_ITEM, 4, .side = 1},            /* half of a 7-point stencil */
     {GPU | TENSOR, FOR_SPAI | FOR_ISAI, TIER_ITEM, 6, .side = 1}, /* a row more than M has entries, except in fsai */
     {GPU | TENSOR | CPU, FOR_ALL, TIER_ITEM, 8, .side = 1},
     {GPU | TENSOR, FOR_SPAI | FOR_ISAI, TIER_TEAM, 12, .side = 2},
-    {GPU, FOR_FSAI, TIER_TEAM, 14, .side = 2},
-    {GPU, FOR_FSAI, TIER_TEAM, 16, .side = 2}, /* the default length of an adaptive row */
+    {GPU | TENSOR, FOR_FSAI, TIER_TEAM, 14, .side = 2},
+    {GPU | TENSOR, FOR_FSAI, TIER_TEAM, 16, .side = 2}, /* the default length of an adaptive row */
     {GPU, FOR_ALL, TIER_TEAM, 20, .side = 4},
     {GPU, FOR_ALL, TIER_TEAM, 28, .side = 4},
     {GPU, FOR_SPAI | FOR_ISAI, TIER_TEAM, 36, .side = 4},
@@ -47,15 +47,17 @@ static const struct shape shapes[] = {
     {GPU, FOR_ALL, TIER_TEAM, 96, .side = 16},
     {GPU, FOR_ALL, TIER_TEAM, 128, .side = 16},
     {TENSOR, FOR_SPAI, TIER_TEAM, 16, .warps = 1},
-    {TENSOR, FOR_SPAI, TIER_TEAM, 24, .warps = 1},
-    {TENSOR, FOR_SPAI, TIER_TEAM, 32, .warps = 1},
-    {TENSOR, FOR_SPAI, TIER_TEAM, 40, .warps = 1},
-    {TENSOR, FOR_SPAI, TIER_TEAM, 48, .warps = 1},
-    {TENSOR, FOR_SPAI, TIER_TEAM, 64, .warps = 1},
-    {TENSOR, FOR_SPAI, TIER_TEAM, 72, .warps = 2}, /* adaptive rows of 64 entries */
-    {TENSOR, FOR_SPAI, TIER_TEAM, 88, .warps = 2}, /* 27 nodes of three unknowns */
-    {TENSOR, FOR_SPAI, TIER_TEAM, 96, .warps = 2},
+    {TENSOR, FOR_SPAI | FOR_FSAI, TIER_TEAM, 24, .warps = 1},
+    {TENSOR, FOR_SPAI | FOR_FSAI, TIER_TEAM, 32, .warps = 1},
+    {TENSOR, FOR_SPAI | FOR_FSAI, TIER_TEAM, 40, .warps = 1},
+    {TENSOR, FOR_SPAI | FOR_FSAI, TIER_TEAM, 48, .warps = 1},
+    {TENSOR, FOR_FSAI, TIER_TEAM, 56, .warps = 1},
+    {TENSOR, FOR_SPAI | FOR_FSAI, TIER_TEAM, 64, .warps = 1},
+    {TENSOR, FOR_SPAI | FOR_FSAI, TIER_TEAM, 72, .warps = 2}, /* adaptive rows of 64 entries */
+    {TENSOR, FOR_SPAI | FOR_FSAI, TIER_TEAM, 88, .warps = 2}, /* 27 nodes of three unknowns */
+    {TENSOR, FOR_SPAI | FOR_FSAI, TIER_TEAM, 96, .warps = 2},
     {TENSOR, FOR_SPAI, TIER_TEAM, 128, .warps = 4},
+    {TENSOR, FOR_FSAI, TIER_TEAM, 128, .side = 16}, /* its triangle would not fit local memory */
     {CPU, FOR_ALL, TIER_TEAM, SERIAL_ORDER, .side = 1},
     {GPU | TENSOR, FOR_ALL, TIER_TEAM, 12, .side = 2, .looks_up = true},
     {GPU | TENSOR, FOR_ALL, TIER_TEAM, 24, .side = 4, .looks_up = true},
@@ -77,7 +79,7 @@ static int kind_of(const struct device *device, enum method method, clspai_scala
 {
     if (device->serial)
         return CPU;
-    return device->info.has_tensor && device->group >= 32 && method == METHOD_SPAI && scalar == CLSPAI_DOUBLE ? TENSOR
+    return device->info.has_tensor && device->group >= 32 && method != METHOD_ISAI && scalar == CLSPAI_DOUBLE ? TENSOR
                                                                                                               : GPU;
 }
 
@@ -151,7 +153,8 @@ static struct size_class fast_class(const struct device_csr *a, const struct sha
         size_class.threads = MIN(128, device->group);
         size_class.reach = method == METHOD_SPAI ? size_class.entries : size_class.reach;
     } else if (shape->warps) {
-        size_class.file = "inverse/fit/tensor.cl";
+        size_class.file = method == METHOD_SPAI ? "inverse/fit/tensor_spai.cl" : "inverse/fit/tensor_fsai.cl";
+        size_class.is_tensor = true;
         size_class.threads = size_class.lanes;
     } else {
         size_class.file = "inverse/fit/team.cl";

@@ -9,6 +9,7 @@ struct size_class {
     enum tier tier;
     const char *file;
     bool is_gram;    /* the file is fit/scratch_gram.cl */
+    bool is_tensor;  /* the file is fit/tensor_spai.cl or fit/tensor_fsai.cl */
     bool looks_up;   /* a fast kernel that reads no long row of A in full: see kernels/inverse/fit/look_up.cl */
     int32_t entries; /* the longest row of M that it takes */
     int32_t reach;   /* the longest row of A that such a row may read */

@@ -102,7 +102,12 @@ TEST(supernodes_are_right_in_teams)
 TEST(supernodes_are_right_in_the_tensor_kernel)
 {
     tune_for_tensor_or_skip();
+    assert_nodes_are_shared_and_right(3, (const int[]){5, 7, 1}, METHOD_SPAI, CLSPAI_DOUBLE);
+    assert_nodes_are_shared_and_right(2, (const int[]){17, 3}, METHOD_FSAI, CLSPAI_DOUBLE);
+    if (is_simulated())
+        return;
     share_in_each_class(METHOD_SPAI, CLSPAI_DOUBLE);
+    share_in_each_class(METHOD_FSAI, CLSPAI_DOUBLE);
 }
 
 TEST(every_row_of_a_rejected_supernode_goes_on_to_scratch)

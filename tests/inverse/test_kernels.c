@@ -91,8 +91,9 @@ TEST(the_shortest_and_the_longest_rows_of_each_fast_class_are_right)
 TEST(the_shortest_and_the_longest_rows_of_each_tensor_class_are_right)
 {
     tune_for_tensor_or_skip();
-    if (is_in_part(METHOD_SPAI, CLSPAI_DOUBLE))
-        fit_both_ends_of_each_class(METHOD_SPAI, CLSPAI_DOUBLE, false);
+    for (int method = METHOD_SPAI; method <= METHOD_FSAI; method += METHOD_FSAI - METHOD_SPAI)
+        if (is_in_part(method, CLSPAI_DOUBLE))
+            fit_both_ends_of_each_class((enum method)method, CLSPAI_DOUBLE, false);
 }
 
 TEST(the_shortest_and_the_longest_rows_of_each_scratch_class_are_right)

@@ -1,5 +1,4 @@
-/* The kernels that only spai has, on the matrices that strain them: kernels/inverse/fit/tensor.cl and scratch_gram.cl.
- */
+/* The kernels that only spai has, on the matrices that strain them: tensor_spai.cl and scratch_gram.cl. */
 #include "inverse/building.h"
 #include "inverse/tuning.h"
 

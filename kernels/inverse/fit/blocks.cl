@@ -1,9 +1,12 @@
 /* The symmetric array of guard.cl in blocks of 8 x 8, in the registers of a work-group, and its sweep by four pivots at
  * once.
  *
- * The warps take the columns of blocks in turn: a warp's own column o is column s = o WARPS + WARP. Its lane 4 G + K
- * holds the entries (8 t + G, 8 s + 2 K + e) as h[t][o][e], for t from o WARPS on. Of a *panel*, which is four columns
- * as high as the array, every warp's lane holds the entries (8 t + G, K).
+ * The warps take the columns of blocks in turn: a warp's own column o is column s = o WARPS + WARP. Its lane 4 PLACE +
+ * K holds the entries (8 t + G, 8 s + 4 e + K) as h[t][o][e], for t from o WARPS on. Of a *panel*, which is four
+ * columns as high as the array, every warp's lane holds the entries (8 t + G, K).
+ *
+ * The instructions give a lane two neighbouring columns. So a block's rows and columns take their *places* in the
+ * order 0 4 1 5 2 6 3 7, and a panel is then four pivots that follow one another.
  */
 #include "common/warp.cl"
 #include "inverse/fit/guard.cl"
@@ -15,7 +18,8 @@ enum {
     LAST = ORDER - 1
 };
 
-#define G (LANE >> 2)
+#define PLACE (LANE >> 2)
+#define G (LANE >> 3 | (LANE & 4))
 #define K (LANE & 3)
 
 typedef real array[BLOCKS][OWN][2];
@@ -31,9 +35,16 @@ INLINE int own_row(int turn)
     UNROLLED (turn, 0, TURNS)                                                                                          \
         if (own_row(turn) < ORDER)
 
+INLINE void fill_words(local int4 *words, const int count, int word)
+{
+    UNROLLED (turn, 0, (count + THREADS - 1) / THREADS)
+        if (own_row(turn) < count)
+            words[own_row(turn)] = word;
+}
+
 INLINE int own_column(int o, int e)
 {
-    return 8 * (o * WARPS + WARP) + 2 * K + e;
+    return 8 * (o * WARPS + WARP) + 4 * e + K;
 }
 
 /* Visits the entries h[t][t / WARPS][e] that are on the diagonal. */
@@ -42,15 +53,15 @@ INLINE int own_column(int o, int e)
         UNROLLED (e, 0, 2)                                                                                             \
             if (own_column(t / WARPS, e) == 8 * t + G)
 
-/* h += a b^T, for panels a and b. */
-INLINE void add_panels(local struct warps *warps, const real a[BLOCKS], const real b[BLOCKS], array h)
+/* h += a b^T, for panels a and b, in the rows of blocks from `first` on. */
+INLINE void add_panels(local struct warps *warps, const real a[BLOCKS], const real b[BLOCKS], int first, array h)
 {
     UNROLLED (o, 0, OWN) {
-        int top = o * WARPS;
-        real across = b[top];
+        int top = max(o * WARPS, first);
+        real across = b[o * WARPS];
 
         UNROLLED (warp, 1, WARPS) {
-            real other = b[min(top + warp, BLOCKS - 1)];
+            real other = b[min(o * WARPS + warp, BLOCKS - 1)];
 
             across = warp == WARP ? other : across;
         }
@@ -65,26 +76,26 @@ INLINE void add_panels(local struct warps *warps, const real a[BLOCKS], const re
     }
 }
 
-/* A panel in local memory, before and after the sweep within it. Its columns start in different banks. */
+/* A panel in local memory, by places, before and after the sweep within it. Its columns start in different banks. */
 struct crossing {
     real before[4][ORDER + 4], after[4][ORDER + 4];
 };
 
-/* Shares the columns 8 s + 2 k + e. Above the diagonal they come from their mirror image. */
+/* Shares the columns 8 s + 4 e + k. Above the diagonal they come from their mirror image. */
 INLINE void share_panel(array h, int s, int e, local struct crossing *crossing)
 {
     UNROLLED (t, 0, BLOCKS)
         if (t >= s && WARP == s % WARPS)
-            crossing->before[K][8 * t + G] = e ? h[t][s / WARPS][1] : h[t][s / WARPS][0];
+            crossing->before[K][8 * t + PLACE] = e ? h[t][s / WARPS][1] : h[t][s / WARPS][0];
     UNROLLED (o, 0, OWN)
         UNROLLED (side, 0, 2)
-            if (o * WARPS + WARP < s && G % 2 == e)
-                crossing->before[G / 2][own_column(o, side)] = h[s][o][side];
+            if (o * WARPS + WARP < s && G / 4 == e)
+                crossing->before[G % 4][8 * (o * WARPS + WARP) + 2 * K + side] = h[s][o][side];
 }
 
 /* Makes each of those columns the u of its pivot, by sweeping the ones before it. Every work-item factors their square
- * on the diagonal, beside rows of its own. Gives -1 / d for column K, or 0 where that is no unknown. */
-INLINE real sweep_panel(int n, int s, int e, local struct crossing *crossing, struct evidence *evidence)
+ * on the diagonal, beside rows of its own. Gives -1 / d for column K, or 0 where that may be a right-hand side. */
+INLINE real factor_panel(int n, int s, int e, local struct crossing *crossing, struct evidence *evidence)
 {
     int first = 8 * s + e;
     real square[4][4], u[TURNS][4], own_factor = 0;
@@ -96,13 +107,15 @@ INLINE real sweep_panel(int n, int s, int e, local struct crossing *crossing, st
             u[turn][c] = crossing->before[c][min(own_row(turn), (int)LAST)];
     }
     UNROLLED (k, 0, 4) {
-        bool is_unknown = first + 2 * k < n;
-        real pivot = is_unknown ? square[k][k] : 1, factor = is_unknown ? -quick_inverse(pivot) : 0;
+        real factor = -quick_inverse(square[k][k]);
 
-        note_pivot(evidence, pivot);
+        if (METHOD == SPAI && s == BLOCKS - 1 && 8 * s + 4 * e + k >= n)
+            factor = 0;
         own_factor = K == k ? factor : own_factor;
+        if (own_row(8 * s / THREADS) == first + 2 * k)
+            u[8 * s / THREADS][k] -= 1;
         EACH_OWN_ROW (turn)
-            crossing->after[k][own_row(turn)] = u[turn][k] -= own_row(turn) == first + 2 * k;
+            crossing->after[k][own_row(turn)] = u[turn][k];
         UNROLLED (c, k + 1, 4) {
             real multiplier = square[c][k] * factor;
 
@@ -112,30 +125,30 @@ INLINE real sweep_panel(int n, int s, int e, local struct crossing *crossing, st
                 u[turn][c] += u[turn][k] * multiplier;
         }
     }
+    note_pivot(evidence, 8 * s + 4 * e + K < n ? -own_factor : 1);
     return own_factor;
 }
 
-/* Rows and columns from n up to LAST are zero. */
-INLINE struct evidence sweep(local struct warps *warps, array h, int n, local struct crossing *crossing)
+/* Visits the panels that hold the first n pivots. Rows from n on are those of the identity, or right-hand sides. */
+#define EACH_PANEL(s, e, n)                                                                                            \
+    UNROLLED (s, 0, BLOCKS)                                                                                            \
+    _Pragma("unroll 1") for (int e = 0; e < 2 && 8 * s + 4 * e < (n); e++)
+
+/* Sweeps on one of those. Leaves its u, and gives -1 / d for column K. fsai has no use for the rows above it. */
+INLINE real sweep_panel(local struct warps *warps, array h, int n, int s, int e, local struct crossing *crossing,
+                        struct evidence *evidence, real u[BLOCKS])
 {
-    struct evidence evidence = {0, 0, 0};
+    real scaled[BLOCKS];
 
-    UNROLLED (s, 0, BLOCKS) {
-#pragma unroll 1
-        for (int e = 0; e < min(2, n - 8 * s); e++) {
-            real u[BLOCKS], scaled[BLOCKS];
+    share_panel(h, s, e, crossing);
+    group_barrier();
+    real factor = factor_panel(n, s, e, crossing, evidence);
 
-            share_panel(h, s, e, crossing);
-            group_barrier();
-            real factor = sweep_panel(n, s, e, crossing, &evidence);
-
-            group_barrier();
-            UNROLLED (t, 0, BLOCKS) {
-                u[t] = crossing->after[K][8 * t + G];
-                scaled[t] = u[t] * factor;
-            }
-            add_panels(warps, scaled, u, h);
-        }
+    group_barrier();
+    UNROLLED (t, 0, BLOCKS) {
+        u[t] = crossing->after[K][8 * t + PLACE];
+        scaled[t] = u[t] * factor;
     }
-    return evidence;
+    add_panels(warps, scaled, u, METHOD == FSAI ? s : 0, h);
+    return factor;
 }

@@ -20,7 +20,7 @@ INLINE struct evidence judge(scalar h[TILES][TILES], struct seat seat, int n, in
             if (r < n && (s == t || !HERMITIAN))
                 note_inverse(&evidence, h[t][s], r == c);
             if (may_hold_side(t) && r > LAST - sides && c < n)
-                note_solution(&evidence, h[t][s], shared->w[c]);
+                note_solution(&evidence, h[t][s], shared->members.w[c]);
             if (METHOD == SPAI && may_hold_side(t) && s == t && r > LAST - sides && c == r)
                 note_residual(&evidence, real_part(h[t][s]), sides);
         }
@@ -52,7 +52,7 @@ INLINE void write_kept_rows(FIT, int i, int n, int size, int lane, local const s
 
 #pragma unroll 1
         for (int c = lane; c <= k; c += LANES)
-            m_value[end - (k + 1) + c] = entry_before_pivot(row[c], real_part(row[k]), c == k, shared->w[c]);
+            m_value[end - (k + 1) + c] = entry_before_pivot(row[c], real_part(row[k]), c == k, shared->members.w[c]);
     }
 }
 
@@ -71,7 +71,7 @@ KERNEL_OF(THREADS) fit(FIT)
     UNROLLED (t, 0, TILES)
         UNROLLED (s, 0, TILES)
             h[t][s] = ZERO;
-    load_pattern(PASS_FIT, i, n, seat.lane, shared);
+    load_members(PASS_FIT, i, n, METHOD == FSAI, seat.lane, &shared->members);
     least_begin(&least);
     barrier(CLK_LOCAL_MEM_FENCE);
 #if LOOKS_UP
@@ -99,7 +99,7 @@ KERNEL_OF(THREADS) fit(FIT)
                 int c = s * SIDE + seat.q;
 
                 if (c < n)
-                    row[c] = h[t][s] * (factor * shared->w[c]);
+                    row[c] = h[t][s] * (factor * shared->members.w[c]);
             }
         }
     }

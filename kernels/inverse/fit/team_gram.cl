@@ -19,8 +19,8 @@ INLINE void gather_gram(FIT, int i, int size, struct seat seat, local struct sha
     UNROLLED (o, 0, OWN) {
         int r = seat.lane + o * LANES;
 
-        span[o] = r < LAST ? shared->span[r] : (int2)0;
-        w[o] = r <= LAST - size ? shared->w[r] : 1;
+        span[o] = r < LAST ? shared->members.span[r] : (int2)0;
+        w[o] = r <= LAST - size ? shared->members.w[r] : 1;
         head[o] = span[o].x < span[o].y          ? a_column[span[o].x]
                   : r > LAST - size && r <= LAST ? i - (LAST - r)
                                                  : NO_COLUMN;

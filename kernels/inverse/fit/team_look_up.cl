@@ -10,9 +10,10 @@ INLINE void look_up_strip(FIT, int i, int n, struct seat seat, int t, local stru
     for (int c = seat.q; c < (HERMITIAN ? t + 1 : TILES) * SIDE; c += SIDE) {
         bool is_there = (r < n || r == LAST) && (c < n || (METHOD == FSAI && c == LAST)) && (c <= r || !HERMITIAN);
 
-        shared->reused.strip[seat.p][c] =
-            is_there ? look_up_entry(PASS_FIT, i, r == LAST, r < n ? shared->j[r] : i, c < n ? shared->j[c] : i)
-                     : from_real(METHOD == SPAI && r == LAST && c == LAST);
+        shared->reused.strip[seat.p][c] = is_there
+                                              ? look_up_entry(PASS_FIT, i, r == LAST, r < n ? shared->members.j[r] : i,
+                                                              c < n ? shared->members.j[c] : i)
+                                              : from_real(METHOD == SPAI && r == LAST && c == LAST);
     }
 }
 

@@ -9,22 +9,6 @@ enum {
     BATCH = READS * CHUNKS
 };
 
-/* For each column, the last place in J that is not past it, by bisection. The first steps compare with J's quartiles,
- * held in registers. The searches go side by side, so that their reads overlap. */
-INLINE void search_pattern(local const int *j, int3 quartile, const int column[BATCH], int place[BATCH])
-{
-    UNROLLED (k, 0, BATCH) {
-        bool is_upper = column[k] >= quartile.y;
-
-        place[k] = (is_upper ? SEARCH / 2 : 0) + (column[k] >= (is_upper ? quartile.z : quartile.x) ? SEARCH / 4 : 0);
-    }
-#pragma unroll
-    for (int step = SEARCH / 8; step > 0; step /= 2) {
-        UNROLLED (k, 0, BATCH)
-            place[k] += j[place[k] + step] <= column[k] ? step : 0;
-    }
-}
-
 /* Scatters rows t SIDE, ..., t SIDE + SIDE - 1 of A(J,J) into the strip. */
 INLINE void fill_strip(FIT, int i, int lane, int t, int3 quartile, local struct shared *shared)
 {
@@ -32,7 +16,7 @@ INLINE void fill_strip(FIT, int i, int lane, int t, int3 quartile, local struct 
     int2 span[READS];
 
     UNROLLED (k, 0, READS) {
-        span[k] = shared->span[t * SIDE + first_read + k];
+        span[k] = shared->members.span[t * SIDE + first_read + k];
         longest = max(longest, span[k].y - span[k].x);
     }
 #pragma unroll 1
@@ -47,11 +31,11 @@ INLINE void fill_strip(FIT, int i, int lane, int t, int3 quartile, local struct 
             column[k] = q < row.y - row.x ? a_column[row.x + q] : -1;
             value[k] = q < row.y - row.x ? a_value[row.x + q] : ZERO;
         }
-        search_pattern(shared->j, quartile, column, place);
+        search_pattern(&shared->members, quartile, BATCH, column, place);
         UNROLLED (k, 0, BATCH) {
             bool is_own = METHOD == FSAI && column[k] == i;
 
-            if (is_own | (shared->j[place[k]] == column[k]))
+            if (is_own | (shared->members.j[place[k]] == column[k]))
                 shared->reused.strip[first_read + k / CHUNKS][is_own ? LAST : place[k]] = value[k];
         }
     }
@@ -59,11 +43,11 @@ INLINE void fill_strip(FIT, int i, int lane, int t, int3 quartile, local struct 
 
 INLINE void gather_square(FIT, int i, int size, struct seat seat, local struct shared *shared, scalar h[TILES][TILES])
 {
-    int3 quartile = (int3)(shared->j[SEARCH / 4], shared->j[SEARCH / 2], shared->j[SEARCH / 4 * 3]);
+    int3 quartile = quartiles_of(&shared->members);
 
     UNROLLED (t, 0, TILES) {
         int back = LAST - (t * SIDE + seat.p);
-        real w = sign * shared->w[t * SIDE + seat.p];
+        real w = sign * shared->members.w[t * SIDE + seat.p];
 
         UNROLLED (s, 0, (HERMITIAN ? t + 1 : TILES))
             shared->reused.strip[seat.p][s * SIDE + seat.q] = ZERO;
@@ -75,9 +59,9 @@ INLINE void gather_square(FIT, int i, int size, struct seat seat, local struct s
 
             h[t][s] = shared->reused.strip[seat.p][c] * w;
             if (METHOD == FSAI)
-                h[t][s] *= shared->w[c];
+                h[t][s] *= shared->members.w[c];
             else if (may_hold_side(t) && back < size)
-                h[t][s] = from_real(shared->j[c] == i - back);
+                h[t][s] = from_real(shared->members.j[c] == i - back);
         }
     }
 }

@@ -5,6 +5,7 @@
  * when a second member has it, in the order of members and entries, which no race can change.
  */
 #include "inverse/fit/blocks.cl"
+#include "inverse/fit/leaders.cl"
 
 enum {
     MOST_NUMBERED = ORDER > 32 && ORDER <= 64 ? 192 : 128,
@@ -21,6 +22,7 @@ struct window {
     ushort note[SLOTS]; /* 1 + the column's number; until it has one, LONE + 256 member + 1 + place, or 0 */
     int key[SLOTS];
     int next[ORDER], end[ORDER]; /* the entries of each member from the window on */
+    struct leaders leaders;
 } __attribute__((aligned(16)));
 
 /* The column before which the window ends. */
@@ -45,13 +47,6 @@ INLINE void pass_window(PATTERN(a), local struct window *window, int depth, int 
 
         window->next[r] = lower_bound(a_column, next, next + min(window->end[r] - next, depth), end);
     }
-}
-
-INLINE void fill_words(local int4 *words, const int count, int word)
-{
-    UNROLLED (turn, 0, (count + THREADS - 1) / THREADS)
-        if (own_row(turn) < count)
-            words[own_row(turn)] = word;
 }
 
 INLINE void clear_window(local struct window *window)
@@ -83,28 +78,33 @@ INLINE int find_slots(local struct window *window, const int column[TOGETHER], i
     return made;
 }
 
-/* Each lane enters one entry of member r, if it `has` one. Past MOST_NUMBERED, only the count is right. */
-INLINE void enter_member(local struct warps *warps, local struct window *window, int r, bool has, uint slot,
-                         int *numbered)
+/* Each lane enters one entry of leader k, if it `has` one. Past MOST_NUMBERED, only the count is right. */
+INLINE void enter_members(local struct warps *warps, local struct window *window, int k, bool has, uint slot,
+                          int *numbered)
 {
-    uint note = has ? window->note[slot] : 0, seconds = warp_vote(warps, note >= LONE);
-    uint number = note >= LONE ? *numbered + popcount(seconds & ((1U << LANE) - 1)) : note - 1;
+    int r = leader_at(&window->leaders, k), run = leader_at(&window->leaders, k + 1) - r;
+    uint note = has ? window->note[slot] : 0;
+    bool is_second = note >= LONE || (run > 1 && has && !note);
+    uint seconds = warp_vote(warps, is_second);
+    uint number = is_second ? *numbered + popcount(seconds & ((1U << LANE) - 1)) : note - 1;
 
     *numbered += popcount(seconds);
     if (has)
-        window->note[slot] = note ? number + 1 : LONE + 256 * r + 1 + LANE;
+        window->note[slot] = note || run > 1 ? number + 1 : LONE + 256 * r + 1 + LANE;
     if ((number < MOST_NUMBERED) & (note >= LONE))
         window->place[note / 256 - LONE / 256][number] = note % 256;
-    if (number < MOST_NUMBERED)
-        window->place[r][number] = 1 + LANE;
+#pragma unroll 1
+    for (int member = r; member < r + run; member++)
+        if (number < MOST_NUMBERED)
+            window->place[member][number] = 1 + LANE;
     warp_barrier();
 }
 
-/* This lane's column in each member of a group. */
+/* This lane's column in each leader of a group. */
 INLINE void read_members(PATTERN(a), local const struct window *window, int group, int column[TOGETHER])
 {
     UNROLLED (k, 0, TOGETHER) {
-        int r = group * TOGETHER + k, next = window->next[r], left = window->end[r] - next;
+        int r = leader_at(&window->leaders, group * TOGETHER + k), next = window->next[r], left = window->end[r] - next;
 
         column[k] = WARP == 0 && LANE < left ? a_column[next + LANE] : NO_COLUMN;
     }
@@ -126,7 +126,7 @@ INLINE int fill_window(local struct warps *warps, PATTERN(a), int i, int size, i
     }
     warp_barrier();
 #pragma unroll 1
-    for (int group = 0; group * TOGETHER < n; group++) {
+    for (int group = 0; leader_at(&window->leaders, group * TOGETHER) < n; group++) {
         int column[TOGETHER], lowest = NO_COLUMN;
         uint slot[TOGETHER];
 
@@ -139,7 +139,7 @@ INLINE int fill_window(local struct warps *warps, PATTERN(a), int i, int size, i
             continue;
         keys += warp_count(warps, find_slots(window, column, end, slot));
         UNROLLED (k, 0, TOGETHER)
-            enter_member(warps, window, group * TOGETHER + k, column[k] < end, slot[k], &numbered);
+            enter_members(warps, window, group * TOGETHER + k, column[k] < end, slot[k], &numbered);
         if (keys > MOST_KEYS || numbered > MOST_NUMBERED)
             return -1;
     }

@@ -51,7 +51,7 @@ INLINE void add_window(local struct warps *warps, global const real *restrict a_
         }
         UNROLLED (t, 0, BLOCKS)
             panel[t] *= WARPS == 1 ? w[t] : shared->w[8 * t + G];
-        add_panels(warps, panel, panel, h);
+        add_panels(warps, panel, panel, 0, h);
     }
 }
 
@@ -134,12 +134,17 @@ KERNEL_OF(THREADS) fit(FIT)
     UNROLLED (t, 0, BLOCKS)
         UNROLLED (o, 0, OWN)
             h[t][o][0] = h[t][o][1] = 0;
+    list_leaders(&warps, PASS_FIT, i, n, &shared.phase.window.leaders);
     group_barrier();
     gather_gram(&warps, PASS(a), i, size, n, &shared, h);
     EACH_DIAGONAL_ENTRY (t, e)
-        h[t][t / WARPS][e] = shared.w[8 * t + G] > 0;
-    struct evidence evidence = judge(&warps, h, size, n, sweep(&warps, h, n, &shared.phase.crossing), &shared);
+        h[t][t / WARPS][e] = shared.w[8 * t + G] > 0 || 8 * t + G >= n;
+    struct evidence evidence = {0, 0, 0};
+    real u[BLOCKS];
 
+    EACH_PANEL (s, e, n)
+        sweep_panel(&warps, h, n, s, e, &shared.phase.crossing, &evidence, u);
+    evidence = judge(&warps, h, size, n, evidence, &shared);
     UNROLLED (o, 0, OWN)
         UNROLLED (e, 0, 2)
             if (7 - G < size && own_column(o, e) < n && is_trusted(evidence))

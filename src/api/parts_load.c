@@ -30,18 +30,6 @@ done:
     return status;
 }
 
-static clspai_status transpose(const struct device_csr *a, struct device_csr *out)
-{
-    struct gather transposed = {0};
-    clspai_status status;
-
-    TRY(gather_transpose(a, &transposed));
-    *out = device_csr_share(&transposed.matrix);
-done:
-    gather_free(&transposed);
-    return status;
-}
-
 /* `whole` gives the device, the options and the scalar type. */
 static clspai_status load_hierarchy(const struct preconditioner *whole, const struct saved_hierarchy *saved,
                                     struct preconditioner **out)
@@ -63,7 +51,7 @@ static clspai_status load_hierarchy(const struct preconditioner *whole, const st
         TRY(load_inverse(whole, saved->levels[k].smoother, &level->smoother));
         if (saved->levels[k].p) {
             TRY(upload(whole, saved->levels[k].p, &own, &level->p));
-            TRY(transpose(&level->p, &level->r));
+            TRY(device_csr_transpose(&level->p, &level->r));
         }
     }
 done:
@@ -90,7 +78,7 @@ static clspai_status load_schur(const struct preconditioner *whole, const struct
     TRY(upload(whole, saved->coupling, &own, &schur->coupling));
     for (int block = 0; block < BLOCKS; block++) {
         TRY(device_csr_upload(whole->device, &saved->place[block], whole->scalar, &schur->place[block]));
-        TRY(transpose(&schur->place[block], &schur->select[block]));
+        TRY(device_csr_transpose(&schur->place[block], &schur->select[block]));
         if (saved->inverses[block].alone) {
             TRY(load_inverse(whole, saved->inverses[block].alone, &alone));
             schur->inverses[block] = &alone->base;

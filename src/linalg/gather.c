@@ -76,6 +76,18 @@ done:
     return status;
 }
 
+clspai_status device_csr_transpose(const struct device_csr *from, struct device_csr *out)
+{
+    struct gather transposed = {0};
+    clspai_status status;
+
+    TRY(gather_transpose(from, &transposed));
+    *out = device_csr_share(&transposed.matrix);
+done:
+    gather_free(&transposed);
+    return status;
+}
+
 clspai_status gather_permute(const struct device_csr *from, struct buffer *row_of, struct gather *out)
 {
     struct gather gather = {0};

@@ -14,6 +14,9 @@ struct gather {
 /* Not conjugated. */
 clspai_status gather_transpose(const struct device_csr *from, struct gather *out);
 
+/* The same without the map, for values that will not change. */
+clspai_status device_csr_transpose(const struct device_csr *from, struct device_csr *out);
+
 /* Row i is row row_of[i] of `from`. */
 clspai_status gather_permute(const struct device_csr *from, struct buffer *row_of, struct gather *out);
 clspai_status gather_scale(const struct device_csr *from, struct buffer *row_scale, struct buffer *column_scale,

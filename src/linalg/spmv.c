@@ -120,14 +120,14 @@ done:
 clspai_status spmv_create_for(const struct device_csr *a, clspai_operation operation, clspai_scalar vectors,
                               struct linop **out)
 {
-    struct gather transposed = {0};
+    struct device_csr transposed = {0};
     clspai_status status;
 
     if (operation != CLSPAI_PLAIN)
-        TRY(gather_transpose(a, &transposed));
-    TRY(spmv_create(operation == CLSPAI_PLAIN ? a : &transposed.matrix, PACK_NOTHING, vectors,
-                    operation == CLSPAI_ADJOINT, out));
+        TRY(device_csr_transpose(a, &transposed));
+    TRY(spmv_create(operation == CLSPAI_PLAIN ? a : &transposed, PACK_NOTHING, vectors, operation == CLSPAI_ADJOINT,
+                    out));
 done:
-    gather_free(&transposed);
+    device_csr_free(&transposed);
     return status;
 }

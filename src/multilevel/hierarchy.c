@@ -87,7 +87,6 @@ static clspai_status coarsen(struct descent *descent, struct level *level)
     const struct device_csr *a = &descent->galerkin.a;
     struct roles roles = {0};
     struct device_csr p = {0};
-    struct gather transposed = {0};
     clspai_status status;
 
     TRY(roles_assign(a, &roles));
@@ -104,12 +103,10 @@ static clspai_status coarsen(struct descent *descent, struct level *level)
     else
         TRY(level_store(&p, descent->narrows, false, &level->p));
     device_csr_free(&p);
-    TRY(gather_transpose(&level->p, &transposed));
-    level->r = device_csr_share(&transposed.matrix);
+    TRY(device_csr_transpose(&level->p, &level->r));
 done:
     roles_free(&roles);
     device_csr_free(&p);
-    gather_free(&transposed);
     return status;
 }
 

@@ -31,7 +31,7 @@ static clspai_status make_tentative(struct program *program, const struct device
                                     const struct roles *roles, struct unknowns *unknowns, struct device_csr *t)
 {
     int count = unknowns->mode_count, shift;
-    struct gather members = {0};
+    struct device_csr members = {0};
     clspai_status status;
 
     TRY(expand_blocks(program, of_node, unknowns->block, count, t));
@@ -40,14 +40,14 @@ static clspai_status make_tentative(struct program *program, const struct device
     buffer_release(unknowns->modes);
     unknowns->modes = NULL;
     TRY(buffer_create(program->device, (size_t)t->cols * (size_t)count * scalar_size(t->scalar), &unknowns->modes));
-    TRY(gather_transpose(of_node, &members));
-    shift = device_csr_lane_shift(&members.matrix);
+    TRY(device_csr_transpose(of_node, &members));
+    shift = device_csr_lane_shift(&members);
     for (int done = 0; done <= count; done++)
         TRY(LAUNCH(program, "orthonormalise", (int64_t)t->cols << shift, INT(of_node->cols), INT(shift),
-                   INT(unknowns->block), INT(count), INT(done), PATTERN(&members.matrix), BUFFER(t->start),
-                   BUFFER(t->value), BUFFER(unknowns->modes)));
+                   INT(unknowns->block), INT(count), INT(done), PATTERN(&members), BUFFER(t->start), BUFFER(t->value),
+                   BUFFER(unknowns->modes)));
 done:
-    gather_free(&members);
+    device_csr_free(&members);
     return status;
 }
 

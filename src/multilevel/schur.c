@@ -61,7 +61,6 @@ static clspai_status make_selection(struct schur *schur, enum block block, const
 {
     struct device *device = schur->base.device;
     struct device_csr *place = &schur->place[block];
-    struct gather transposed = {0};
     struct program *program;
     clspai_status status;
 
@@ -69,10 +68,8 @@ static clspai_status make_selection(struct schur *schur, enum block block, const
     TRY(device_csr_create(device, a->rows, count, count, a->scalar, place));
     TRY(LAUNCH(program, "select_columns", (int64_t)a->rows + 1, INT(a->rows), INT(block == LEADING),
                BUFFER(schur->number), MATRIX(place)));
-    TRY(gather_transpose(place, &transposed));
-    schur->select[block] = device_csr_share(&transposed.matrix);
+    TRY(device_csr_transpose(place, &schur->select[block]));
 done:
-    gather_free(&transposed);
     return status;
 }
 

@@ -2,8 +2,8 @@
  *
  * It runs with Jacobi, whose diagonal is inverted beforehand and not timed, and with IC(0) for CG or ILU(0) for
  * BiCGSTAB. It stops when its recurrence reaches 1e-8, and then reports the true residual, untimed. A time is the
- * median of set-up plus solve over REPEATS runs after the first. Prints one JSON object, with the card's copy
- * bandwidth. */
+ * median of set-up plus solve over REPEATS runs after the first, and `setup` is that of the set-up alone. Prints one
+ * JSON object, with the card's copy bandwidth. */
 #include "clspai.h"
 #include "cusparse_operators.h"
 #include "median.h"
@@ -104,13 +104,14 @@ static double drained_clock(void)
 static void print_solve(const char *name, enum preconditioner preconditioner, int (*solver)(const double *, double *),
                         const double *b, int repeats)
 {
-    double seconds[MOST_REPEATS + 1], residual = 0;
+    double seconds[MOST_REPEATS + 1], setup[MOST_REPEATS + 1], residual = 0;
     int iterations = 0;
 
     for (int k = 0; k <= repeats; k++) {
         double began = drained_clock(), *x = new_vector(), *r = new_vector();
 
         operators_set_up(&operators, preconditioner, r);
+        setup[k] = drained_clock() - began;
         iterations = solver(b, x);
         seconds[k] = drained_clock() - began;
         multiply(&operators, x, r);
@@ -119,8 +120,9 @@ static void print_solve(const char *name, enum preconditioner preconditioner, in
         operators_tear_down(&operators);
         device_release_all();
     }
-    printf("\"%s\": {\"seconds\": %.6e, \"iterations\": %d, \"relative_residual\": %.3e}, ", name,
-           median(seconds + 1, (size_t)repeats), iterations, isfinite(residual) ? residual : 1e308);
+    printf("\"%s\": {\"seconds\": %.6e, \"setup\": %.6e, \"iterations\": %d, \"relative_residual\": %.3e}, ", name,
+           median(seconds + 1, (size_t)repeats), median(setup + 1, (size_t)repeats), iterations,
+           isfinite(residual) ? residual : 1e308);
 }
 
 /* Bytes read and written in a second. */

@@ -99,7 +99,7 @@ TEST(supernodes_are_right_in_teams)
     }
 }
 
-TEST(supernodes_are_right_in_the_tensor_kernel)
+TEST(supernodes_are_right_in_the_tensor_kernels)
 {
     tune_for_tensor_or_skip();
     assert_nodes_are_shared_and_right(3, (const int[]){5, 7, 1}, METHOD_SPAI, CLSPAI_DOUBLE);
@@ -108,6 +108,46 @@ TEST(supernodes_are_right_in_the_tensor_kernel)
         return;
     share_in_each_class(METHOD_SPAI, CLSPAI_DOUBLE);
     share_in_each_class(METHOD_FSAI, CLSPAI_DOUBLE);
+}
+
+/* Rows come in runs of 1 to 9 with one pattern, whose columns begin and end anywhere. */
+static struct csr matrix_of_runs(uint64_t seed, int n, bool is_hermitian)
+{
+    double complex *dense = calloc((size_t)n * n, sizeof *dense);
+    struct csr a;
+
+    assert_non_null(dense);
+    for (int first = 0, end; first < n; first = end) {
+        end = first + 1 + random_below(&seed, MIN(9, n - first));
+        for (int j = 0; j < (is_hermitian ? end : n); j++) {
+            bool is_stored = (j >= first && j < end) || random_below(&seed, 4) > 0;
+
+            for (int i = is_hermitian ? MAX(first, j) : first; is_stored && i < end; i++) {
+                dense[i * n + j] = i == j ? 2 * sqrt(n) : random_value(&seed, false);
+                if (is_hermitian)
+                    dense[j * n + i] = dense[i * n + j];
+            }
+        }
+    }
+    a = sparse_of(n, dense);
+    free(dense);
+    return a;
+}
+
+/* At power 2 the rows of M have one pattern where those of A do not. */
+TEST(the_tensor_kernels_take_members_together_only_where_their_patterns_agree)
+{
+    tune_for_tensor_or_skip();
+    for (int n = 19; n < (is_simulated() ? 20 : 130); n += 7)
+        for (int method = METHOD_SPAI; method <= METHOD_FSAI; method += METHOD_FSAI - METHOD_SPAI)
+            for (int power = 1 + is_simulated(); power <= 2; power++) {
+                struct csr a = matrix_of_runs((uint64_t)n, n, method == METHOD_FSAI);
+                struct options options = options_from(method_flags[method]);
+
+                OPTIONS_GIVE(&options, OPTION_POWER, power, power);
+                assert_int_equal(build_verified(&a, options, NULL).by_tier[TIER_SCRATCH], 0);
+                csr_free(&a);
+            }
 }
 
 TEST(every_row_of_a_rejected_supernode_goes_on_to_scratch)
@@ -250,7 +290,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         device_test(supernodes_are_right_on_a_cpu),
         device_test(supernodes_are_right_in_teams),
-        device_test(supernodes_are_right_in_the_tensor_kernel),
+        device_test(supernodes_are_right_in_the_tensor_kernels),
+        device_test(the_tensor_kernels_take_members_together_only_where_their_patterns_agree),
         device_test(every_row_of_a_rejected_supernode_goes_on_to_scratch),
         device_test(teams_look_up_the_entries_of_long_rows),
         device_test(each_class_that_looks_entries_up_is_right),

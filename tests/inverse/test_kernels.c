@@ -175,6 +175,42 @@ TEST(the_guards_pass_nearly_dependent_rows_on_to_scratch)
         }
 }
 
+/* The eigenvalues are `least`, and two that are about n / 2. */
+static struct csr nearly_of_rank_two(int n, double least, double sign)
+{
+    static double complex dense[96 * 96];
+
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++)
+            dense[i * n + j] = sign * (cos(i - j) + (i == j ? least : 0));
+    return sparse_of(n, dense);
+}
+
+TEST(the_tensor_kernel_of_fsai_is_right_on_both_sides_of_its_guard)
+{
+    struct options options = options_from("--method fsai");
+
+    tune_for_tensor_or_skip();
+    if (is_simulated() || !is_in_part(METHOD_FSAI, CLSPAI_DOUBLE))
+        skip();
+    for (int n = 21; n < 96; n += 9) {
+        struct csr a;
+
+        for (int digits = 0; digits <= 8; digits++) {
+            int64_t passed_on;
+
+            a = nearly_of_rank_two(n, pow(10, -digits), digits % 2 ? -1 : 1);
+            passed_on = build_verified(&a, options, NULL).by_tier[TIER_SCRATCH];
+            assert_in_range(passed_on, digits < 6 ? 0 : n - 8, digits < 4 ? 0 : n);
+            csr_free(&a);
+        }
+        a = nearly_of_rank_two(n, 1, 1);
+        a.value[csr_find(&a, n - 2, n - 2)] = 1e-3;
+        assert_refused(&a, options, CLSPAI_ERROR_UNSUITABLE, "indefinite");
+        csr_free(&a);
+    }
+}
+
 TEST(patterns_scaling_and_the_filter_are_right)
 {
     static const char *const flags[] = {
@@ -305,6 +341,7 @@ int main(void)
         device_test(a_fast_class_that_takes_several_launches_gives_the_same_bits),
         device_test(least_squares_with_more_equations_than_a_slice_holds_is_right),
         device_test(the_guards_pass_nearly_dependent_rows_on_to_scratch),
+        device_test(the_tensor_kernel_of_fsai_is_right_on_both_sides_of_its_guard),
         device_test(patterns_scaling_and_the_filter_are_right),
         device_test(a_team_cuts_a_dense_row_as_one_work_item_does),
         device_test(a_transpose_is_the_hosts_on_both_sides_of_the_longest_ranked_row),

@@ -31,19 +31,24 @@ INLINE int3 quartiles_of(local const struct members *members)
     return (int3)(members->j[SEARCH / 4], members->j[SEARCH / 2], members->j[SEARCH / 4 * 3]);
 }
 
-/* For each column, the last place in J that is not past it, by bisection. The first steps compare with J's quartiles,
- * held in registers. The searches go side by side, so that their reads overlap. */
+/* For each column, its place in J or else ORDER, by bisection. The first steps compare with J's quartiles, held in
+ * registers. The searches go side by side, so that their reads overlap. They count in bytes, which spares each step
+ * two instructions. */
 INLINE void search_pattern(local const struct members *members, int3 quartile, const int batch, const int *column,
                            int *place)
 {
+    local const char *j = (local const char *)members->j;
+
     UNROLLED (k, 0, batch) {
         bool is_upper = column[k] >= quartile.y;
 
-        place[k] = (is_upper ? SEARCH / 2 : 0) + (column[k] >= (is_upper ? quartile.z : quartile.x) ? SEARCH / 4 : 0);
+        place[k] = (is_upper ? 2 * SEARCH : 0) + (column[k] >= (is_upper ? quartile.z : quartile.x) ? SEARCH : 0);
     }
 #pragma unroll
     for (int step = SEARCH / 8; step > 0; step /= 2) {
         UNROLLED (k, 0, batch)
-            place[k] += members->j[place[k] + step] <= column[k] ? step : 0;
+            place[k] = ((local const int *)(j + place[k]))[step] <= column[k] ? place[k] + 4 * step : place[k];
     }
+    UNROLLED (k, 0, batch)
+        place[k] = *(local const int *)(j + place[k]) == column[k] ? place[k] >> 2 : ORDER;
 }

@@ -35,7 +35,7 @@ INLINE void fill_strip(FIT, int i, int lane, int t, int3 quartile, local struct 
         UNROLLED (k, 0, BATCH) {
             bool is_own = METHOD == FSAI && column[k] == i;
 
-            if (is_own | (shared->members.j[place[k]] == column[k]))
+            if (is_own | (place[k] < ORDER))
                 shared->reused.strip[first_read + k / CHUNKS][is_own ? LAST : place[k]] = value[k];
         }
     }

@@ -45,8 +45,6 @@ INLINE void read_run(MATRIX(a), int first, int end, int3 quartile, local struct 
         UNROLLED (k, 0, CHUNKS)
             column[k] = k * READERS < span.y - span.x - offset ? columns[k * READERS] : -1;
         search_pattern(members, quartile, CHUNKS, column, place);
-        UNROLLED (k, 0, CHUNKS)
-            place[k] = members->j[place[k]] == column[k] ? place[k] : ORDER;
 #pragma unroll 1
         for (int r = first; r < end; r++) {
             global const real *values = a_value + (members->span[r].x + offset);

@@ -8,49 +8,50 @@
  */
 #include "inverse/fit/window.cl"
 
-/* Where warps share a row, each has the registers to read one panel while it adds another. */
-#if THREADS > 32
-#define TURNS_AT_ONCE 2
-#else
-#define TURNS_AT_ONCE 1
-#endif
+/* Given an index, NVIDIA's compiler would form the address anew for each read. */
+struct source {
+    global const real *entries; /* of a member, from the window on */
+    real w;
+} __attribute__((aligned(16)));
 
 struct shared {
     union {
         struct window window;
         struct crossing crossing;
     } phase;
-    real w[ORDER];
+    struct source source[ORDER];
     struct evidence evidence[WARPS];
     int numbered;
 };
 
-/* A warp that has a row to itself has the registers to keep its members' addresses and weights. */
-INLINE void add_window(local struct warps *warps, global const real *restrict a_value,
-                       local const struct shared *shared, int size, int numbered, array h)
+/* This lane's entries of the panel that begins at number `first`, not yet weighted. */
+INLINE void read_panel(local const struct shared *shared, int size, int first, real panel[BLOCKS])
 {
-    local const struct window *window = &shared->phase.window;
-    global const real *entries[BLOCKS];
-    real w[BLOCKS];
-
     UNROLLED (t, 0, BLOCKS) {
-        entries[t] = a_value + window->next[8 * t + G];
-        w[t] = shared->w[8 * t + G];
+        int r = 8 * t + G;
+        uint place = shared->phase.window.place[r][first + K];
+        bool is_side = t == BLOCKS - 1 && 7 - G < size;
+        global const real *after = shared->source[r].entries + place;
+
+        panel[t] = is_side & (place != 0);
+        if (!is_side & (place != 0))
+            panel[t] = after[-1];
     }
-#pragma unroll TURNS_AT_ONCE
+}
+
+/* Each panel is read while the one before is added. The last reads past the numbers, where `place` has zeros. */
+INLINE void add_window(local struct warps *warps, local const struct shared *shared, int size, int numbered, array h)
+{
+    real coming[BLOCKS];
+
+    read_panel(shared, size, 0, coming);
+#pragma unroll 1
     for (int first = 0; first < numbered; first += 4) {
         real panel[BLOCKS];
 
-        UNROLLED (t, 0, BLOCKS) {
-            int r = 8 * t + G, place = window->place[r][first + K];
-            bool is_last = t == BLOCKS - 1 && 7 - G < size;
-
-            panel[t] = is_last & (place != 0);
-            if (!is_last & (place != 0))
-                panel[t] = WARPS == 1 ? entries[t][place - 1L] : a_value[window->next[r] + (place - 1)];
-        }
         UNROLLED (t, 0, BLOCKS)
-            panel[t] *= WARPS == 1 ? w[t] : shared->w[8 * t + G];
+            panel[t] = coming[t] * shared->source[8 * t + G].w;
+        read_panel(shared, size, first + 4, coming);
         add_panels(warps, panel, panel, 0, h);
     }
 }
@@ -66,6 +67,8 @@ INLINE void gather_gram(local struct warps *warps, MATRIX(a), int i, int size, i
         int end = end_of_window(warps, PASS_PATTERN(a), window, depth), numbered = 0;
 
         clear_window(window);
+        EACH_OWN_ROW (turn)
+            shared->source[own_row(turn)].entries = a_value + window->next[own_row(turn)];
         group_barrier();
         if (WARP == 0 || !WARP_REDUCES) /* the plain versions need every warp */
             numbered = fill_window(warps, PASS_PATTERN(a), i, size, n, end, window);
@@ -75,7 +78,7 @@ INLINE void gather_gram(local struct warps *warps, MATRIX(a), int i, int size, i
             group_barrier();
             numbered = warp_min(warps, shared->numbered);
         }
-        add_window(warps, a_value, shared, size, numbered, h);
+        add_window(warps, shared, size, numbered, h);
         group_barrier();
         if (numbered >= 0 && end == NO_COLUMN)
             return;
@@ -101,7 +104,7 @@ INLINE struct evidence judge(local struct warps *warps, array h, int size, int n
     UNROLLED (o, 0, OWN)
         UNROLLED (e, 0, 2)
             if (7 - G < size && own_column(o, e) < n)
-                note_solution(&own, h[BLOCKS - 1][o][e], shared->w[own_column(o, e)]);
+                note_solution(&own, h[BLOCKS - 1][o][e], shared->source[own_column(o, e)].w);
     own = (struct evidence){warp_sum(warps, own.inverse), warp_sum(warps, own.solution),
                             SHARES ? warp_sum(warps, own.corner) : own.corner};
     if (LANE == 31)
@@ -127,7 +130,7 @@ KERNEL_OF(THREADS) fit(FIT)
     EACH_OWN_ROW (turn) {
         int r = own_row(turn), j = r < n ? m_column[begin + r] : -1;
 
-        shared.w[r] = j < 0 ? r > LAST - size : weight[j];
+        shared.source[r].w = j < 0 ? r > LAST - size : weight[j];
         shared.phase.window.next[r] = j < 0 ? 0 : a_start[j];
         shared.phase.window.end[r] = j < 0 ? 0 : a_start[j + 1];
     }
@@ -138,7 +141,7 @@ KERNEL_OF(THREADS) fit(FIT)
     group_barrier();
     gather_gram(&warps, PASS(a), i, size, n, &shared, h);
     EACH_DIAGONAL_ENTRY (t, e)
-        h[t][t / WARPS][e] = shared.w[8 * t + G] > 0 || 8 * t + G >= n;
+        h[t][t / WARPS][e] = shared.source[8 * t + G].w > 0 || 8 * t + G >= n;
     struct evidence evidence = {0, 0, 0};
     real u[BLOCKS];
 
@@ -148,7 +151,8 @@ KERNEL_OF(THREADS) fit(FIT)
     UNROLLED (o, 0, OWN)
         UNROLLED (e, 0, 2)
             if (7 - G < size && own_column(o, e) < n && is_trusted(evidence))
-                m_value[begin - (7 - G) * n + own_column(o, e)] = h[BLOCKS - 1][o][e] * shared.w[own_column(o, e)];
+                m_value[begin - (7 - G) * n + own_column(o, e)] =
+                    h[BLOCKS - 1][o][e] * shared.source[own_column(o, e)].w;
     if (get_local_id(0) == 0)
         conclude(PASS_FIT, i, size, evidence);
 }

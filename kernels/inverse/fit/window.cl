@@ -2,7 +2,8 @@
  *
  * The *members* are the rows of A(J,:), and the unit vectors of the supernode as the last. A window ends before any
  * member has more than `depth` entries in it, at most 32, so the warp reads a member at once. A column gets its number
- * when a second member has it, in the order of members and entries, which no race can change.
+ * when a second member has it, in the order of members and entries, which no race can change. A leader enters its whole
+ * run: see leaders.cl.
  */
 #include "inverse/fit/blocks.cl"
 #include "inverse/fit/leaders.cl"

@@ -42,6 +42,7 @@ static inline void tune_for_tensor_or_skip(void)
     if (opened.info.type == CL_DEVICE_TYPE_CPU)
         skip();
     tune_for_gpu();
+    test_device->info.local_memory = opened.info.local_memory;
     test_device->info.has_tensor = true;
 }
 

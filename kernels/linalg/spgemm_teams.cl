@@ -106,14 +106,20 @@ find_columns_in_teams(int rows, global const int *restrict list, int shift, int 
     }
 }
 
-/* The place of j, which is there. */
-INLINE int place_of(local const int *column, int count, int j)
+/* The place of j, which is among `padded` columns: a power of two, and at least HELD. It counts in bytes, and the last
+ * steps are unrolled, since this is most of a product's instructions. */
+INLINE uint place_of(local const int *column, uint padded, int j)
 {
-    int low = 0;
+    local const char *bytes = (local const char *)column;
+    uint at = 0;
 
-    for (; count > 1; count -= count / 2)
-        low += column[low + count / 2] <= j ? count / 2 : 0;
-    return low;
+#pragma unroll 1
+    for (uint step = 2 * padded; step >= 4 * HELD; step /= 2)
+        at = *(local const int *)(bytes + (at + step)) <= j ? at + step : at;
+#pragma unroll
+    for (uint step = HELD / 2; step > 0; step /= 2)
+        at = ((local const int *)(bytes + at))[step] <= j ? at + 4 * step : at;
+    return at / 4;
 }
 
 /* An entry of A, with the row of B that it multiplies. */
@@ -133,43 +139,41 @@ multiply_in_teams(int rows, global const int *restrict list, int shift, int spre
     local int *column = columns + team.number * (HELD * team.lanes + 1);
     local scalar *sum = sums + team.number * (HELD * team.lanes + 1);
     int top = team.row < 0 ? 0 : c_start[team.row], count = team.row < 0 ? 0 : c_start[team.row + 1] - top;
+    int padded = 1 << (32 - clz(max(count, HELD) - 1));
 
     if (get_local_id(0) == 0)
         steps = 0;
-    int runs = count / width;
-
-    for (int k = team.lane; k < count; k += team.lanes) {
-        if (k < runs)
-            column[k] = c_column[top + k * width];
-        sum[k] = ZERO;
-    }
+    for (int k = team.lane; k < padded; k += team.lanes)
+        column[k] = k < count ? c_column[top + k] : NO_COLUMN;
+    UNROLLED (k, 0, HELD)
+        sum[k * team.lanes + team.lane] = ZERO;
     barrier(CLK_LOCAL_MEM_FENCE);
     if (team.lane == 0)
         atomic_max(&steps, team.last - team.first);
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int step = 0, all = steps; step < all; step++) {
-        if ((step & (team.lanes - 1)) == 0) {
-            struct term own = {ZERO, 0, 0};
+    for (int done = 0, all = steps; done < all; done += team.lanes) {
+        struct term own = {ZERO, 0, 0};
 
-            if (step + team.lane < team.last - team.first) {
-                int p = team.first + step + team.lane, k = a_column[p];
+        if (done + team.lane < team.last - team.first) {
+            int p = team.first + done + team.lane, k = a_column[p];
 
-                own = (struct term){A_VALUE(p), b_start[k], b_start[k + 1]};
+            own = (struct term){A_VALUE(p), b_start[k], b_start[k + 1]};
+        }
+        terms[get_local_id(0)] = own;
+        barrier(CLK_LOCAL_MEM_FENCE);
+#pragma unroll 1
+        for (int step = 0; step < min(team.lanes, all - done); step++) {
+            struct term term = terms[team.number * team.lanes + step];
+
+#pragma unroll 1
+            for (uint q = (uint)term.first + team.lane; q < term.last; q += team.lanes) {
+                scalar b = B_VALUE(q);
+                local scalar *entry = sum + place_of(column, padded, b_column[q]);
+
+                *entry = multiply_add(term.a, b, *entry);
             }
-            terms[get_local_id(0)] = own;
             barrier(CLK_LOCAL_MEM_FENCE);
         }
-        struct term term = terms[team.number * team.lanes + (step & (team.lanes - 1))];
-
-        for (uint q = (uint)term.first + team.lane * width; q < term.last; q += team.lanes * width) {
-            scalar b = B_VALUE(q);
-            local scalar *run = sum + place_of(column, runs, b_column[q]) * width;
-
-            run[0] = multiply_add(term.a, b, run[0]);
-            for (int next = 1; next < width; next++)
-                run[next] = multiply_add(term.a, B_VALUE(q + next), run[next]);
-        }
-        barrier(CLK_LOCAL_MEM_FENCE);
     }
     for (int k = team.lane; k < count; k += team.lanes)
         c_value[top + k] = sum[k];

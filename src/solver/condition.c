@@ -1,7 +1,7 @@
 #include "solver/condition.h"
 
 #include "base/scalar.h"
-#include "solver/vectors.h"
+#include "solver/singular.h"
 
 #include <math.h>
 
@@ -10,13 +10,17 @@ enum { MOST_ROUNDS = 3, LEAST_PATIENCE = 30, ALIKE_BITS = 14 };
 /* The part of w along a given direction is smaller than this with about this chance. */
 static const double overlooked = 0.01;
 
+/* An A that so small a relative change to each entry makes singular is taken for a singular one that was rounded. */
+static const double rounding = 4 * DBL_EPSILON;
+
 const struct buffer *condition_weights(const struct system *system)
 {
     return system->spread > ALIKE_BITS ? system->row_scale : NULL;
 }
 
-/* A z = w, solved in rounds so that z need not fit one number an entry. It owns its buffers. */
+/* A z = w, solved in rounds so that z need not fit one number an entry. It owns its buffers but W. */
 struct trial {
+    const struct buffer *weights;
     struct buffer *z, *step; /* the sum of all rounds, and the latest */
     struct inspection left;  /* its r is w - A z */
     double norm;             /* ||W r|| */
@@ -34,7 +38,7 @@ static clspai_status advance(struct corrector *corrector, int patience, double t
 {
     struct setup *setup = corrector->setup;
     const struct system *system = &setup->system;
-    struct manner manner = {condition_weights(system), patience, false};
+    struct manner manner = {trial->weights, patience, false};
     struct buffer *before = NULL;
     clspai_status status;
 
@@ -76,12 +80,12 @@ static clspai_status probe(struct corrector *corrector, int patience)
     struct setup *setup = corrector->setup;
     const struct system *system = &setup->system;
     double small = scalar_is_single(system->given.scalar) ? 1 : 1e-4, norm;
-    struct trial trial = {0};
+    struct trial trial = {.weights = condition_weights(system)};
     struct buffer **w = &trial.left.r;
     clspai_status status;
 
     TRY(draw(system, -1, w));
-    TRY(vectors_combine(system, (struct combination){NULL, 1, *w, condition_weights(system), true}, w));
+    TRY(vectors_combine(system, (struct combination){NULL, 1, *w, trial.weights, true}, w));
     TRY(null_space_reconcile(system, &setup->null, w));
     TRY(advance(corrector, patience, fmin(overlooked, small * sqrt(system->rows)), &trial));
     if (trial.z && trial.norm <= overlooked) {
@@ -93,53 +97,44 @@ done:
     return status;
 }
 
-/* The part of W r along W^-1 v, which for a Hermitian A is the left null vector of W A: no solve could remove it. The
- * real part of a dot product is a difference of two squares. */
-static clspai_status irreducible_part(const struct system *system, const struct buffer *v, const struct trial *trial,
-                                      double *out)
+/* Whether a small change to v takes each row of A v down to the rounding of its terms, and A is not plainly regular.
+ * The solve that found v cannot show that: its rounding is that of all n directions, and hides a singular value sqrt(n)
+ * times as large. `trial` has no z. */
+static clspai_status confirm(struct corrector *corrector, int patience, struct buffer *v, struct trial *trial)
 {
-    const struct buffer *weights = condition_weights(system);
-    struct buffer *u = NULL, *sum = NULL;
-    double length, norms[2];
-    clspai_status status;
-
-    TRY(vectors_combine(system, (struct combination){NULL, 1, v, weights, true}, &u));
-    TRY(vectors_norm(system, NULL, u, &length));
-    TRY(vectors_combine(system, (struct combination){NULL, trial->norm / length, .d = u}, &u));
-    for (int k = 0; k < 2; k++) {
-        TRY(vectors_combine(system, (struct combination){u, k ? -1 : 1, trial->left.r, .weights = weights}, &sum));
-        TRY(vectors_norm(system, NULL, sum, &norms[k]));
-    }
-    *out = fabs(norms[0] - norms[1]) * ((norms[0] + norms[1]) / (4 * trial->norm));
-done:
-    buffer_release(u);
-    buffer_release(sum);
-    return status;
-}
-
-/* Whether a small change to v takes A v down to the rounding of A's entries. The solve that found v cannot show that:
- * its rounding is that of all n directions, and hides a singular value sqrt(n) times as large. `trial` holds the
- * inspection of v, and no z. */
-static clspai_status vanishes(struct corrector *corrector, int patience, const struct buffer *v, struct trial *trial,
-                              bool *out)
-{
-    const struct system *system = &corrector->setup->system;
+    struct setup *setup = corrector->setup;
+    const struct system *system = &setup->system;
+    const struct csr *a = setup->subject.host;
+    struct csr downloaded = {0};
+    struct null_fit fit = {0};
     double floor, norm, moved = 0;
+    bool is_regular;
     clspai_status status;
 
-    TRY(vectors_norm(system, condition_weights(system), trial->left.size, &floor));
-    floor *= 4 * DBL_EPSILON;
-    TRY(vectors_norm(system, condition_weights(system), trial->left.r, &trial->norm));
-    /* The residual of CG turns back far above the part that it cannot remove. */
-    if (trial->norm > floor && corrector->solver == SOLVER_CG)
-        TRY(irreducible_part(system, v, trial, &trial->norm));
-    else
-        TRY(advance(corrector, patience, floor, trial));
+    if (!a) {
+        TRY(device_csr_download(&setup->a, &downloaded));
+        a = &downloaded;
+    }
+    TRY(vectors_inspect(system, &(struct rhs){0}, v, 0, &trial->left));
+    TRY(singular_fit(system, a, v, &trial->left, &fit));
+    TRY(singular_is_ruled_out(system->device->log, a, &is_regular));
+    if (is_regular || !(fit.worst <= NULL_FIT))
+        goto done;
+    /* The residual of CG turns back far above the part that it cannot remove. But its A is semidefinite. */
+    if (corrector->solver == SOLVER_CG) {
+        setup->condition.is_singular = fit.quotient <= rounding;
+        goto done;
+    }
+    trial->weights = fit.weights;
+    TRY(vectors_norm(system, fit.weights, trial->left.size, &floor));
+    TRY(advance(corrector, patience, rounding * floor, trial));
     TRY(vectors_norm(system, NULL, v, &norm));
     if (trial->z)
         TRY(vectors_norm(system, NULL, trial->z, &moved));
-    *out = trial->norm <= floor && moved <= norm / 2;
+    setup->condition.is_singular = trial->norm <= rounding * floor && moved <= norm / 2;
 done:
+    csr_free(&downloaded);
+    buffer_release(fit.weights);
     return status;
 }
 
@@ -147,9 +142,8 @@ done:
  * residual hardly move z, and v = w - z is a null vector row by row, which no choice of units could make it seem. */
 static clspai_status look_for_null_vector(struct corrector *corrector, int patience)
 {
-    struct setup *setup = corrector->setup;
-    const struct system *system = &setup->system;
-    struct trial trial = {0};
+    const struct system *system = &corrector->setup->system;
+    struct trial trial = {.weights = condition_weights(system)};
     struct buffer *v = NULL;
     double floor, moved = 0, missed;
     clspai_status status;
@@ -157,7 +151,7 @@ static clspai_status look_for_null_vector(struct corrector *corrector, int patie
     TRY(buffer_create(system->device, system->vector_bytes, &v));
     TRY_WALK(system, "draw", INT(-2), BUFFER(NULL), BUFFER(v));
     TRY(vectors_inspect(system, &(struct rhs){0}, v, 0, &trial.left));
-    TRY(vectors_norm(system, condition_weights(system), trial.left.size, &floor));
+    TRY(vectors_norm(system, trial.weights, trial.left.size, &floor));
     floor *= 2 * DBL_EPSILON;
     for (int stage = 0; stage < 2; stage++) {
         double target = stage == 0 ? 1e5 * floor : floor;
@@ -175,9 +169,8 @@ static clspai_status look_for_null_vector(struct corrector *corrector, int patie
     }
     TRY(vectors_norm(system, NULL, v, &missed));
     TRY_WALK(system, "keep_within", BUFFER(v), BUFFER(NULL), REAL(fmax(1e-12, 0.1 * moved)), REAL(INFINITY), BUFFER(v));
-    TRY(vectors_inspect(system, &(struct rhs){0}, v, 0, &trial.left));
-    if (moved < overlooked && missed > 1e3 * moved + 1e-6 && trial.left.excess < 1e-6)
-        TRY(vanishes(corrector, patience, v, &trial, &setup->condition.is_singular));
+    if (moved < overlooked && missed > 1e3 * moved + 1e-6)
+        TRY(confirm(corrector, patience, v, &trial));
 done:
     trial_free(&trial);
     buffer_release(v);

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import scipy.sparse as sp
-from meshes import elastic, square
+from meshes import elastic, flow_blocks, line, network, saddle, square
 
 import clspai
 
@@ -82,6 +82,55 @@ def test_a_body_that_is_free_up_to_rounding_is_singular(solver):
     with pytest.warns(match="singular to working precision"):
         _, result = clspai.solve(A, A @ random.normal(size=A.shape[0]), method="fsai", solver=solver, max_iters=3000)
     assert (result.converged, result.singular) == (True, True)
+
+
+def first(n):
+    return sp.diags(np.eye(1, n)[0])
+
+
+def drift():
+    """Flow away from the one end that is held."""
+    return sp.diags([-15.0, 16, -1], [-1, 0, 1], (20, 20)) - 15 * first(20)
+
+
+HELD = {
+    "by a leak": lambda: square(32, free=True) + 2.0**-40 * first(1024),
+    "through a soft layer": lambda: network(41, range(40), range(1, 41), np.r_[1.0, 1, np.full(38, 2.0**46)])[1:, 1:],
+    "downstream": drift,
+    "downstream, by its columns": lambda: drift().T,
+}
+
+
+@pytest.mark.parametrize("name", HELD)
+def test_a_held_network_is_regular_at_any_condition(name):
+    A = HELD[name]().tocsr()
+    exact = np.random.default_rng(1).integers(0, 9, A.shape[0]).astype(float)
+    x, result = clspai.solve(A, A @ exact, method="jacobi" if A.shape[0] == 20 else "fsai")
+    assert not result.singular
+    assert result.outcome == "inaccurate" or np.linalg.norm(x - exact) <= 1e-4 * np.linalg.norm(exact)
+
+
+@pytest.mark.parametrize("seed", range(198, 202))
+def test_units_do_not_make_a_body_on_soft_springs_singular(seed):
+    random = np.random.default_rng(seed)
+    body = elastic(3, 3, clamped=False)[0] + 10 ** random.uniform(-12, -6) * sp.eye(32)
+    units = sp.diags(10 ** (random.uniform(2, 25) * random.uniform(size=33)[1:]))
+    A = (units @ body @ units).tocsr()
+    assert not clspai.solve(A, A @ random.normal(size=32), max_iters=200)[1].singular
+
+
+def test_a_free_part_that_feeds_a_held_one_is_singular():
+    A = sp.bmat([[line(20, free=True) / 3, None], [-sp.eye(20), line(20) + sp.eye(20)]], "csr")
+    with pytest.warns(match="singular to working precision"):
+        assert clspai.solve(A, A @ np.random.default_rng(1).normal(size=40), method="spai")[1].converged
+
+
+def test_a_closed_flow_is_singular_though_assembly_left_rounding_for_zeros():
+    (k, b), random = flow_blocks(6), np.random.default_rng(1)
+    b = b @ sp.diags(1.0 * (np.arange(60) != 30)) + sp.csr_matrix(([1e-17, 2e-17], ([3, 4], [30, 30])), b.shape)
+    A = saddle(k, b)
+    with pytest.warns(match="singular to working precision"):
+        assert clspai.solve(A, A @ random.normal(size=96), method="schur")[1].converged
 
 
 def test_a_guess_that_needs_no_iteration_is_checked_as_any_x(definite):

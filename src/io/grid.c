@@ -120,15 +120,20 @@ static bool announces_labels(struct span heading)
 }
 
 /* pandas calls columns 0, 1, ... and leaves the index unnamed. */
-static bool numbers_columns(struct span line, struct span next)
+static bool numbers_columns(struct span line, struct span below, bool has_heading)
 {
-    struct span rest = content_of(line);
+    struct span rest = content_of(line), next = {below.begin, below.begin};
     const char *separator = line.begin + (span_begins(line, "\"\"") ? 2 : 0);
     int64_t count = 0;
 
     for (struct span word; span_size(word = word_next(&rest)) > 0; count++)
         if (!is_bare(word) || strtoll(word.begin, NULL, 10) != count)
             return false;
+    /* Its column may have been moved to the end. Below a heading, that would be a row with a gap. */
+    if (!strchr(",;\t ", *separator) && rest.end < line.end && !has_heading)
+        separator = rest.end;
+    while (span_size(below) > 0 && span_size(content_of(next)) == 0)
+        next = line_next(&below);
     return strchr(",;\t ", *separator) && span_size(next) > 0 && *next.begin != *separator &&
            count_cells(content_of(next), *separator) == count + 1;
 }
@@ -145,7 +150,7 @@ static bool is_first_row(const struct opening *opening, struct span line, struct
             return true;
     }
     return is_meant_as_number(word_next(&words)) &&
-           !numbers_columns(line, span_size(rest) > 0 ? line_next(&rest) : rest);
+           !numbers_columns(line, rest, opening->heading_line && !opening->is_comment);
 }
 
 /* What follows a mistyped banner is no grid: the banner may state a symmetry. */
@@ -198,6 +203,18 @@ bool grid_begins(struct span block, bool *has_triplets)
     return true;
 }
 
+static void add_name(struct grid *grid, struct span cell)
+{
+    char name[GRID_NAME_SIZE];
+
+    copy_name(cell, name);
+    if (grid->name_count >= GRID_NAMES && grid_name_is_index(name))
+        grid->far_index = grid->name_count;
+    if (grid->name_count < GRID_NAMES || grid->far_index == grid->name_count)
+        memcpy(grid->names[MIN(grid->name_count, GRID_NAMES)], name, sizeof name);
+    grid->name_count++;
+}
+
 static void start(struct reading *reading, const struct opening *opening, char separator)
 {
     struct grid *grid = &reading->grid;
@@ -218,10 +235,13 @@ static void start(struct reading *reading, const struct opening *opening, char s
     for (int64_t k = -reading->margin; span_size(names) > 0; k++) {
         struct span cell = cell_next(&names, reading->between_names);
 
-        if (k >= 0 && k < GRID_NAMES)
-            copy_name(cell, grid->names[k]);
-        grid->name_count += k >= 0;
+        if (k >= 0)
+            add_name(grid, cell);
     }
+    /* Empty cells at the end pad a title, unless just one of them stands above a column. */
+    if (!opening->is_comment && names.end < opening->heading.end && *names.end == reading->between_names &&
+        count_cells(content_of(opening->first), separator) == reading->margin + grid->name_count + 1)
+        add_name(grid, names);
 }
 
 /* Makes room for so many cells in all. */

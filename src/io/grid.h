@@ -22,8 +22,9 @@ struct grid {
     int64_t heading_line; /* or 0 */
     bool is_heading_a_comment;
     int64_t name_count;
-    char names[GRID_NAMES][GRID_NAME_SIZE]; /* the first of its cells, in lower case */
-    bool commas_could_separate;             /* but were read as decimal marks */
+    char names[GRID_NAMES + 1][GRID_NAME_SIZE]; /* the first of its cells, in lower case; then that of far_index */
+    int64_t far_index;                          /* the last column beyond those whose name is an index's, or 0 */
+    bool commas_could_separate;                 /* but were read as decimal marks */
 };
 
 /* Whether a text that begins with this block holds a grid, below any titles. *has_triplets tells whether

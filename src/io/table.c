@@ -33,12 +33,13 @@ static void swap(double *cells, int64_t a, int64_t b)
 }
 
 /* Makes column j, which has a name, the first. The others keep their order. */
-static void bring_forward(struct grid *grid, int j)
+static void bring_forward(struct grid *grid, int64_t j)
 {
+    size_t slot = (size_t)MIN(j, GRID_NAMES);
     char name[GRID_NAME_SIZE];
 
-    memcpy(name, grid->names[j], sizeof name);
-    memmove(grid->names[1], grid->names[0], (size_t)j * sizeof name);
+    memcpy(name, grid->names[slot], sizeof name);
+    memmove(grid->names[1], grid->names[0], slot * sizeof name);
     memcpy(grid->names[0], name, sizeof name);
     for (int64_t row = grid->first; row < grid->first + grid->rows * grid->stride; row += grid->stride)
         for (int64_t k = row + j; k > row; k--) {
@@ -63,12 +64,12 @@ static bool counts(const double *cells, int64_t count, int64_t step, double from
     return true;
 }
 
-static bool column_counts(const struct grid *grid, int j)
+static bool first_column_counts(const struct grid *grid)
 {
-    double from = grid_at(grid, 0, j);
+    double from = grid_at(grid, 0, 0);
 
     return grid->rows > 1 && (from == 0 || from == 1) &&
-           counts(grid->real + grid->first + j, grid->rows, grid->stride, from);
+           counts(grid->real + grid->first, grid->rows, grid->stride, from);
 }
 
 /* As b1 and b2 are. */
@@ -95,10 +96,12 @@ static clspai_status judge_named_index(struct log *log, const struct grid *grid,
             descent = i;
     }
     if (*is_index && descent > 0)
-        return fault_at(log, grid->lines[descent],
-                        "the first column is an index by its heading, but does not ascend here, so the rows are meant "
-                        "in its order or in that of the file. Sort them by it, or delete it; if it holds values, "
-                        "give it a heading such as \"b1\"");
+        return fault_at(
+            log, grid->lines[descent],
+            "the column with the heading \"%s\" is an index, but does not ascend here, so the rows are meant "
+            "in its order or in that of the file. Sort them by it, or delete it; if it holds values, "
+            "give it a heading such as \"b1\"",
+            grid->names[0]);
     return CLSPAI_OK;
 }
 
@@ -116,25 +119,48 @@ static clspai_status judge_counting_column(struct log *log, const struct grid *g
         "heading: one that begins with \"row\" for an index, or names such as \"b1\" and \"b2\" for values");
 }
 
+/* A later column that is named as an index, and holds whole numbers, is judged as the first. */
+static clspai_status consider_later_column(struct log *log, struct grid *grid, int64_t j, bool may_count)
+{
+    const char *name = grid->names[MIN(j, GRID_NAMES)];
+    bool are_whole = true, ascends = true;
+
+    if (!grid_name_is_index(name) || (*name && (!may_count || grid->rows == 1)))
+        return CLSPAI_OK;
+    for (int64_t i = 0; i < grid->rows; i++) {
+        are_whole &= is_whole(grid_at(grid, i, j));
+        ascends &= i == 0 || grid_at(grid, i, j) > grid_at(grid, i - 1, j);
+    }
+    if (are_whole)
+        bring_forward(grid, j);
+    else if (ascends && !*name && grid->rows > 1)
+        return fault_at(log, grid->heading_line,
+                        "column %" PRId64 " has no heading and ascends, so it is an index or it holds values. Delete "
+                        "an index; give values a heading such as \"b2\"",
+                        j + 1);
+    return CLSPAI_OK;
+}
+
 static clspai_status drop_index(struct log *log, struct grid *grid, bool may_count, struct market_notes *notes)
 {
     bool is_index = true;
     clspai_status status = CLSPAI_OK;
 
-    for (int j = 1; may_count && j < named_columns(grid); j++)
-        if (grid_name_is_index(grid->names[j]) && column_counts(grid, j))
-            bring_forward(grid, j);
+    for (int j = 1; j < named_columns(grid); j++)
+        TRY(consider_later_column(log, grid, j, may_count));
+    if (grid->far_index > 0 && named_columns(grid) > 0)
+        TRY(consider_later_column(log, grid, grid->far_index, may_count));
     for (int k = 0; is_index && grid->cols > 1; k++) {
         is_index = false;
         if (grid->name_count == grid->cols && grid_name_is_index(grid->names[0]) && (may_count || !grid->names[0][0]))
             TRY(judge_named_index(log, grid, &is_index));
-        else if (k == 0 && may_count && column_counts(grid, 0))
+        else if (k == 0 && may_count && first_column_counts(grid))
             TRY(judge_counting_column(log, grid, &is_index));
         if (is_index)
             drop_first_column(grid);
         if (k == 0 && is_index)
             market_remark(notes, "one column is taken as an index, and not as values");
-        else if (k == 0 && may_count && column_counts(grid, 0))
+        else if (k == 0 && may_count && first_column_counts(grid))
             market_remark(notes, "the first column counts the rows, but is taken as values");
     }
 done:

@@ -90,6 +90,13 @@ TEST(one_column_is_found_below_a_heading_and_beside_an_index)
         {",b\nleft,1.5\nmiddle,0\nright,-2\n", "an index"},
         {",Unnamed: 0,node,b\n0,0,1,1.5\n1,1,2,0\n2,2,3,-2\n", "an index"},
         {"load,node\n1.5,1\n0,2\n-2,3\n", "an index"},
+        {"load,node\n1.5,101\n0,102\n-2,107\n", "an index"},
+        {"b,\n1.5,0\n0.0,1\n-2.0,2\n", "an index"},
+        {"0,\r\n1.5,0\r\n0.0,4\r\n-2.0,9\r\n", "an index"},
+        {"\"b\";\"\";;\n1,5;0;;\n0;1;;\n-2;2;;\n", "an index"},
+        {"0\t\n1.5\t0\n0.0\t1\n-2.0\t2\n", "an index"},
+        {"b \n1.5 0\n0.0 1\n-2.0 2\n", "an index"},
+        {"0,1,2,\n1.5,0.0,-2.0,0\n", "an index"},
         {"0,1.5\n1,0.0\n2,-2.0\n", "an index"},
         {"\"\",\"x\"\n\"1\",1.5\n\"2\",0\n\"3\",-2\n", "an index"},
         {"\"x\"\n\"1\" 1.5\n\"2\" 0\n\"3\" -2\n", "an index"},
@@ -116,6 +123,10 @@ TEST(several_columns_stay_columns_though_the_first_counts)
         {"u;v\n1,0;5,0\n2,0;0,0\n3,0;7,0\n", "taken as values"},
         {"0,1\n1.0,5.0\n2.0,0.0\n3.0,7.0\n", "heading that numbers"},
         {",0,1\n0,1,5\n1,2,0\n2,3,7\n", "an index"},
+        {"0,1,\n1,5,0\n2,0,1\n3,7,2\n", "an index"},
+        {",0,1\n \n,,\n0,1,5\n1,2,0\n2,3,7\n", "an index"},
+        {"u,,v\n1,0,5\n2,3,0\n3,4,7\n", "an index"},
+        {"Loads,,\nb1,b2,\n1,5,\n2,0,\n3,7,\n", "taken as values"},
         {"node,u,v\n1,1,5\n2,2,0\n3,3,7\n", "an index"},
     };
     static const struct sample of_any_length[] = {
@@ -125,7 +136,11 @@ TEST(several_columns_stay_columns_though_the_first_counts)
         {"4,0 5,0\n2,0 0,0\n3,0 7,0\n", NULL},
         {"0,1\n4.0,5.0\n2.0,0.0\n3.0,7.0\n", "heading that numbers"},
     };
+    static const struct sample wide[] = {{"a,b,c,d,e,\n1,2,3,4,5,0\n6,7,8,9,0,1\n", "an index"}};
+    static const struct sample below_a_title[] = {{"Mesh,\n4,5.5\n2,0\n3,7\n", NULL}};
 
+    HOLD(wide, 2, 2, 5, 1, 6, 2, 7, 3, 8, 4, 9, 5, 0);
+    HOLD(below_a_title, 0, 3, 2, 4, 2, 3, 5.5, 0, 7);
     HOLD(samples, 3, 3, 2, 1, 2, 3, 5, 0, 7);
     HOLD(of_any_length, 0, 3, 2, 4, 2, 3, 5, 0, 7);
 }
@@ -149,13 +164,16 @@ TEST(a_table_with_a_gap_or_two_readings_is_refused)
         {"1,0\n0,1\n0,0\n", "two columns, or one column with decimal commas"},
         {"u,v\n1,5\n2\n3,5\n", "two columns, or one column with decimal commas"},
         {"1 5\n2 0\n3 7\n", "it is an index or it holds values"},
-        {"node,load\n1,5\n3,0\n2,7\n", "line 4: the first column is an index by its heading, but does not ascend"},
+        {"node,load\n1,5\n3,0\n2,7\n", "line 4: the column with the heading \"node\" is an index, but does not ascend"},
+        {"b,\n1.5,2\n0,0\n-2,1\n", "line 3: the column with the heading \"\" is an index, but does not ascend"},
+        {"b,\n1.5,0.1\n0,0.2\n-2,0.3\n", "line 1: column 2 has no heading and ascends"},
         {"0\n1\n5\n7\n", "line 1 holds values or is a heading"},
         {"b\nn/a\n2\n3\n4\n", "line 2: the value \"n/a\" is not a number"},
         {"b\n1\n#DIV/0!\n3\n4\n", "line 3: the value \"#DIV/0!\" is not a number"},
         {"b\nunknown\n2\n3\n", "line 2, \"unknown\", is no number"},
         {",load\n0,\n1,\n2,\n", "line 2: this row ends in an empty cell"},
         {"node\tload\n1\t\n2\t\n3\t\n", "line 2: this row ends in an empty cell"},
+        {",load\n0,\n1,2.5\n2,3\n", "line 2: this row ends in an empty cell"},
         {"7,10\n2,\n3,5\n", "line 2: this row"},
         {"u,v\n,1.5\n2,3\n4,5\n", "line 2: this row begins with an empty cell"},
         {"1.5,2,3\n4,,6\n7,8,9\n", "line 2: the value \"\" is an empty field"},
@@ -181,6 +199,7 @@ TEST(a_matrix_may_lack_its_banner_or_come_from_amgx)
         {"row,col,value\n0,0,4\n0,1,-1\n1,0,-2\n1,1,5\n2,1,0.5\n2,2,6\n", "counted from 0"},
         {"data,col,row\n4,0,0\n-1,1,0\n-2,0,1\n5,1,1\n0.5,1,2\n6,2,2\n", "counted from 0"},
         {",i,j,v\n0,1,1,4\n1,1,2,-1\n2,2,1,-2\n3,2,2,5\n4,3,2,0.5\n5,3,3,6\n", "an index"},
+        {"i,j,v,\n1,1,4,0\n1,2,-1,1\n2,1,-2,2\n2,2,5,3\n3,2,0.5,4\n3,3,6,5\n", "an index"},
         {"3 3 6\n1 1 4 0\n1 2 -1 0\n2 1 -2 0\n2 2 5 0\n3 2 0.5 0\n3 3 6 0\n", "complex value"},
         {"4,-1,0\n-2,5,0\n0,0.5,6\n", "dense 3 x 3"},
         {GENERAL "%%NVAMG 1 1 sorted\n3 3 6\n" TRIPLETS, NULL},

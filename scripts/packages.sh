@@ -15,7 +15,7 @@ lint_packages=(libeigen3-dev python3-venv)
 clang_version=14
 python_linters=(ruff==0.17.8 mypy==2.5.0)
 # scripts/wheel.sh edits a file of this auditwheel.
-wheel_tools=(auditwheel==6.8.2 patchelf)
+wheel_tools=(auditwheel==6.8.2 patchelf wheel)
 
 has_apt() {
   command -v apt-get >/dev/null && command -v dpkg-query >/dev/null

@@ -42,6 +42,6 @@ test_python() {
   step "the wheel, from a git URL" build_wheel
   step "Python with the system's SciPy" use_wheel "$work/python" --system-site-packages
   step "the wheel with its libraries" bundle_wheel "$work"/python/clspai-*.whl "$work/python/bundled" \
-    "$work/python/tools" --zip-compression-level 0
+    "$work/python/tools"
   step "Python with the latest SciPy" use_wheel "$work/python/bundled"
 }

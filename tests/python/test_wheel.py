@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from importlib import metadata
@@ -46,3 +47,14 @@ def test_only_the_c_and_cxx_runtimes_come_from_the_system():
             "libstdc++",
             "libgcc_s",
         }
+
+
+@pytest.mark.skipif(not IS_BUNDLED or not shutil.which("dpkg-query"), reason="no library came from a Debian package")
+def test_each_bundled_library_has_its_licence():
+    files = metadata.files("clspai")
+    libraries = [re.sub(r"-[0-9a-f]{8}\.", ".", file.name) for file in files if file.parts[0] == "clspai.libs"]
+    texts = {file.name: file.locate().read_bytes() for file in files if "licenses" in file.parts}
+    assert libraries
+    for library in libraries:
+        assert b"copyright" in texts[f"{library}.txt"].lower()
+    assert b"GNU LESSER GENERAL PUBLIC LICENSE" in texts["LGPL-2.1"]

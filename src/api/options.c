@@ -57,17 +57,39 @@ void clspai_options_destroy(clspai_options *options)
     free(options);
 }
 
-static clspai_status set_table(struct log *log, clspai_options *options, enum option option, const struct csr *table)
+/* Gives the option this matrix, which it takes over. */
+static void adopt(clspai_options *options, enum option option, struct csr *matrix)
 {
-    struct csr *storage = option == OPTION_MODES ? &options->modes : &options->coordinates, prepared;
+    struct options *values = &options->values;
+    const struct {
+        struct csr *storage;
+        const struct csr **pointer;
+    } places[] = {[OPTION_PATTERN] = {&options->pattern, &values->pattern},
+                  [OPTION_NULL] = {&options->null_columns, &values->null_columns},
+                  [OPTION_COORDINATES] = {&options->coordinates, &values->coordinates},
+                  [OPTION_MODES] = {&options->modes, &values->modes}};
+
+    csr_free(places[option].storage);
+    *places[option].storage = *matrix;
+    *places[option].pointer = places[option].storage;
+    values->given |= OPTION_BIT(option);
+    *matrix = (struct csr){0};
+}
+
+static clspai_status set_matrix(struct log *log, clspai_options *options, enum option option, const struct csr *matrix)
+{
+    bool is_table = option == OPTION_COORDINATES || option == OPTION_MODES;
+    struct csr copy = {0};
     clspai_status status;
 
-    TRY(modes_prepare(log, option, table, &prepared));
-    csr_free(storage);
-    *storage = prepared;
-    *(option == OPTION_MODES ? &options->values.modes : &options->values.coordinates) = storage;
-    options->values.given |= OPTION_BIT(option);
+    TRY(is_table ? modes_fill_in(log, option, matrix, &copy) : csr_copy(log, matrix, &copy));
+    if (is_table)
+        TRY(modes_prepare(log, option, &copy));
+    if (option == OPTION_NULL)
+        options->values.null = NULL_COLUMNS;
+    adopt(options, option, &copy);
 done:
+    csr_free(&copy);
     return status;
 }
 
@@ -82,13 +104,14 @@ static clspai_status set_array(struct log *log, clspai_options *options, enum op
         FAIL(log, CLSPAI_ERROR_INPUT,
              "the %s are %" PRId64 " x %" PRId64 ", but must have from 1 to 2147483647 entries", name, rows, cols);
     TRY(csr_create(log, (int32_t)rows, (int32_t)cols, 0, scalar_is_complex(scalar), &empty));
-    TRY(csr_fill_in(log, &empty, &table));
+    TRY(modes_fill_in(log, option, &empty, &table));
     scalar_convert((size_t)(rows * cols), scalar, values, scalar_of(table.is_complex, false), table.value);
     for (size_t k = 0; k < (size_t)(rows * cols) * csr_parts(&table); k++)
         if (!isfinite(table.value[k]))
             FAIL(log, CLSPAI_ERROR_INPUT, "row %zu of the %s is not finite", k / csr_parts(&table) / (size_t)cols + 1,
                  name);
-    TRY(set_table(log, options, option, &table));
+    TRY(modes_prepare(log, option, &table));
+    adopt(options, option, &table);
 done:
     csr_free(&empty);
     csr_free(&table);
@@ -120,18 +143,15 @@ clspai_status clspai_options_set(clspai_context *context, clspai_options *option
     TRY(options_find(&context->log, name, &option));
     values = options->values;
     TRY(options_set(&context->log, &values, option, value));
-    if (option == OPTION_PATTERN) {
+    if (option == OPTION_PATTERN)
         TRY(clspai_matrix_read(context, value, &file));
-        TRY(clspai_options_set_pattern(context, options, file));
-    } else if (option == OPTION_NULL && values.null == NULL_COLUMNS) {
+    else if (option == OPTION_COORDINATES || option == OPTION_MODES ||
+             (option == OPTION_NULL && values.null == NULL_COLUMNS))
         TRY(clspai_table_read(context, value, 0, &file));
-        TRY(clspai_options_set_null(context, options, file));
-    } else if (option == OPTION_COORDINATES || option == OPTION_MODES) {
-        TRY(clspai_table_read(context, value, 0, &file));
-        TRY(set_table(&context->log, options, option, &file->csr));
-    } else {
+    if (file)
+        TRY(set_matrix(&context->log, options, option, &file->csr));
+    else
         options->values = values;
-    }
 done:
     clspai_matrix_destroy(file);
     return status;
@@ -156,31 +176,14 @@ clspai_status clspai_options_set_real(clspai_context *context, clspai_options *o
 
 clspai_status clspai_options_set_pattern(clspai_context *context, clspai_options *options, const clspai_matrix *pattern)
 {
-    struct csr copy;
-    clspai_status status;
-
     REQUIRE(context, options != NULL && pattern != NULL);
-    TRY(csr_copy(&context->log, &pattern->csr, &copy));
-    csr_free(&options->pattern);
-    options->pattern = copy;
-    OPTIONS_GIVE(&options->values, OPTION_PATTERN, pattern, &options->pattern);
-done:
-    return status;
+    return set_matrix(&context->log, options, OPTION_PATTERN, &pattern->csr);
 }
 
 clspai_status clspai_options_set_null(clspai_context *context, clspai_options *options, const clspai_matrix *columns)
 {
-    struct csr copy;
-    clspai_status status;
-
     REQUIRE(context, options != NULL && columns != NULL);
-    TRY(csr_copy(&context->log, &columns->csr, &copy));
-    csr_free(&options->null_columns);
-    options->null_columns = copy;
-    options->values.null_columns = &options->null_columns;
-    OPTIONS_GIVE(&options->values, OPTION_NULL, null, NULL_COLUMNS);
-done:
-    return status;
+    return set_matrix(&context->log, options, OPTION_NULL, &columns->csr);
 }
 
 clspai_status options_for_saved(struct log *log, const clspai_matrix *m, const clspai_options *given,

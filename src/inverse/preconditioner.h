@@ -23,6 +23,8 @@ struct subject {
     const struct device_csr *a;
     const struct csr *host;              /* the same matrix, which spares scaling a download */
     const struct statistics *statistics; /* from statistics_judge */
+    const struct traits *traits;         /* from traits_sample */
+    const struct leading_rows *leading;  /* from schur_find_leading */
     const struct row_range *range;       /* fit only these rows; rows of `a` that they do not need may be empty */
 };
 

@@ -256,7 +256,7 @@ static clspai_status build(const struct subject *subject, const struct options *
     if (options->method == METHOD_MULTILEVEL)
         buffers_expect(device, EXPECTED_MEMORY * device_csr_bytes(a));
     TRY(begin(hierarchy, subject, &descent));
-    TRY(unknowns_create(a, &hierarchy->base.options, &descent.unknowns));
+    TRY(unknowns_create(subject, &hierarchy->base.options, &descent.unknowns));
     descent.unknowns.is_definite = descent.galerkin.sign != 0;
     for (int k = 0; k < hierarchy->depth; k++) {
         TRY(store(&descent, k));

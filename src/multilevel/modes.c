@@ -58,35 +58,35 @@ static void keep_one_row_a_node(struct csr *table)
         memcpy(table->value + node * cols, table->value + node * (size_t)run * cols, cols * sizeof *table->value);
 }
 
-clspai_status modes_prepare(struct log *log, enum option option, const struct csr *table, struct csr *out)
+clspai_status modes_fill_in(struct log *log, enum option option, const struct csr *table, struct csr *out)
+{
+    if (option == OPTION_COORDINATES && table->is_complex)
+        return failure(log, CLSPAI_ERROR_INPUT, "the coordinates are complex, but must be real");
+    if (option == OPTION_COORDINATES && (table->cols < 2 || table->cols > 3))
+        return failure(log, CLSPAI_ERROR_INPUT,
+                       "the coordinates are %d x %d, but need a row of 2 or 3 numbers for each node", table->rows,
+                       table->cols);
+    if (table->cols < 1 || table->cols > MOST_MODES)
+        return failure(log, CLSPAI_ERROR_INPUT,
+                       "the modes are %d x %d, but need a column each, and number from 1 to %d", table->rows,
+                       table->cols, MOST_MODES);
+    return csr_fill_in(log, table, out);
+}
+
+clspai_status modes_prepare(struct log *log, enum option option, struct csr *full)
 {
     bool is_coordinates = option == OPTION_COORDINATES;
-    struct csr full = {0};
-    clspai_status status;
 
-    if (is_coordinates && table->is_complex)
-        FAIL(log, CLSPAI_ERROR_INPUT, "the coordinates are complex, but must be real");
-    if (is_coordinates && (table->cols < 2 || table->cols > 3))
-        FAIL(log, CLSPAI_ERROR_INPUT, "the coordinates are %d x %d, but need a row of 2 or 3 numbers for each node",
-             table->rows, table->cols);
-    if (table->cols < 1 || table->cols > MOST_MODES)
-        FAIL(log, CLSPAI_ERROR_INPUT, "the modes are %d x %d, but need a column each, and number from 1 to %d",
-             table->rows, table->cols, MOST_MODES);
-    TRY(csr_fill_in(log, table, &full));
     if (is_coordinates)
-        keep_one_row_a_node(&full);
-    for (int32_t j = 0; j < full.cols; j++)
+        keep_one_row_a_node(full);
+    for (int32_t j = 0; j < full->cols; j++)
         if (is_coordinates)
-            centre(&full, (size_t)j);
-        else if (!normalise(&full, (size_t)j, (size_t)full.cols))
-            FAIL(log, CLSPAI_ERROR_INPUT, "column %d of the modes is zero", j + 1);
+            centre(full, (size_t)j);
+        else if (!normalise(full, (size_t)j, (size_t)full->cols))
+            return failure(log, CLSPAI_ERROR_INPUT, "column %d of the modes is zero", j + 1);
     if (is_coordinates)
-        normalise(&full, 0, 1);
-    *out = full;
-    full = (struct csr){0};
-done:
-    csr_free(&full);
-    return status;
+        normalise(full, 0, 1);
+    return CLSPAI_OK;
 }
 
 clspai_status modes_validate(struct log *log, const struct options *options, int32_t rows, bool is_complex)
@@ -142,12 +142,16 @@ done:
     return status;
 }
 
-clspai_status unknowns_create(const struct device_csr *a, struct options *options, struct unknowns *out)
+clspai_status unknowns_create(const struct subject *subject, struct options *options, struct unknowns *out)
 {
+    const struct device_csr *a = subject->a;
     struct traits traits;
-    clspai_status status;
+    clspai_status status = CLSPAI_OK;
 
-    TRY(traits_sample(a, &traits));
+    if (subject->traits)
+        traits = *subject->traits;
+    else
+        TRY(traits_sample(a, &traits));
     bool finds_block = options->block == 0 && !options->coordinates;
 
     if (finds_block)

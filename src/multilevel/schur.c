@@ -18,7 +18,7 @@ static clspai_status find_program(const struct device_csr *a, struct program **o
     return program_find(a->start->device, "multilevel/saddle.cl", a->scalar, out, NO_DEFINES);
 }
 
-static clspai_status number_leading_rows(const struct device_csr *a, struct buffer **number, int32_t *count)
+clspai_status schur_find_leading(const struct device_csr *a, struct leading_rows *out)
 {
     struct buffer *marks[2] = {NULL, NULL};
     struct scan_totals totals[2];
@@ -33,22 +33,10 @@ static clspai_status number_leading_rows(const struct device_csr *a, struct buff
         TRY(scan_in_place(marks[k], a->rows, &totals[k]));
     }
     prevailing = totals[1].sum > totals[0].sum;
-    *number = buffer_retain(marks[prevailing]);
-    *count = (int32_t)totals[prevailing].sum;
+    *out = (struct leading_rows){buffer_retain(marks[prevailing]), (int32_t)totals[prevailing].sum};
 done:
     buffer_release(marks[0]);
     buffer_release(marks[1]);
-    return status;
-}
-
-clspai_status schur_count_constraints(const struct device_csr *a, int32_t *out)
-{
-    struct buffer *number = NULL;
-    int32_t leading = 0;
-    clspai_status status = number_leading_rows(a, &number, &leading);
-
-    buffer_release(number);
-    *out = a->rows - leading;
     return status;
 }
 
@@ -178,18 +166,17 @@ struct schur *schur_of(struct preconditioner *preconditioner)
     return preconditioner->kind == &kind ? (struct schur *)preconditioner : NULL;
 }
 
-static clspai_status invert_complement(struct schur *schur, const struct device_csr blocks[BLOCKS])
+static clspai_status invert_complement(struct schur *schur, const struct device_csr *complement,
+                                       const struct traits *of_leading)
 {
     const struct options *given = &schur->base.options;
     struct options options = {
         .precision = given->precision, .apply_precision = given->apply_precision, .memory = given->memory};
-    struct subject subject = {.a = &blocks[CONSTRAINED]};
+    struct subject subject = {.a = complement};
     struct inverse *diagonal;
-    struct traits traits;
     clspai_status status;
 
-    TRY(traits_sample(&blocks[LEADING], &traits));
-    options.method = !traits.is_smooth && traits.excess > excess_of_mass ? METHOD_MULTILEVEL : METHOD_JACOBI;
+    options.method = !of_leading->is_smooth && of_leading->excess > excess_of_mass ? METHOD_MULTILEVEL : METHOD_JACOBI;
     if (options.method == METHOD_MULTILEVEL) {
         TRY(hierarchy_build(&subject, &options, &schur->inverses[CONSTRAINED]));
     } else {
@@ -200,29 +187,37 @@ done:
     return status;
 }
 
-static clspai_status build(const struct device_csr *a, const struct options *options, struct preconditioner **out)
+static clspai_status build(const struct subject *subject, const struct options *options, struct preconditioner **out)
 {
+    const struct device_csr *a = subject->a;
     struct device *device = a->start->device;
     struct device_csr blocks[BLOCKS] = {{0}};
     double began = device_clock(device);
     struct schur *schur = NULL;
-    int32_t leading;
+    struct leading_rows leading;
+    struct traits traits;
     clspai_status status;
 
     TRY(allocate(device->log, &schur, 1));
     schur->base = (struct preconditioner){&kind, device, *options, a->rows, .scalar = a->scalar};
     buffers_expect(device, EXPECTED_MEMORY * device_csr_bytes(a));
-    TRY(number_leading_rows(a, &schur->number, &leading));
-    if (leading == 0 || leading == a->rows)
+    if (subject->leading)
+        leading = (struct leading_rows){buffer_retain(subject->leading->number), subject->leading->count};
+    else
+        TRY(schur_find_leading(a, &leading));
+    schur->number = leading.number;
+    if (leading.count == 0 || leading.count == a->rows)
         FAIL(device->log, CLSPAI_ERROR_UNSUITABLE,
              "schur needs a saddle point, in which some rows have a diagonal that is zero or of the other sign, but %s",
-             leading ? "no row has; use --method multilevel" : "the whole diagonal is zero; use --method auto");
-    TRY(make_selection(schur, LEADING, a, leading));
-    TRY(make_selection(schur, CONSTRAINED, a, a->rows - leading));
+             leading.count ? "no row has; use --method multilevel" : "the whole diagonal is zero; use --method auto");
+    TRY(make_selection(schur, LEADING, a, leading.count));
+    TRY(make_selection(schur, CONSTRAINED, a, a->rows - leading.count));
     TRY(form_blocks(schur, a, blocks));
-    TRY(invert_complement(schur, blocks));
+    TRY(traits_sample(&blocks[LEADING], &traits));
+    TRY(invert_complement(schur, &blocks[CONSTRAINED], &traits));
     device_csr_free(&blocks[CONSTRAINED]);
-    TRY(hierarchy_build(&(struct subject){.a = &blocks[LEADING]}, options, &schur->inverses[LEADING]));
+    TRY(hierarchy_build(&(struct subject){.a = &blocks[LEADING], .traits = &traits}, options,
+                        &schur->inverses[LEADING]));
     add_up(schur, began);
     *out = &schur->base;
     schur = NULL;
@@ -237,7 +232,7 @@ clspai_status schur_build(const struct subject *subject, const struct options *o
 {
     clspai_status status;
 
-    TRY_NARROWING(subject->a->start->device, build(subject->a, options, out));
+    TRY_NARROWING(subject->a->start->device, build(subject, options, out));
 done:
     return status;
 }

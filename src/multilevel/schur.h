@@ -18,8 +18,14 @@ struct schur {
     struct preconditioner *inverses[BLOCKS]; /* of K and of S */
 };
 
-/* The rows whose diagonal is zero, or of the sign that fewer have. Waits for the device. */
-clspai_status schur_count_constraints(const struct device_csr *a, int32_t *out);
+/* All but the constraints, whose diagonal is zero, or of the sign that fewer have. */
+struct leading_rows {
+    struct buffer *number; /* as in struct schur; the caller releases it */
+    int32_t count;
+};
+
+/* Waits for the device. */
+clspai_status schur_find_leading(const struct device_csr *a, struct leading_rows *out);
 
 /* As hierarchy_build. */
 clspai_status schur_build(const struct subject *subject, const struct options *options, struct preconditioner **out);

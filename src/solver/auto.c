@@ -215,7 +215,7 @@ clspai_status solve_automatically(struct solve *solve)
     search.defaults.method = METHOD_AUTO;
     TRY(options_resolve(log, &search.defaults));
     TRY(setup_judge(setup));
-    TRY(prospects_assess(&setup->a, setup->statistics.seems_definite, &solve->options, &setup->prospects));
+    TRY(prospects_assess(&setup->subject, setup->statistics.seems_definite, &solve->options, &setup->prospects));
     search.situation = (struct situation){&setup->a, setup->statistics.seems_definite, setup->prospects};
     search.effort_left = effort_allowed(&setup->system, &search.defaults);
     if (setup->built)

@@ -1,8 +1,5 @@
 #include "solver/policy.h"
 
-#include "multilevel/rows.h"
-#include "multilevel/schur.h"
-
 /* With fewer rows, one level needs too few iterations to repay a hierarchy. */
 enum { FEWEST_ROWS_FOR_HIERARCHY = 10000 };
 
@@ -18,23 +15,28 @@ static bool seems_hard(const struct device_csr *a, const struct traits *traits)
 }
 
 /* Any flag for a hierarchy asks for one. */
-clspai_status prospects_assess(const struct device_csr *a, bool seems_definite, const struct options *user,
+clspai_status prospects_assess(struct subject *subject, bool seems_definite, const struct options *user,
                                struct prospects *prospects)
 {
+    const struct device_csr *a = subject->a;
+    struct traits *traits = &prospects->traits;
     bool is_asked = options_shape_hierarchy(user);
-    struct traits traits = {0};
     int32_t constraints = 0;
     clspai_status status = CLSPAI_OK;
 
     if (prospects->is_known || (a->rows < FEWEST_ROWS_FOR_HIERARCHY && !is_asked))
         goto done;
-    TRY(traits_sample(a, &traits));
-    if (!seems_definite || traits.has_dwarfed)
-        TRY(schur_count_constraints(a, &constraints));
+    TRY(traits_sample(a, traits));
+    subject->traits = traits;
+    if (!seems_definite || traits->has_dwarfed) {
+        TRY(schur_find_leading(a, &prospects->leading));
+        subject->leading = &prospects->leading;
+        constraints = a->rows - prospects->leading.count;
+    }
     prospects->is_known = true;
     prospects->suits_schur = constraints > 0 && constraints <= a->rows - constraints;
     prospects->suits_multilevel =
-        is_asked ? !prospects->suits_schur : constraints == 0 && traits.is_smooth && seems_hard(a, &traits);
+        is_asked ? !prospects->suits_schur : constraints == 0 && traits->is_smooth && seems_hard(a, traits);
     prospects->has_constraints = constraints > 0;
 done:
     return status;

@@ -1,7 +1,8 @@
 /* The one policy behind --method auto: the candidates, in the order in which they are tried, and when. */
 #pragma once
 
-#include "inverse/preconditioner.h"
+#include "multilevel/rows.h"
+#include "multilevel/schur.h"
 
 enum { MOST_FILL = 20, MOST_CANDIDATES = 24 };
 
@@ -10,10 +11,12 @@ struct prospects {
     bool is_known;
     bool suits_multilevel, suits_schur;
     bool has_constraints;
+    struct traits traits;
+    struct leading_rows leading; /* may be zeroed */
 };
 
-/* Looks, unless it has done so. */
-clspai_status prospects_assess(const struct device_csr *a, bool seems_definite, const struct options *user,
+/* Looks, unless it has done so, and lends the subject what a build would have to find again. */
+clspai_status prospects_assess(struct subject *subject, bool seems_definite, const struct options *user,
                                struct prospects *prospects);
 
 /* What a candidate's condition may look at. */

@@ -16,8 +16,9 @@ static void forget_system(struct setup *setup)
 static void forget_values(struct setup *setup)
 {
     forget_system(setup);
+    setup_shed(setup);
     statistics_free(&setup->statistics);
-    setup->subject.statistics = NULL;
+    setup->subject.traits = NULL;
     setup->is_judged = false;
     setup->prospects = (struct prospects){0};
 }
@@ -110,6 +111,9 @@ void setup_shed(struct setup *setup)
         NULL;
     setup->subject.statistics = NULL;
     statistics_free(&whole);
+    buffer_release(setup->prospects.leading.number);
+    setup->prospects.leading.number = NULL;
+    setup->subject.leading = NULL;
 }
 
 void setup_keep(struct setup *setup, struct preconditioner *built)

@@ -65,7 +65,7 @@ clspai_status setup_prepare(struct setup *setup, clspai_scalar scalar);
 /* Takes the statistics of A, unless it has done so. Builds from setup->subject then use them. */
 clspai_status setup_judge(struct setup *setup);
 
-/* Releases the buffers of the statistics, which only a build has use for. Their verdicts stay. */
+/* Releases the buffers of the statistics and the prospects, which only a build has use for. Their verdicts stay. */
 void setup_shed(struct setup *setup);
 
 /* Builds the M that the options name, in the place of any other. */

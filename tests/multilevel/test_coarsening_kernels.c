@@ -45,7 +45,7 @@ static struct csr prolongator(const struct csr *a, struct options options, doubl
     struct csr copy;
 
     assert_done(device_csr_upload(test_device, a, CLSPAI_DOUBLE, &uploaded));
-    assert_done(unknowns_create(&uploaded, &options, &unknowns));
+    assert_done(unknowns_create(&(struct subject){.a = &uploaded}, &options, &unknowns));
     unknowns.is_definite = true;
     assert_done(roles_assign(&uploaded, &roles));
     assert_done(modes ? coarsen_by_aggregates(&uploaded, &roles, &unknowns, &workspace, &p)

@@ -3,6 +3,7 @@
 #include "base/scalar.h"
 #include "inverse/pattern_size.h"
 #include "inverse/tiers.h"
+#include "linalg/spgemm.h"
 
 /* Rows in one launch of the product, for each compute unit. */
 enum { PRODUCT_ROWS = 1024 };
@@ -62,14 +63,16 @@ done:
 }
 
 /* Replaces *power by the `most` lowest columns of each row of base times *power. */
-static clspai_status multiply(struct program *program, const struct device_csr *base, int32_t most,
-                              struct workspace *workspace, struct device_csr *power, int32_t *longest)
+static clspai_status multiply_lowest(const struct device_csr *base, int32_t most, struct workspace *workspace,
+                                     struct device_csr *power, int32_t *longest)
 {
-    struct device *device = program->device;
+    struct device *device = base->start->device;
     struct device_csr product = {0};
+    struct program *program;
     int32_t batch;
     clspai_status status;
 
+    TRY(program_find(device, "inverse/pattern.cl", base->scalar, &program, NO_DEFINES));
     TRY(workspace_reserve(device, workspace, (size_t)most * sizeof(int32_t),
                           MIN(base->rows, (int64_t)device->info.compute_units * PRODUCT_ROWS), &batch));
     TRY(device_csr_begin(device, base->rows, base->rows, base->scalar, &product));
@@ -90,10 +93,29 @@ done:
     return status;
 }
 
+/* The same, or more. The whole product is several times quicker to find, where no row is long and it is no larger than
+ * rows of `most` would be. It takes work space by the columns, which a --memory for one row need not allow. */
+static clspai_status multiply(const struct device_csr *base, int32_t most, struct workspace *workspace,
+                              struct device_csr *power, int32_t *longest)
+{
+    struct spgemm whole = {0};
+    clspai_status status = CLSPAI_ERROR_UNSUITABLE;
+
+    if (*longest <= MIN(most, DENSE_ROW) && !workspace->limit)
+        status = spgemm_analyse((struct factors){.a = base, .b = power}, base->scalar,
+                                (int32_t)MIN((int64_t)base->rows * most, INT32_MAX), workspace, &whole);
+    if (status == CLSPAI_OK) {
+        device_csr_free(power);
+        *power = device_csr_share(&whole.pattern);
+        *longest = whole.longest;
+    }
+    spgemm_free(&whole);
+    return status == CLSPAI_ERROR_UNSUITABLE ? multiply_lowest(base, most, workspace, power, longest) : status;
+}
+
 /* Keeps one column more than the cap, which shows that a row is over it. */
-static clspai_status raise_to_power(struct program *program, const struct device_csr *base,
-                                    const struct options *options, struct workspace *workspace,
-                                    struct device_csr *power, int32_t *longest)
+static clspai_status raise_to_power(const struct device_csr *base, const struct options *options,
+                                    struct workspace *workspace, struct device_csr *power, int32_t *longest)
 {
     int64_t base_longest = *longest, most = MIN((int64_t)options->max_entries + 1, base->rows);
     clspai_status status;
@@ -102,7 +124,7 @@ static clspai_status raise_to_power(struct program *program, const struct device
     for (int k = 1; k < options->power; k++) {
         int32_t before = power->entries;
 
-        TRY(multiply(program, base, (int32_t)MIN(most, base_longest * *longest), workspace, power, longest));
+        TRY(multiply(base, (int32_t)MIN(most, base_longest * *longest), workspace, power, longest));
         if (power->entries == before && *longest <= options->max_entries)
             break;
     }
@@ -174,7 +196,7 @@ clspai_status pattern_create(const struct device_csr *a, const struct statistics
         return pattern_diagonal(a, out);
     if (is_a && !raised && longest <= options->max_entries)
         return device_csr_like(a, a->scalar, out);
-    if (!is_a || raised)
+    if (!is_a)
         TRY(program_find(a->start->device, "inverse/pattern.cl", a->scalar, &program, NO_DEFINES));
     if (is_a)
         base = device_csr_share(a);
@@ -186,7 +208,7 @@ clspai_status pattern_create(const struct device_csr *a, const struct statistics
     base_longest = longest;
     if (raised) {
         workspace->enough = tiers_bytes_for_row(a, statistics, options, MIN(options->max_entries, a->rows));
-        TRY(raise_to_power(program, &base, options, workspace, &wide, &longest));
+        TRY(raise_to_power(&base, options, workspace, &wide, &longest));
     }
     if (longest > options->max_entries || (fsai && raised))
         TRY(cap_rows(a, &base, base_longest, &wide, options, range, &pattern, capped));

@@ -167,6 +167,7 @@ clspai_status spgemm_analyse(struct factors factors, clspai_scalar scalar, int32
         FAIL(device->log, CLSPAI_ERROR_UNSUITABLE,
              "a product of matrices would have %lld entries, past the limit of %d", (long long)totals.sum, most);
     c->entries = (int32_t)totals.sum;
+    spgemm.longest = (int32_t)totals.largest;
     TRY(buffer_create(device, (size_t)c->entries * sizeof(int32_t), &c->column));
     job.pass = FILL_COLUMNS;
     TRY(launch_classes(&job, &spgemm));

@@ -17,6 +17,7 @@ enum { SPGEMM_CLASSES = 6 };
 /* C's pattern, and which kernel takes each of its rows. A zeroed struct owns nothing. */
 struct spgemm {
     struct device_csr pattern;
+    int32_t longest; /* of its rows */
     int class_count;
     struct spgemm_class {
         int shift; /* log2 of the work-items a row; negative for long rows */

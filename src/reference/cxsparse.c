@@ -17,14 +17,15 @@ static double pseudorandom(int32_t k)
     return (bits ^ bits >> 13) * 0x1p-32 - 0.5;
 }
 
-/* CXSparse's number for a minimum degree ordering, which a small problem does not repay. */
+/* CXSparse's number for a minimum degree ordering, which a small problem does not repay. That for QR leaves out
+ * the equations that most unknowns share, which would hide that a dense row of A must come last. */
 static int ordering(const struct local *local, enum factorization kind)
 {
-    enum { NATURAL = 0, OF_SUM = 1, OF_PRODUCT = 3, SMALL = 32 };
+    enum { NATURAL = 0, OF_SUM = 1, OF_SPARSE_PRODUCT = 2, SMALL = 32 };
 
     if (local->unknowns <= SMALL)
         return NATURAL;
-    return kind == FACTOR_QR ? OF_PRODUCT : OF_SUM;
+    return kind == FACTOR_QR ? OF_SPARSE_PRODUCT : OF_SUM;
 }
 
 #define SCALAR double

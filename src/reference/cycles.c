@@ -4,7 +4,6 @@
 #include "reference/cycles.h"
 
 #include "base/memory.h"
-#include "reference/product.h"
 #include "reference/workers.h"
 
 #include <string.h>
@@ -12,100 +11,211 @@
 /* The rows of the product are formed unless they cost this many times what rows of equal length would. */
 enum { UNEVEN = 12 };
 
+/* Rows that are brought into the cache together. */
+enum { FETCHED = 32 };
+
 /* The trace and the terms of the identity cancel. What is left must be this share of the terms' size. */
 static const double least_left = 1e-6;
+
+/* A matrix, or with `then` the Gram matrix first first^H, which is never stored. */
+struct factor {
+    const struct csr *first, *then;
+};
 
 /* The cycles that have their highest node at one corner: two paths of two edges lead from there to the opposite corner.
  * By symmetry, they may stand for those of several `corners`. */
 struct halves {
-    const struct csr *forward[2], *backward[2];
+    const struct csr *forward_first;
+    struct factor forward_second, backward_first;
+    const struct csr *backward_second;
     int corners;
 };
 
 struct cycles {
     struct halves halves[3];
-    int64_t *degree;
-    double *share; /* of the trace, by highest node */
+    const struct csr *x_adjoint;
+    double identity;
+    bool is_complex;
+    uint8_t *height; /* the logarithm of a node's degree */
+    double *share;   /* of the squared norm, by highest node */
 };
 
-static bool is_below(const struct cycles *cycles, int32_t u, int32_t v)
+/* Whether u is v, or below it. */
+static bool is_within(const struct cycles *cycles, int32_t u, int32_t v)
 {
-    return cycles->degree[u] < cycles->degree[v] || (cycles->degree[u] == cycles->degree[v] && u < v);
+    return cycles->height[u] < cycles->height[v] + (u <= v);
 }
 
-/* Row v of the product of the two, through the nodes below v. */
-static void sum_paths(const struct cycles *cycles, const struct csr *const path[2], int32_t v, struct sum *sum)
+static double complex diagonal_of(struct factor factor, int32_t v)
 {
-    sum_clear(sum);
-    for (int32_t p = path[0]->start[v]; p < path[0]->start[v + 1]; p++)
-        if (is_below(cycles, path[0]->column[p], v))
-            sum_add_row(sum, csr_value(path[0], (size_t)p), path[1], path[0]->column[p]);
+    const struct csr *a = factor.first;
+
+    return factor.then ? pow(norm_of_entries(a, a->start[v], a->start[v + 1]), 2) : csr_at(a, v, v);
 }
 
-/* A cycle that has v at several corners is found from each, and so counts for a share. These are the two paths to w, of
- * which `stays` begin with the loop at v. */
-static double term(const struct cycles *cycles, int32_t v, int32_t w, int stays, double complex one,
-                   double complex other)
+/* Returns list[k], and now and then asks for the rows that follow. They lie all over, and so their reads overlap. */
+static int32_t next_row(const struct csr *a, const int32_t *list, int32_t k, int32_t count)
 {
-    return w == v || is_below(cycles, w, v) ? creal(one * conj(other)) / (1 + stays + (w == v)) : 0;
+    for (int32_t ahead = k; k % FETCHED == 0 && ahead < count && ahead - k < FETCHED; ahead++) {
+        int32_t first = a->start[list[ahead]], last = a->start[list[ahead] + 1];
+
+        __builtin_prefetch(a->column + first);
+        __builtin_prefetch(a->column + last);
+        __builtin_prefetch(a->value + csr_parts(a) * first);
+        __builtin_prefetch(a->value + csr_parts(a) * last);
+    }
+    return list[k];
 }
 
-static double complex value_in(const struct sum *sum, int32_t column)
+static void take_row(struct factor factor, int32_t v, struct sum *row)
 {
-    return sum_find(sum, column) < 0 ? 0 : sum->value[sum_find(sum, column)];
+    const struct csr *a = factor.first;
+
+    sum_clear(row);
+    if (!factor.then)
+        sum_add_row(row, 1, a, v);
+    for (int32_t p = a->start[v]; factor.then && p < a->start[v + 1]; p++)
+        sum_add_row(row, csr_value(a, (size_t)p), factor.then,
+                    next_row(factor.then, a->column + a->start[v], p - a->start[v], csr_row_length(a, v)));
 }
 
+/* a(u,:) dense^H. The imaginary parts of `dense` follow all the real ones, so real matrices use half the cache. */
+static double complex row_times(const struct csr *a, int32_t u, const double *dense, bool is_complex)
+{
+    double complex dot = 0;
+    double real = 0;
+
+    for (int32_t p = a->start[u]; is_complex && p < a->start[u + 1]; p++)
+        dot += csr_value(a, (size_t)p) * (dense[a->column[p]] - dense[(size_t)a->cols + a->column[p]] * I);
+    for (int32_t p = a->start[u]; !is_complex && p < a->start[u + 1]; p++)
+        real += a->value[p] * dense[a->column[p]];
+    return dot + real;
+}
+
+/* Adds weight a(u,:) to `dense`, in the columns that are no higher than v. */
+static void add_below(const struct cycles *cycles, int32_t v, double complex weight, const struct csr *a, int32_t u,
+                      double *dense)
+{
+    for (int32_t p = a->start[u]; p < a->start[u + 1]; p++) {
+        int32_t w = a->column[p];
+        double is_in = is_within(cycles, w, v);
+
+        if (cycles->is_complex) {
+            double complex term = is_in * weight * csr_value(a, (size_t)p);
+
+            dense[w] += creal(term);
+            dense[(size_t)a->cols + w] += cimag(term);
+        } else {
+            dense[w] += is_in * creal(weight) * a->value[p];
+        }
+    }
+}
+
+static void clear_columns(const struct csr *a, int32_t u, double *dense, bool is_complex)
+{
+    for (int part = 0; part <= is_complex; part++, dense += a->cols)
+        for (int32_t p = a->start[u]; p < a->start[u + 1]; p++)
+            dense[a->column[p]] = 0;
+}
+
+/* The same as row_times, for a factor. */
+static double complex factor_times(struct factor factor, int32_t u, const double *dense, bool is_complex)
+{
+    const struct csr *a = factor.first;
+    double complex dot = 0;
+
+    if (!factor.then)
+        return row_times(a, u, dense, is_complex);
+    for (int32_t p = a->start[u]; p < a->start[u + 1]; p++)
+        dot += csr_value(a, (size_t)p) *
+               row_times(factor.then,
+                         next_row(factor.then, a->column + a->start[u], p - a->start[u], csr_row_length(a, u)), dense,
+                         is_complex);
+    return dot;
+}
+
+/* A cycle that has v at several corners is found from each, so their shares must add up to 1. A loop at v halves a
+ * path. Where the opposite corner is v too, let F and B be the sums of such paths and f and b their two loops: the
+ * share is then F B / 2 + (F b + f B) / 8.
+ *
+ * worker->first holds row v of backward_first. worker->second lends its values, which are zero before and after. */
 static double sum_halves(struct worker *worker, const struct cycles *cycles, const struct halves *halves, int32_t v)
 {
-    const struct csr *ahead = halves->forward[1], *behind = halves->backward[1];
-    double complex forward_loop = csr_at(halves->forward[0], v, v), backward_loop = csr_at(halves->backward[0], v, v);
-    struct sum *forward = &worker->first, *backward = &worker->second;
-    double total = 0;
+    const struct csr *ahead = halves->forward_first, *behind = halves->backward_second;
+    const struct sum *row = &worker->first;
+    double *backward = (double *)worker->second.value, *imaginary = backward + behind->cols;
+    double complex closed, total;
 
-    sum_paths(cycles, halves->forward, v, forward);
-    sum_paths(cycles, halves->backward, v, backward);
-    for (int32_t k = 0; k < forward->count; k++)
-        total += term(cycles, v, forward->column[k], 0, forward->value[k], value_in(backward, forward->column[k]));
-    for (int32_t p = ahead->start[v]; p < ahead->start[v + 1]; p++) {
-        int32_t w = ahead->column[p];
-        double complex path = forward_loop * csr_value(ahead, (size_t)p);
-
-        total += term(cycles, v, w, 1, path, value_in(backward, w)) +
-                 term(cycles, v, w, 2, path, backward_loop * csr_at(behind, v, w));
-    }
-    for (int32_t p = behind->start[v]; p < behind->start[v + 1]; p++)
-        total += term(cycles, v, behind->column[p], 1, value_in(forward, behind->column[p]),
-                      backward_loop * csr_value(behind, (size_t)p));
-    return halves->corners * total;
+    for (int32_t k = 0; k < row->count; k++)
+        if (is_within(cycles, next_row(behind, row->column, k, row->count), v))
+            add_below(cycles, v, row->value[k] * (row->column[k] == v ? 0.5 : 1), behind, row->column[k], backward);
+    closed = backward[v] + imaginary[v] * I;
+    total = csr_at(ahead, v, v) * diagonal_of(halves->forward_second, v) * conj(closed) / 8;
+    closed = closed / 2 + diagonal_of(halves->backward_first, v) * csr_at(behind, v, v) / 8;
+    backward[v] = creal(closed);
+    imaginary[v] = cimag(closed);
+    for (int32_t p = ahead->start[v]; p < ahead->start[v + 1]; p++)
+        if (is_within(cycles,
+                      next_row(halves->forward_second.first, ahead->column + ahead->start[v], p - ahead->start[v],
+                               csr_row_length(ahead, v)),
+                      v))
+            total += csr_value(ahead, (size_t)p) * (ahead->column[p] == v ? 0.5 : 1) *
+                     factor_times(halves->forward_second, ahead->column[p], backward, cycles->is_complex);
+    for (int32_t k = 0; k < row->count; k++)
+        if (is_within(cycles, row->column[k], v))
+            clear_columns(behind, row->column[k], backward, cycles->is_complex);
+    backward[v] = imaginary[v] = 0;
+    return halves->corners * creal(total);
 }
 
+/* The first backward factor times X is the product whose trace the identity brings in. */
 static clspai_status sum_cycles(struct worker *worker, void *data, int32_t v)
 {
     const struct cycles *cycles = data;
+    double share = 1;
 
-    for (int k = 0; k < COUNT(cycles->halves) && cycles->halves[k].corners; k++)
-        cycles->share[v] += sum_halves(worker, cycles, &cycles->halves[k], v);
+    for (int k = 0; k < COUNT(cycles->halves) && cycles->halves[k].corners; k++) {
+        take_row(cycles->halves[k].backward_first, v, &worker->first);
+        if (k == 0)
+            share -= 2 * cycles->identity * creal(sum_dot_row(&worker->first, cycles->x_adjoint, v));
+        share += sum_halves(worker, cycles, &cycles->halves[k], v);
+    }
+    cycles->share[v] = share;
     return CLSPAI_OK;
 }
 
-static clspai_status trace_of_four(struct log *log, struct cycles *cycles, double *out)
+/* The entries that the paths through v take their second step on. */
+static double degree_of(const struct halves *halves, int32_t v)
 {
-    int32_t n = cycles->halves[0].forward[0]->rows;
-    long double trace = 0;
+    const struct csr *a = halves->forward_second.first, *then = halves->forward_second.then;
+    double degree = (double)csr_row_length(a, v) + csr_row_length(halves->backward_second, v);
+
+    for (int32_t p = a->start[v]; then && p < a->start[v + 1]; p++)
+        degree += csr_row_length(then, a->column[p]);
+    return degree;
+}
+
+static clspai_status squared_norm(struct log *log, struct cycles *cycles, double *out)
+{
+    int32_t n = cycles->x_adjoint->rows;
+    long double squared = 0;
     clspai_status status;
 
-    TRY(allocate(log, &cycles->degree, n));
+    TRY(allocate(log, &cycles->height, n));
     TRY(allocate(log, &cycles->share, n));
-    for (int k = 0; k < COUNT(cycles->halves) && cycles->halves[k].corners; k++)
-        for (int32_t v = 0; v < n; v++)
-            cycles->degree[v] += (int64_t)csr_row_length(cycles->halves[k].forward[1], v) +
-                                 csr_row_length(cycles->halves[k].backward[1], v);
+    for (int32_t v = 0; v < n; v++) {
+        double degree = 1;
+
+        for (int k = 0; k < COUNT(cycles->halves) && cycles->halves[k].corners; k++)
+            degree += degree_of(&cycles->halves[k], v);
+        cycles->height[v] = (uint8_t)(3 * log2(degree));
+    }
     TRY(workers_run(log, n, n, sum_cycles, cycles));
     for (int32_t v = 0; v < n; v++)
-        trace += cycles->share[v];
-    *out = (double)trace;
+        squared += cycles->share[v];
+    *out = (double)squared;
 done:
-    free(cycles->degree);
+    free(cycles->height);
     free(cycles->share);
     return status;
 }
@@ -117,16 +227,6 @@ static bool is_same(const struct csr *a, const struct csr *b)
     return memcmp(a->start, b->start, ((size_t)a->rows + 1) * sizeof *a->start) == 0 &&
            memcmp(a->column, b->column, entries * sizeof *a->column) == 0 &&
            memcmp(a->value, b->value, csr_parts(a) * entries * sizeof *a->value) == 0;
-}
-
-static double trace_of_two(const struct csr *a, const struct csr *b)
-{
-    long double trace = 0;
-
-    for (int32_t i = 0; i < a->rows; i++)
-        for (int32_t p = a->start[i]; p < a->start[i + 1]; p++)
-            trace += creal(csr_value(a, (size_t)p) * csr_at(b, a->column[p], i));
-    return (double)trace;
 }
 
 /* How large the terms of the traces are, which rounding is relative to. */
@@ -145,7 +245,7 @@ static double size_of_terms(const struct csr *x, const struct csr *l_adjoint, bo
     return size;
 }
 
-/* uses[j] is the length of column j of L. For a factor, the cycles need L^H L, which must be worth forming. */
+/* uses[j] is the length of column j of L. For a factor, the cycles walk the rows of L^H L, which must be worth it. */
 static bool has_hubs(const struct csr *l, const struct csr *x, bool is_factor, const double *uses)
 {
     double even =
@@ -157,14 +257,15 @@ static bool has_hubs(const struct csr *l, const struct csr *x, bool is_factor, c
             cost += uses[j] * (is_factor ? uses[x->column[p]] : 1);
         gram += is_factor ? pow(csr_row_length(l, j), 2) : 0;
     }
-    return cost > UNEVEN * MAX(even, gram) && gram < INT32_MAX / 4;
+    return cost > UNEVEN * MAX(even, gram);
 }
 
 clspai_status residual_by_cycles(struct log *log, const struct csr *l, const struct csr *x, bool is_factor,
                                  double identity, double *out)
 {
-    struct csr l_adjoint = {0}, x_adjoint = {0}, m = {0};
-    struct cycles cycles;
+    struct csr l_adjoint = {0}, x_adjoint = {0};
+    struct cycles cycles = {
+        .x_adjoint = &x_adjoint, .identity = identity, .is_complex = l->is_complex || x->is_complex};
     double *by_row = NULL, squared;
     clspai_status status;
 
@@ -178,19 +279,18 @@ clspai_status residual_by_cycles(struct log *log, const struct csr *l, const str
     TRY(adjoint_of(log, x, &x_adjoint));
     if (is_factor) {
         /* The trace of X M X^H M, where M = L^H L. */
+        struct factor m = {&l_adjoint, l};
         int other = is_same(x, &x_adjoint) ? 0 : 2;
 
-        TRY(spgemm_reference(log, &l_adjoint, l, false, &m));
-        cycles =
-            (struct cycles){.halves = {{{x, &m}, {&m, x}, 4 - other}, {{&x_adjoint, &m}, {&m, &x_adjoint}, other}}};
+        cycles.halves[0] = (struct halves){x, m, m, x, 4 - other};
+        cycles.halves[1] = (struct halves){&x_adjoint, m, m, &x_adjoint, other};
     } else {
         /* The trace of L X X^H L^H. */
-        cycles = (struct cycles){.halves = {{{l, x}, {l, x}, 1},
-                                            {{x, &x_adjoint}, {&l_adjoint, l}, 2},
-                                            {{&x_adjoint, &l_adjoint}, {&x_adjoint, &l_adjoint}, 1}}};
+        cycles.halves[0] = (struct halves){l, {x, NULL}, {l, NULL}, x, 1};
+        cycles.halves[1] = (struct halves){x, {&x_adjoint, NULL}, {&l_adjoint, NULL}, l, 2};
+        cycles.halves[2] = (struct halves){&x_adjoint, {&l_adjoint, NULL}, {&x_adjoint, NULL}, &l_adjoint, 1};
     }
-    TRY(trace_of_four(log, &cycles, &squared));
-    squared += x->rows - 2 * identity * trace_of_two(x, is_factor ? &m : l);
+    TRY(squared_norm(log, &cycles, &squared));
     memset(by_row, 0, (size_t)x->rows * sizeof *by_row);
     if (isfinite(squared) && squared > least_left * size_of_terms(x, &l_adjoint, is_factor, by_row))
         *out = sqrt(squared);
@@ -198,6 +298,5 @@ done:
     free(by_row);
     csr_free(&l_adjoint);
     csr_free(&x_adjoint);
-    csr_free(&m);
     return status;
 }

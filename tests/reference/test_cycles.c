@@ -6,18 +6,22 @@
 
 enum { N = 400, HUBS = 3 };
 
-/* Seeded complex values on the diagonal, on some pairs beside it, and in the rows and columns of the hubs; or on the
- * lower triangle of that. */
-static struct csr graph_with_hubs(uint64_t seed, bool is_lower)
+enum shape { GENERAL, LOWER, HERMITIAN };
+
+/* Seeded values on the diagonal, on some pairs beside it, and in the rows and columns of the hubs. */
+static struct csr graph_with_hubs(uint64_t seed, enum shape shape, bool is_complex)
 {
     double complex *dense = calloc((size_t)N * N, sizeof *dense);
     struct csr a;
 
     assert_non_null(dense);
     for (int i = 0; i < N; i++)
-        for (int j = 0; j < (is_lower ? i + 1 : N); j++)
+        for (int j = 0; j < (shape == GENERAL ? N : i + 1); j++) {
             if (i == j || ((abs(i - j) == 1 || MIN(i, j) < HUBS) && random_below(&seed, 4)))
-                dense[i * N + j] = random_unit(&seed) + (random_unit(&seed) - 0.5) * I;
+                dense[i * N + j] = random_unit(&seed) + (is_complex ? random_unit(&seed) - 0.5 : 0) * I;
+            if (shape == HERMITIAN)
+                dense[j * N + i] = i == j ? creal(dense[i * N + j]) : conj(dense[i * N + j]);
+        }
     a = sparse_of(N, dense);
     free(dense);
     return a;
@@ -37,8 +41,10 @@ static double distance_from(struct csr product, double identity)
 
 TEST(the_cycles_give_the_norm_of_the_product)
 {
-    for (int is_factor = 0; is_factor < 2; is_factor++) {
-        struct csr x = graph_with_hubs(1, false), l = graph_with_hubs(2, is_factor), adjoint, half, whole;
+    for (int variant = 0; variant < 16; variant++) {
+        bool is_factor = variant & 1;
+        struct csr x = graph_with_hubs(1, variant & 2 ? HERMITIAN : GENERAL, variant & 4);
+        struct csr l = graph_with_hubs(2, is_factor ? LOWER : GENERAL, variant & 8), adjoint, half, whole;
         double identity = is_factor ? -1 : 1, norm, expected;
 
         assert_done(adjoint_of(&test_log, &l, &adjoint));
@@ -57,7 +63,7 @@ TEST(the_cycles_give_the_norm_of_the_product)
 /* With couplings of 1e-9, L X differs from I by far less than the rounding of the traces. */
 TEST(a_tiny_residual_is_left_to_the_rows)
 {
-    struct csr x = graph_with_hubs(1, false), product;
+    struct csr x = graph_with_hubs(1, GENERAL, true), product;
     double norm, expected;
 
     for (int32_t i = 0; i < N; i++)

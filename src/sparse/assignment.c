@@ -265,6 +265,22 @@ done:
     return status;
 }
 
+static int32_t rows_left(const struct search *search)
+{
+    int32_t count = 0;
+
+    for (int32_t i = search->next_root; i < search->costs->rows; i++)
+        count += search->assignment->column_of[i] < 0;
+    return count;
+}
+
+/* Where many costs tie, only the last few rows have far to search. That takes a logarithm of passes. */
+static void search_while_rows_halve(struct search *search)
+{
+    for (int32_t before = INT32_MAX, left; (left = rows_left(search)) <= before / 2 && !is_done(search); before = left)
+        match_by_paths(search, (int64_t)PASSES_A_START * csr_entries(search->costs));
+}
+
 /* Takes the auction's matching if that is exact, or if a little more search does not finish an exact one. */
 static clspai_status hold_auction(struct log *log, struct search *search)
 {
@@ -308,6 +324,7 @@ clspai_status assignment_solve(struct log *log, const struct csr *costs, struct 
     start_from_duals(&search);
     if (!is_done(&search) && assignment->rank == n)
         TRY(try_symmetric_start(log, &search));
+    search_while_rows_halve(&search);
     if (!is_done(&search) && assignment->rank == n)
         TRY(hold_auction(log, &search));
     match_by_paths(&search, INT64_MAX);

@@ -16,6 +16,44 @@ TEST(one_dense_row_and_several_are_right_on_both_sides_of_the_limit)
             }
 }
 
+struct launches {
+    int listing, multiplying;
+};
+
+static void count_launch(void *data, const char *notice)
+{
+    struct launches *launches = data;
+
+    if (strstr(notice, "launch") && strstr(notice, "row_products.cl"))
+        *(strstr(notice, "multiply_pairs") ? &launches->multiplying : &launches->listing) += 1;
+}
+
+TEST(a_refresh_multiplies_the_dense_rows_without_listing_them_again)
+{
+    struct csr a = bordered_matrix(DENSE_ROW + 1, 3, false);
+    struct options options = options_of_method(METHOD_SPAI, CLSPAI_DOUBLE, "--max-entries 16");
+    struct launches build = {0}, refresh = {0};
+    struct device_csr copy = uploaded(&a, &options);
+    struct log before = test_log;
+    struct inverse *inverse;
+
+    test_log.notice = count_launch;
+    test_log.notice_data = &build;
+    test_device->profiles = true;
+    assert_done(try_build(&a, &options, NULL, &inverse));
+    test_log.notice_data = &refresh;
+    assert_done(inverse->base.kind->refresh(&inverse->base, &copy));
+    test_device->profiles = false;
+    test_log = before;
+    assert_true(build.listing > 0 && build.multiplying > 0);
+    assert_int_equal(refresh.listing, 0);
+    assert_int_equal(refresh.multiplying, build.multiplying);
+    verify(&a, &options, inverse);
+    inverse_destroy(inverse);
+    device_csr_free(&copy);
+    csr_free(&a);
+}
+
 TEST(the_square_of_an_arrow_is_capped_and_never_held)
 {
     struct csr a = arrow_matrix(20000, 19999);
@@ -98,6 +136,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         device_test(one_dense_row_and_several_are_right_on_both_sides_of_the_limit),
+        device_test(a_refresh_multiplies_the_dense_rows_without_listing_them_again),
         device_test(the_square_of_an_arrow_is_capped_and_never_held),
         device_test(a_power_past_the_limit_on_entries_is_refused_before_any_of_it_is_made),
         device_test(a_limit_on_memory_bounds_the_work_space_and_changes_no_bit),

@@ -8,6 +8,13 @@
 #define WARP_REDUCES 0
 #endif
 
+/* Asks for the cache line of an element. PoCL ignores OpenCL's own call. */
+#if defined(__x86_64__) || defined(__aarch64__)
+#define PREFETCH(pointer) __builtin_prefetch((const void *)(size_t)(pointer))
+#else
+#define PREFETCH(pointer) prefetch(pointer, 1)
+#endif
+
 /* The least over 32 neighbouring work-items, if WARP_REDUCES. */
 INLINE int warp_least(int own)
 {

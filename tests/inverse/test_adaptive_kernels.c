@@ -1,5 +1,6 @@
 /* Patterns that grow on the device, against their twins in the reference. */
 #include "inverse/building.h"
+#include "inverse/tuning.h"
 #include "sparse/model.h"
 
 #include "api/handles.h"
@@ -167,6 +168,23 @@ TEST(dense_rows_and_columns_bound_the_candidates_and_are_counted)
         }
 }
 
+/* The hubs come first, so what the later rows read of them lacks their diagonals. */
+TEST(fsai_reads_little_of_a_hub_and_still_weighs_it_right)
+{
+    struct csr a;
+    struct options options = options_from("--method fsai --adaptive --max-entries 4 --step 1 --eps 0");
+
+    if (is_simulated())
+        skip();
+    a = bordered_matrix(DENSE_ROW + 1, 3, true);
+    /* Now no row gains by a far neighbour of a hub, which only the twin would see. */
+    for (int32_t hub = 0; hub < 3; hub++)
+        a.value[csr_find(&a, 7 * hub, 7 * hub)] *= 100;
+    assert_in_range(build_verified(&a, options, NULL).bounded, a.rows / 2, a.rows - SAMPLED);
+    assert_grows_as_its_twin(&a, options);
+    csr_free(&a);
+}
+
 /* Enough rows for a sample to size their storage, of which a few take far more than the rest: they adopt a hub, which
  * crowds them. */
 TEST(storage_made_to_measure_changes_no_entry)
@@ -247,6 +265,7 @@ int main(void)
         device_test(a_row_meets_eps_or_is_counted),
         device_test(zero_diagonals_dependent_rows_and_extreme_sizes_do_not_stop_the_growth),
         device_test(dense_rows_and_columns_bound_the_candidates_and_are_counted),
+        device_test(fsai_reads_little_of_a_hub_and_still_weighs_it_right),
         device_test(storage_made_to_measure_changes_no_entry),
         device_test(adaptive_fsai_refuses_an_indefinite_matrix_and_takes_a_negative_one),
         device_test(orsirr_2_gives_the_table_of_grote_and_huckle),

@@ -140,16 +140,19 @@ INLINE long fraction_of(real score, real norm)
     return convert_long_sat(score / norm * 0x1p31f);
 }
 
-/* Brings the rows of some candidates into a CPU's cache. With no branch between them, these reads overlap; those of
- * gain_of each wait for the last. The sums only keep the compiler from dropping them. */
-INLINE void fetch_candidates(SYSTEM, struct store *store, int count)
+/* The candidates' rows lie all over A. A CPU asks for a later one, and for where a still later one begins. */
+INLINE void fetch_ahead(SYSTEM, struct store *store, int number, int count)
 {
-    for (int number = 0; number < count; number++) {
-        int j = max(store->candidate[number], 0), last = max(a_start[j + 1] - 1, 0), first = min(a_start[j], last);
+    int near = max(store->candidate[min(number + 6, count - 1)], 0);
+    int far = max(store->candidate[min(number + 16, count - 1)], 0);
+    int first = a_start[near], last = max(a_start[near + 1] - 1, first);
 
-        store->score[number] =
-            weight[j] + real_part(a_value[first] + a_value[last]) + (a_column[first] ^ a_column[last]);
-    }
+    PREFETCH(a_start + far);
+    PREFETCH(weight + far);
+    PREFETCH(a_column + first);
+    PREFETCH(a_column + last);
+    PREFETCH(a_value + first);
+    PREFETCH(a_value + last);
 }
 
 /* Scores by Grote and Huckle's rho, the residual left after the best step along the candidate alone. Returns the mean,
@@ -158,12 +161,12 @@ INLINE long score_by_rho(SYSTEM, struct store *store, struct team *team, int cou
 {
     long sum = 0, scored = 0;
 
-    if (SERIAL)
-        fetch_candidates(PASS_SYSTEM, store, count);
     EACH_OWN (number, 0, count) {
         int j = store->candidate[number], length = j >= 0 ? a_start[j + 1] - a_start[j] : 0;
         real gain = -1;
 
+        if (SERIAL)
+            fetch_ahead(PASS_SYSTEM, store, number, count);
         store->is_bounded |= length > LONGEST_CANDIDATE;
         if (j >= 0 && length <= LONGEST_CANDIDATE)
             gain = length / 8 > store->columns ? gain_of_dense(PASS_SYSTEM, store, j) : gain_of(PASS_SYSTEM, store, j);

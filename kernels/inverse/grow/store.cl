@@ -116,7 +116,8 @@ INLINE void store_begin(struct store *store, struct team *team, int i)
 }
 
 /* Finds where the rows in places n to last - 1 lie in A, and where they will lie in the cache. For fsai only the
- * columns up to i matter, and only the last DENSE_ROW before it are looked at. */
+ * columns up to i matter. A dense row gives the last of those: DENSE_ROW if it is row i, else as many as row i gave or
+ * SAMPLED, so that a hub costs a sparse row little. y[k] says whether a row was cut short. */
 INLINE void place_rows(SYSTEM, struct store *store, int last)
 {
     EACH_OWN (k, store->n, last) {
@@ -124,9 +125,12 @@ INLINE void place_rows(SYSTEM, struct store *store, int last)
 
         store->t[k] = from_real(sign * weight[j]);
         if (METHOD == FSAI) {
+            int most = k > 0 && end - begin > DENSE_ROW ? max(store->begin[1], SAMPLED + 1) : DENSE_ROW + 1;
+
             end = lower_bound(a_column, begin, end, store->i + 1);
-            store->is_bounded |= end - begin > DENSE_ROW + 1;
-            begin = max(begin, end - (DENSE_ROW + 1));
+            store->is_bounded |= end - begin > most;
+            store->y[k] = from_real(end - begin > most);
+            begin = max(begin, end - most);
             for (int word = 0; word <= k >> 5; word++)
                 NONZEROS(store, k)[word] = 0;
         }
@@ -214,7 +218,7 @@ INLINE bool store_rows(SYSTEM, struct store *store, struct team *team, int last,
             store->earlier[at] = store->top[slot];
             store->top[slot] = at;
         }
-        if (METHOD == FSAI && store->begin[k + 1] - store->begin[k] > DENSE_ROW)
+        if (METHOD == FSAI && real_part(store->y[k]) > 0)
             look_up_products(PASS_SYSTEM, store, k);
         synchronise();
     }

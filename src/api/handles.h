@@ -27,7 +27,7 @@ struct clspai_matrix {
     bool is_negative;          /* with is_factor: M = -G^H G */
     struct csr unfiltered;     /* of a filtered M that was exported and not read: M before the filter */
     clspai_matrix *rhs;        /* that its file held beside it; or NULL */
-    struct scaling scaling;    /* of a refreshed M that was exported: that of its first A, which it keeps */
+    struct scaling scaling;    /* of an exported M: see inverse_kept_scaling */
     bool symmetric, hermitian; /* of an exported M: the options that mirrored its A */
     /* A preconditioner of several matrices is 0 x 0, and has them as its parts. */
     clspai_matrix **parts;

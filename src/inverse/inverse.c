@@ -322,7 +322,7 @@ clspai_status inverse_kept_scaling(const struct inverse *inverse, struct scaling
 {
     const struct recipe *recipe = inverse->recipe;
 
-    if (!recipe || !recipe->is_refreshed || !recipe->scaling.row_scale)
+    if (!recipe || !recipe->scaling.row_scale || !(recipe->is_refreshed || recipe->scaling.row_of))
         return CLSPAI_OK;
     return device_scaling_download(&recipe->scaling, &inverse->m, out);
 }

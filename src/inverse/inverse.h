@@ -24,7 +24,8 @@ clspai_status inverse_adopt(const struct device_csr *m, const struct options *op
 /* Downloads M as it was before the filter. Leaves *out alone where there is no such thing. */
 clspai_status inverse_unfiltered(struct inverse *inverse, struct csr *out);
 
-/* Downloads the scaling of a refreshed M, which no longer follows from A. Leaves *out alone for any other M. */
+/* Downloads a scaling that does not follow from A: that of a refreshed M, or a matching that moves rows, since several
+ * may tie. Leaves *out alone for any other M. */
 clspai_status inverse_kept_scaling(const struct inverse *inverse, struct scaling *out);
 
 /* Gives the pool the work space that a built M keeps for its next refresh. */

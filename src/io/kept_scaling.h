@@ -1,5 +1,5 @@
-/* The scaling that a refreshed M keeps from its first A, as comments in its file: for each row of the scaled matrix,
- * the row of A from 1, its scale, and the scale of the column. */
+/* A scaling that does not follow from A, as comments in the file of M: for each row of the scaled matrix, the row of A
+ * from 1, its scale, and the scale of the column. */
 #pragma once
 
 #include "io/output.h"

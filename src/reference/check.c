@@ -152,6 +152,8 @@ clspai_status reference_check(struct log *log, const struct csr *a, const struct
     TRY(sample_rows(log, checking.problem.x, checking.w, count, checking.rows));
     TRY(workers_run(log, a->rows, count, check_row, &checking));
     *out = summarize(&checking, count);
+    if (!out->passed && checking.problem.transform.scaling.row_of && !subject->scaling)
+        log_notice(log, "M does not record its matching, so it may have been built on another that ties with this one");
     if (out->passed && (fault = common_fault(&checking.problem, subject))) {
         *out = (struct reference_result){.rows = count, .failed = count, .worst = INFINITY};
         snprintf(out->reason, sizeof out->reason, "%s", fault);

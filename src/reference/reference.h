@@ -9,7 +9,7 @@ struct reference_subject {
     const struct csr *m;
     const struct csr *unfiltered;  /* M before the filter; NULL where it is not known */
     bool is_negative;              /* fsai: M = -G^H G */
-    const struct scaling *scaling; /* that a refreshed M keeps from its first A; NULL to have it found from A */
+    const struct scaling *scaling; /* that M records; NULL to have it found from A */
 };
 
 struct reference_result {

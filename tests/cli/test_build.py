@@ -122,6 +122,19 @@ def test_check_fails_for_one_entry_off_by_a_part_in_ten_thousand(clspai, devicel
     assert "FAILED" in deviceless("check", sample, "off.mtx", code=1).stdout
 
 
+def test_check_takes_whichever_of_two_tied_matchings_m_was_built_on(clspai, deviceless, tmp_path):
+    ahead, behind = (scipy.sparse.csr_matrix(np.roll(np.eye(5), shift, 1)) for shift in (1, -1))
+    write(tmp_path / "tied.mtx", ahead + behind)
+    for name, lead in ("ahead", 1e-10), ("behind", -1e-10):
+        write(tmp_path / "A.mtx", (1 + lead) * ahead + behind)
+        clspai("build", "A.mtx", "--scale", "match", "-o", f"{name}.mtx")
+        assert deviceless.json("check", "tied.mtx", f"{name}.mtx")["check"]["passed"]
+    lines = (tmp_path / "behind.mtx").read_text().splitlines(keepends=True)
+    (tmp_path / "bare.mtx").write_text("".join(line for line in lines if "clspai scaling" not in line))
+    write(tmp_path / "A.mtx", (1 + 1e-10) * ahead + behind)
+    assert "does not record its matching" in deviceless("check", "A.mtx", "bare.mtx", code=1).stderr
+
+
 def test_check_names_the_rows_that_it_could_not_judge(deviceless, tmp_path):
     write(tmp_path / "A.mtx", [[1.0, 2], [3, 6]])
     write(tmp_path / "M.mtx", [[-2.8, 1], [3.4, -1]])

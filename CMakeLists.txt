@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(clspai VERSION 0.1.0 LANGUAGES C CXX
+project(clspai VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Sparse approximate inverse preconditioners on OpenCL devices")
 include(GNUInstallDirs)
 

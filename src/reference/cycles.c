@@ -75,8 +75,7 @@ static void take_row(struct factor factor, int32_t v, struct sum *row)
     if (!factor.then)
         sum_add_row(row, 1, a, v);
     for (int32_t p = a->start[v]; factor.then && p < a->start[v + 1]; p++)
-        sum_add_row(row, csr_value(a, (size_t)p), factor.then,
-                    next_row(factor.then, a->column + a->start[v], p - a->start[v], csr_row_length(a, v)));
+        sum_add_row(row, csr_value(a, (size_t)p), factor.then, next_row(factor.then, a->column, p, csr_entries(a)));
 }
 
 /* a(u,:) dense^H. The imaginary parts of `dense` follow all the real ones, so real matrices use half the cache. */
@@ -155,10 +154,7 @@ static double sum_halves(struct worker *worker, const struct cycles *cycles, con
     backward[v] = creal(closed);
     imaginary[v] = cimag(closed);
     for (int32_t p = ahead->start[v]; p < ahead->start[v + 1]; p++)
-        if (is_within(cycles,
-                      next_row(halves->forward_second.first, ahead->column + ahead->start[v], p - ahead->start[v],
-                               csr_row_length(ahead, v)),
-                      v))
+        if (is_within(cycles, next_row(halves->forward_second.first, ahead->column, p, csr_entries(ahead)), v))
             total += csr_value(ahead, (size_t)p) * (ahead->column[p] == v ? 0.5 : 1) *
                      factor_times(halves->forward_second, ahead->column[p], backward, cycles->is_complex);
     for (int32_t k = 0; k < row->count; k++)

@@ -2,6 +2,9 @@
 
 #include "base/memory.h"
 
+/* The images lie all over A, so each is asked for this many entries ahead. */
+enum { AHEAD = 16 };
+
 bool row_is_held(const struct csr *a, int32_t i)
 {
     for (int32_t p = a->start[i]; p < a->start[i + 1]; p++)
@@ -14,7 +17,10 @@ bool row_is_held(const struct csr *a, int32_t i)
 static double complex averaged(const struct csr *a, int32_t i, int32_t p, double nearly, int32_t *passed)
 {
     int32_t j = a->column[p], q = a->start[j] + passed[j];
+    int32_t later = a->column[p + MIN(AHEAD, csr_entries(a) - 1 - p)], later_image = a->start[later] + passed[later];
 
+    __builtin_prefetch(a->column + later_image);
+    __builtin_prefetch(a->value + csr_parts(a) * later_image);
     while (q < a->start[j + 1] && a->column[q] < i)
         q++;
     bool has_image = q < a->start[j + 1] && a->column[q] == i;

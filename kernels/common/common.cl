@@ -54,6 +54,11 @@ INLINE int first_slot(int key, uint slots)
     return (ulong)((uint)key * 2654435769U) * slots >> 32;
 }
 
+INLINE int lowest_bit(uint bits)
+{
+    return 31 - clz(bits & -bits);
+}
+
 /* n modulo d, from their quotient. Oclgrind cannot run what LLVM makes of / and % on the same numbers. */
 #define REMAINDER(n, d, quotient) ((n) - (quotient) * (d))
 

@@ -5,6 +5,8 @@
  */
 #include "linalg/factors.cl"
 
+enum { WORDS = (GROUP + 31) / 32 };
+
 /* The products of up to GROUP entries of A. */
 struct products {
     long through[GROUP]; /* how many, up to and including each entry's */
@@ -81,20 +83,54 @@ KERNEL find_columns(int rows, global const int *restrict list, int words, FACTOR
         if (c_column)
             for (int word = low, place = c_start[i] + through - own; word < high; word++)
                 for (uint bits = bitmap[word]; bits; bits &= bits - 1)
-                    c_column[place++] = word * 32 + 31 - clz(bits & -bits);
+                    c_column[place++] = word * 32 + lowest_bit(bits);
         else if (item == GROUP - 1)
             c_start[i] = through;
         barrier(CLK_GLOBAL_MEM_FENCE);
     }
 }
 
+/* A product for each work-item. A slot has the bits of those whose place in C leaves that remainder. */
+struct terms {
+    scalar value[GROUP];
+    int place[GROUP];
+    uint in_slot[WORDS][GROUP];
+};
+
+/* Enters this work-item in its slot, or takes it out again. */
+INLINE void toggle(local struct terms *terms, int place)
+{
+    int item = get_local_id(0);
+
+    atomic_xor(&terms->in_slot[item / 32][place & (GROUP - 1)], 1U << item % 32);
+}
+
+/* The first work-item that has a place adds all the terms for it. */
+INLINE void add_terms(local const struct terms *terms, int place, global scalar *c_value)
+{
+    scalar sum = ZERO;
+
+    for (int word = 0; word < WORDS; word++)
+        for (uint bits = terms->in_slot[word][place & (GROUP - 1)]; bits; bits &= bits - 1) {
+            int other = word * 32 + lowest_bit(bits);
+
+            if (terms->place[other] != place)
+                continue;
+            if (other < get_local_id(0))
+                return;
+            sum += terms->value[other];
+        }
+    c_value[place] += sum;
+}
+
 KERNEL multiply_rows(int rows, global const int *restrict list, int words, FACTORS, global uint *bitmaps)
 {
     local struct products products;
-    local int places[GROUP];
-    local scalar terms[GROUP];
+    local struct terms terms;
     int item = get_local_id(0);
 
+    for (int word = 0; word < WORDS; word++)
+        terms.in_slot[word][item] = 0;
     for (long k = get_group_id(0); k < rows; k += get_num_groups(0)) {
         int i = listed_row(list, k);
 
@@ -104,26 +140,21 @@ KERNEL multiply_rows(int rows, global const int *restrict list, int words, FACTO
             long count = list_products(PASS_PATTERN(a), b_start, first, last, &products);
 
             for (long done = 0; done < count; done += GROUP) {
-                int place = -1, present = min(count - done, (long)GROUP);
-                bool is_first = item < present;
-                scalar sum = ZERO;
+                int place = -1;
 
-                if (item < present) {
+                if (done + item < count) {
                     int2 at = locate(&products, done + item);
 
-                    place = lower_bound(c_column, c_start[i], c_start[i + 1], b_column[at.y]);
-                    terms[item] = multiply(A_VALUE(first + at.x), B_VALUE(at.y));
+                    terms.value[item] = multiply(A_VALUE(first + at.x), B_VALUE(at.y));
+                    terms.place[item] = place = lower_bound(c_column, c_start[i], c_start[i + 1], b_column[at.y]);
+                    toggle(&terms, place);
                 }
-                places[item] = place;
                 barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-                for (int other = 0; other < present; other++)
-                    if (places[other] == place) {
-                        is_first &= other >= item;
-                        sum += terms[other];
-                    }
-                if (is_first)
-                    c_value[place] += sum;
+                if (place >= 0)
+                    add_terms(&terms, place, c_value);
                 barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+                if (place >= 0)
+                    toggle(&terms, place);
             }
         }
     }

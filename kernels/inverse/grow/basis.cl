@@ -166,7 +166,7 @@ INLINE struct direction project_sparse(struct store *store, struct team *team)
         direction.along = ZERO;
         for (int word = 0; 32 * word < n; word++)
             for (uint left = NONZEROS(store, n)[word]; left; left &= left - 1) {
-                int k = 32 * word + 31 - clz(left & -left);
+                int k = 32 * word + lowest_bit(left);
 
                 direction.along = multiply_add(-conjugate(g[k]), store->x[k], direction.along);
                 UNROLLED (b, 0, 2)

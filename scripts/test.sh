@@ -3,7 +3,7 @@
 
 work=$root/build/test
 tools=$work/tools
-failures=() not_run=()
+failures=() not_run=() sanitizing=
 PATH=$PATH:$tools/bin
 # shellcheck source=scripts/test_package.sh
 . "$root/scripts/test_package.sh"
@@ -121,8 +121,21 @@ run_sanitized() (
   run_ctest sanitize --label-exclude petsc
 )
 
+# This part installs nothing and has a build of its own, so it runs beside the later ones, which leave cores idle. The
+# shell would have it ignore Ctrl-C.
 test_sanitize() {
-  step "tests under ASan and UBSan" run_sanitized
+  (
+    trap - INT QUIT
+    run_sanitized
+  ) >"$work/sanitize.log" 2>&1 &
+  sanitizing=$!
+}
+
+await_sanitized() {
+  local status=0
+  wait "$sanitizing" || status=$?
+  cat "$work/sanitize.log"
+  return "$status"
 }
 
 test_petsc() {
@@ -163,7 +176,7 @@ test_rusticl() {
 
 dev_test() {
   local part
-  [ $# -gt 0 ] || set -- lint plain package python petsc sanitize oclgrind fuzz
+  [ $# -gt 0 ] || set -- lint plain sanitize package python petsc oclgrind fuzz
   for part; do
     if ! declare -F "test_$part" >/dev/null; then
       usage >&2
@@ -178,9 +191,11 @@ dev_test() {
   # Every part finds the kernels that another has compiled. PoCL would compile each twice to fill our cache too.
   export POCL_CACHE_DIR=$work/cache/pocl CLSPAI_CACHE_DIR=
   mkdir -p "$POCL_CACHE_DIR"
+  trap wait EXIT
   for part; do
     "test_$part"
   done
+  [ -z "$sanitizing" ] || step "the rest of the tests under ASan and UBSan" await_sanitized
   [ ${#not_run[@]} -eq 0 ] || printf 'dev: NOT RUN: %s\n' "${not_run[@]}" >&2
   if [ ${#failures[@]} -gt 0 ]; then
     printf 'dev: FAILED: %s\n' "${failures[@]}" >&2
